@@ -1,0 +1,76 @@
+package io.giveway.clustering.hooks;
+
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.clustering.internal.write.WriteCheck;
+import java.util.stream.Stream;
+import org.apache.hudi.client.transaction.ConcurrentOperation;
+import org.apache.hudi.client.transaction.SimpleConcurrentFileWritesConflictResolutionStrategy;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.util.ClusteringUtils;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.table.HoodieTable;
+
+/**
+ * Runs the write's check under the table lock. Between two writes it is Hudi's default strategy.
+ *
+ * <p>Hudi shows a strategy the table and the commit's metadata only when it resolves a conflict. So
+ * the write is listed as its own first rival, and resolving that "conflict" is the check.
+ */
+public final class GivewayConflictStrategy
+    extends SimpleConcurrentFileWritesConflictResolutionStrategy {
+
+  @Override
+  public Stream<HoodieInstant> getCandidateInstants(
+      HoodieTableMetaClient metaClient, HoodieInstant current, Option<HoodieInstant> lastSeen) {
+    if (ClusteringUtils.isClusteringInstant(
+        metaClient.getActiveTimeline(), current, metaClient.getInstantGenerator())) {
+      throw new GivewayException(
+          "Plan %s of %s was run by Hudi's own clustering, which does not check for rejections and so may not commit. Run plans with io.giveway.utilities.HoodieClusteringJob."
+              .formatted(current.requestedTime(), metaClient.getBasePath()));
+    }
+    // A log compaction is no write, and never shares a file group with a plan.
+    return Stream.concat(
+        Stream.of(current)
+            .filter(own -> !own.getAction().equals(HoodieTimeline.LOG_COMPACTION_ACTION)),
+        super.getCandidateInstants(metaClient, current, lastSeen));
+  }
+
+  @Override
+  public boolean hasConflict(ConcurrentOperation write, ConcurrentOperation other) {
+    if (isSame(write, other)) {
+      return true;
+    }
+    return other.getOperationType() != WriteOperationType.CLUSTER
+        && super.hasConflict(write, other);
+  }
+
+  @Override
+  @SuppressWarnings("rawtypes") // Hudi's signature.
+  public Option<HoodieCommitMetadata> resolveConflict(
+      HoodieTable table, ConcurrentOperation write, ConcurrentOperation other) {
+    if (!isSame(write, other)) {
+      return super.resolveConflict(table, write, other);
+    }
+    String instant = write.getInstantTimestamp();
+    HoodieCommitMetadata metadata = write.getCommitMetadataOption().get();
+    new WriteCheck(new GuardedTable(table.getContext(), table.getConfig()))
+        .run(new Timeline(table.getMetaClient()), instant, metadata);
+    return write.getCommitMetadataOption();
+  }
+
+  /** Makes Hudi's own clustering come here too, to be refused. */
+  @Override
+  public boolean isPreCommitRequired() {
+    return true;
+  }
+
+  private static boolean isSame(ConcurrentOperation write, ConcurrentOperation other) {
+    return write.getInstantTimestamp().equals(other.getInstantTimestamp());
+  }
+}

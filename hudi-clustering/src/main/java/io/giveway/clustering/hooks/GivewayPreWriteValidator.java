@@ -1,0 +1,59 @@
+package io.giveway.clustering.hooks;
+
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.PartitionPatterns;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.write.Eviction;
+import io.giveway.clustering.internal.write.WriteAttempt;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.hudi.client.validator.PreWriteValidator;
+import org.apache.hudi.common.data.HoodieData;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieWriteConfig;
+
+/** Runs once a write has its view of the table. It clears the way for a partition drop. */
+public final class GivewayPreWriteValidator implements PreWriteValidator {
+  private static final Set<WriteOperationType> TABLE_SERVICES =
+      Set.of(
+          WriteOperationType.CLUSTER, WriteOperationType.COMPACT, WriteOperationType.LOG_COMPACT);
+
+  @Override
+  public <T> void validate(
+      String instant,
+      WriteOperationType operation,
+      HoodieTableMetaClient metaClient,
+      HoodieWriteConfig config,
+      HoodieEngineContext context,
+      Option<HoodieData<HoodieRecord<T>>> records) {
+    if (TABLE_SERVICES.contains(operation)) {
+      return;
+    }
+    WriteAttempt attempt = WriteAttempt.require(config);
+    try {
+      Step.WRITE_STARTED.reach(instant);
+      if (operation == WriteOperationType.DELETE_PARTITION) {
+        // Hudi throws on any plan that is pending in a dropped partition.
+        GuardedTable table = new GuardedTable(context, config);
+        new Eviction(table).evict(instant, dropped(table.settings()));
+        metaClient.reloadActiveTimeline();
+      }
+    } catch (RuntimeException e) {
+      attempt.explain(e); // Hudi replaces a validator's exception with one that has no cause.
+      throw e;
+    }
+  }
+
+  /** Without a list, the partitions come from the rows, which Hudi does not show a validator. */
+  private static Predicate<String> dropped(Settings settings) {
+    return settings
+        .text("hoodie.datasource.write.partitions.to.delete")
+        .map(list -> PartitionPatterns.matching(Settings.split(list.replace("%2A", "*"))))
+        .orElse(partition -> true);
+  }
+}

@@ -1,0 +1,83 @@
+package io.giveway.clustering.internal;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.apache.hudi.exception.HoodieException;
+
+/**
+ * The named steps of the protocol. Tests stop, fail or kill a process at them; in production
+ * nothing observes them.
+ */
+public enum Step {
+  /** A write is about to look at its input. */
+  WRITE_BEGINS,
+  /** A write has planned its scan and built its client. It has no instant yet. */
+  WRITE_READY,
+  /** A write has its instant and its view of the table. */
+  WRITE_STARTED,
+  /** A write knows which file groups it updates. Reached only if its view holds a plan. */
+  WRITE_LOOKED_UP,
+  /** A write has read a plan's state and chosen the kind of marker. */
+  WRITE_MARKING,
+  /** A write holds the lock and has passed its check. */
+  WRITE_CHECKED,
+  /** A write has committed. */
+  WRITE_COMMITTED,
+  /** A drop waits for a running plan to remove itself. */
+  WRITE_EVICTING,
+  /** A round is planned, and not yet on the timeline. */
+  PLAN_DRAFTED,
+  /** A plan is requested. */
+  PLAN_SCHEDULED,
+  /** A plan has an owner and is inflight. */
+  PLAN_CLAIMED,
+  /** A plan's new files are written. */
+  PLAN_REWRITTEN,
+  /** A plan waits for a pending write, outside the lock. */
+  PLAN_WAITING,
+  /** A plan holds the lock and has passed its gate. */
+  PLAN_PASSED,
+  /** A plan's commit is in the metadata table, and not yet on the timeline. */
+  PLAN_INDEXED,
+  /** A plan has committed. */
+  PLAN_COMMITTED,
+  /** A rollback is requested. */
+  ROLLBACK_SCHEDULED,
+  /** A plan's files are deleted, and its rollback is still pending. */
+  ROLLBACK_SWEPT,
+  /** A plan is off the timeline, and its markers are still there. */
+  ROLLBACK_DONE;
+
+  /** Called on the thread that reaches a step. */
+  public interface Observer {
+    Observer NONE = (step, instant) -> {};
+
+    void reached(Step step, String instant);
+
+    /** A step that repeats has to wait before its next turn. */
+    default void paused(Step step, String instant, Duration pause) throws InterruptedException {
+      reached(step, instant);
+      TimeUnit.MILLISECONDS.sleep(pause.toMillis());
+    }
+  }
+
+  private static volatile Observer observer = Observer.NONE;
+
+  public static void observe(Observer next) {
+    observer = next;
+  }
+
+  public void reach(String instant) {
+    observer.reached(this, instant);
+  }
+
+  /** Reaches this step as one turn of a polling loop. */
+  public void pause(String instant) {
+    try {
+      observer.paused(this, instant, Duration.ofMillis(200));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new HoodieException("Interrupted at step " + this + " of " + instant, e);
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.giveway.clustering.internal.config;
+
+/** Our classes that options and tables name. As text, so that naming one does not load it. */
+public final class ClassNames {
+  public static final String STRATEGY = "io.giveway.clustering.SparkRejectClusteringStrategy";
+  public static final String PROTECT = "io.giveway.clustering.SparkProtectPartitionsStrategy";
+  public static final String LOCK = "io.giveway.clustering.hooks.GivewayLockProvider";
+  public static final String CONFLICTS = "io.giveway.clustering.hooks.GivewayConflictStrategy";
+  public static final String CALLBACK = "io.giveway.clustering.hooks.GivewayClientCallback";
+  public static final String VALIDATOR = "io.giveway.clustering.hooks.GivewayPreWriteValidator";
+  public static final String EXTENSION = "io.giveway.spark.GivewayExtension";
+  public static final String HUDI_EXTENSION =
+      "org.apache.spark.sql.hudi.HoodieSparkSessionExtension";
+
+  private ClassNames() {}
+}

@@ -1,0 +1,85 @@
+package io.giveway.clustering.internal.config;
+
+import io.giveway.clustering.GivewayException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * What {@code enable} stores in a table's {@code hoodie.properties}: the settings, a list of their
+ * keys, and the values that they displaced.
+ */
+public final class Enablement {
+  static final String PREFIX = Options.PREFIX + "enabled.";
+
+  private static final String VERSION = PREFIX + "version";
+  private static final String KEYS = PREFIX + "keys";
+  private static final String PREVIOUS = PREFIX + "previous.";
+
+  private Enablement() {}
+
+  public static boolean isEnabled(Settings table) {
+    Optional<String> version = table.text(VERSION);
+    if (version.isPresent() && !version.get().equals("1")) {
+      throw new GivewayException(
+          "The table was enabled by a newer Giveway (%s=%s). Upgrade Giveway here."
+              .formatted(VERSION, version.get()));
+    }
+    return version.isPresent();
+  }
+
+  /** The properties to add to a table that is not enabled. */
+  public static Map<String, String> record(Settings table, Settings wanted) {
+    Map<String, String> record = new TreeMap<>(wanted.under(Options.PREFIX));
+    record.putAll(LockChoice.identity(wanted));
+    record.put(Options.LOCK.key(), wanted.get(Options.LOCK));
+    record.put(Options.STRATEGY.key(), wanted.get(Options.STRATEGY));
+    record.put(
+        TableSetup.CALLBACKS, TableSetup.add(wanted, TableSetup.CALLBACKS, ClassNames.CALLBACK));
+    Derived.ALL.forEach(derived -> record.put(derived.key(), derived.value()));
+    List<String> keys = List.copyOf(record.keySet());
+    keys.forEach(key -> table.text(key).ifPresent(old -> record.put(PREVIOUS + key, old)));
+    record.put(KEYS, String.join(",", keys));
+    record.put(VERSION, "1");
+    return record;
+  }
+
+  /** Everything that {@link #record} added. */
+  public static Map<String, String> recorded(Settings table) {
+    Map<String, String> recorded = table.under(PREFIX);
+    for (String key : Settings.split(table.text(KEYS).orElse(""))) {
+      table.text(key).ifPresent(value -> recorded.put(key, value));
+    }
+    return recorded;
+  }
+
+  /** The values that {@link #record} displaced. */
+  public static Map<String, String> displaced(Settings table) {
+    Map<String, String> displaced = new TreeMap<>();
+    table
+        .under(PREVIOUS)
+        .forEach((key, old) -> displaced.put(key.substring(PREVIOUS.length()), old));
+    return displaced;
+  }
+
+  /** Refuses a job whose own options differ from what an enabled table records. */
+  static void checkAgreement(Settings table, Settings given) {
+    if (!isEnabled(table)) {
+      return;
+    }
+    Set<String> keys = new TreeSet<>(LockChoice.identity(given).keySet());
+    keys.add(Options.STRATEGY.key());
+    keys.addAll(table.under(Options.PREFIX).keySet());
+    for (String key : keys) {
+      Optional<String> value = given.text(key);
+      if (value.isPresent() && !value.equals(table.text(key))) {
+        throw new GivewayException(
+            "Option %s is %s, but the table is enabled with %s, and all its jobs must agree. Remove the option; or stop the jobs, then disable the table and enable it with the new value."
+                .formatted(key, value.get(), table.text(key).orElse("no such option")));
+      }
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package io.giveway.clustering.internal.config;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Every option that Giveway reads itself. docs/options.md is generated from this class. */
+public final class Options {
+  public static final String PREFIX = "hoodie.giveway.";
+
+  private static final List<Setting<?>> DECLARED = new ArrayList<>();
+
+  public static final Setting<String> STRATEGY =
+      declare(
+          Setting.className(
+              "hoodie.clustering.updates.strategy",
+              ClassNames.STRATEGY,
+              "The switch. Name this class, `SparkProtectPartitionsStrategy` or your own subclass. The default applies once any `hoodie.giveway.*` option is set, and in the clustering job."));
+
+  public static final Setting<List<String>> PROTECTED_PARTITIONS =
+      declare(
+          Setting.list(
+              PREFIX + "protected.partitions",
+              "For `SparkProtectPartitionsStrategy`: the partition paths whose plans win over writes. `*` matches any text."));
+
+  public static final Setting<Boolean> ASYNC =
+      declare(
+          Setting.flag(
+              "hoodie.clustering.async.enabled",
+              "false",
+              "A stream runs its plans on a thread beside its batches."));
+
+  public static final Setting<Integer> ASYNC_COMMITS =
+      declare(
+          Setting.count(
+              "hoodie.clustering.async.max.commits",
+              0,
+              4,
+              "Commits between two rounds of async or schedule-only clustering."));
+
+  public static final Setting<Boolean> INLINE =
+      declare(
+          Setting.flag(
+              "hoodie.clustering.inline",
+              "false",
+              "A write runs its plans after its commit, before it returns."));
+
+  public static final Setting<Integer> INLINE_COMMITS =
+      declare(
+          Setting.count(
+              "hoodie.clustering.inline.max.commits",
+              0,
+              4,
+              "Commits between two rounds of inline clustering."));
+
+  public static final Setting<Boolean> SCHEDULE_INLINE =
+      declare(
+          Setting.flag(
+              "hoodie.clustering.schedule.inline",
+              "false",
+              "A write only schedules plans, for `HoodieClusteringJob` to run."));
+
+  public static final Setting<Integer> PLANS_PER_ROUND =
+      declare(
+          Setting.count(
+              PREFIX + "round.max.plans",
+              1,
+              4,
+              "The most plans that one round is split into. A write rejects only the plan that it touches; each plan costs one commit."));
+
+  public static final Setting<Duration> GATE_WAIT =
+      declare(
+          Setting.millis(
+              PREFIX + "gate.max.wait.ms",
+              0,
+              300_000,
+              "How long a finished plan waits for pending writes before it gives way. Set it above your longest write."));
+
+  public static final Setting<Integer> GRACE_COMMITS =
+      declare(
+          Setting.count(
+              PREFIX + "reject.grace.commits",
+              0,
+              5,
+              "For how many further commits a rejected plan that nobody has started keeps its marker, before a writer removes it."));
+
+  public static final Setting<Duration> PLAN_AGE =
+      declare(
+          Setting.minutes(
+              "hoodie.clustering.expiration.threshold.mins",
+              60,
+              "The age at which a plan that nobody has started counts as dead, and a writer removes it."));
+
+  public static final Setting<Duration> HEARTBEAT =
+      declare(
+          Setting.millis(
+              "hoodie.client.heartbeat.interval_in_ms",
+              1000,
+              60_000,
+              "The heartbeat interval of writes and of a plan's owner."));
+
+  public static final Setting<Integer> HEARTBEAT_MISSES =
+      declare(
+          Setting.count(
+              "hoodie.client.heartbeat.tolerable.misses",
+              1,
+              2,
+              "After this many intervals without a heartbeat, a write or an owner counts as dead."));
+
+  public static final Setting<String> LOCK =
+      declare(
+          Setting.className(
+              "hoodie.write.lock.provider",
+              ClassNames.LOCK,
+              "The table lock. The default works on local disk and HDFS; an object store needs another."));
+
+  public static final Setting<Duration> LOCK_LEASE =
+      declare(
+          Setting.millis(
+              PREFIX + "lock.lease.ms",
+              1000,
+              15_000,
+              "On HDFS: how long the default lock outlives a holder that was killed or is stalled."));
+
+  public static final Setting<Integer> RETRIES =
+      declare(
+          Setting.count(
+              "hoodie.datasource.write.streaming.retry.count",
+              0,
+              3,
+              "Tries of a failing micro-batch before the query fails. Running a write again because of clustering does not count."));
+
+  public static final Setting<Duration> RETRY_INTERVAL =
+      declare(
+          Setting.millis(
+              "hoodie.datasource.write.streaming.retry.interval.ms",
+              0,
+              2000,
+              "The pause before a micro-batch's second try. It doubles with each further one."));
+
+  public static final Setting<Boolean> IGNORE_FAILED_BATCH =
+      declare(
+          Setting.flag(
+              "hoodie.datasource.write.streaming.ignore.failed.batch",
+              "false",
+              "Log a failed micro-batch and go on without its rows."));
+
+  public static final Setting<Boolean> ASYNC_COMPACTION =
+      declare(
+          Setting.flag(
+              "hoodie.datasource.compaction.async.enable",
+              "true",
+              "A stream compacts a merge-on-read table on a thread beside its batches."));
+
+  public static final Setting<Boolean> NO_COMPACTION =
+      declare(
+          Setting.flag(
+              "hoodie.datasource.write.streaming.disable.compaction",
+              "false",
+              "A stream leaves compaction to another job."));
+
+  private Options() {}
+
+  public static List<Setting<?>> all() {
+    return List.copyOf(DECLARED);
+  }
+
+  private static <T> Setting<T> declare(Setting<T> setting) {
+    DECLARED.add(setting);
+    return setting;
+  }
+}

@@ -1,0 +1,163 @@
+package io.giveway.clustering.internal.config;
+
+import java.net.URI;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hudi.common.config.DFSPropertiesConfiguration;
+
+/** A table and the checked options under which Giveway writes or clusters it. */
+public final class TableSetup {
+  static final String CALLBACKS = "hoodie.client.init.callback.classes";
+
+  private static final String VALIDATORS = "hoodie.prewrite.validators";
+  private static final String[] SHARED = {
+    Options.PREFIX, "hoodie.clustering.", "hoodie.write.lock.", "hoodie.client.heartbeat."
+  };
+
+  private final String path;
+  private final Settings settings;
+
+  private final Map<String, String> unseenByHudi;
+
+  private TableSetup(String path, Settings settings, Map<String, String> unseenByHudi) {
+    this.path = path;
+    this.unseenByHudi = unseenByHudi;
+    this.settings = settings;
+  }
+
+  /**
+   * The set-up of a write, or empty if it is stock Hudi's: it uses no Giveway option, and the table
+   * is not enabled.
+   *
+   * @param given the write's own options
+   * @param ambient options of its session or catalog, of which only those about clustering, locks
+   *     and heartbeats count
+   */
+  public static Optional<TableSetup> ofWrite(
+      String path, Configuration hadoop, Map<String, String> given, Map<String, String> ambient) {
+    Settings table = new TableProperties(path, hadoop).read().orElse(Settings.of(Map.of()));
+    Settings all = merge(Settings.of(ambient).under(SHARED), table, given);
+    boolean ours =
+        all.asMap().keySet().stream().anyMatch(Refusals::isOurs)
+            || all.text(Options.STRATEGY.key()).filter(Strategies::isOurs).isPresent();
+    if (!ours) {
+      return Optional.empty();
+    }
+    check(path, hadoop, table, given, all);
+    // Hudi does not read ambient options, nor the table's when it overwrites the table.
+    Map<String, String> unseen = Settings.of(ambient).with(table.asMap()).under(SHARED);
+    unseen.keySet().removeAll(given.keySet());
+    return Optional.of(new TableSetup(path, all, unseen));
+  }
+
+  /** The set-up of a job on an existing table. It needs no switch. */
+  public static TableSetup ofJob(String path, Configuration hadoop, Map<String, String> given) {
+    Settings table = new TableProperties(path, hadoop).require();
+    return checked(path, hadoop, table, given, merge(Map.of(), table, given));
+  }
+
+  /** The set-up for looking at an existing table. It needs no lock, so none is checked. */
+  public static TableSetup ofReader(String path, Configuration hadoop, Map<String, String> given) {
+    return new TableSetup(
+        path, merge(Map.of(), new TableProperties(path, hadoop).require(), given), Map.of());
+  }
+
+  /** For {@code enable} and {@code disable}: the values that enabling displaces do not count. */
+  public static TableSetup ofAdmin(String path, Configuration hadoop, Map<String, String> given) {
+    Settings table = new TableProperties(path, hadoop).require();
+    Map<String, String> kept = new HashMap<>(table.asMap());
+    if (!Enablement.isEnabled(table)) {
+      kept.remove(Options.STRATEGY.key());
+      Derived.ALL.forEach(derived -> kept.remove(derived.key()));
+    }
+    return checked(path, hadoop, table, given, merge(Map.of(), Settings.of(kept), given));
+  }
+
+  public String path() {
+    return path;
+  }
+
+  /** All options as the user set them, wherever that was. */
+  public Settings settings() {
+    return settings;
+  }
+
+  /** What Hudi must be told on top of a write's own options. */
+  public Map<String, String> overrides() {
+    Map<String, String> overrides = new HashMap<>(unseenByHudi);
+    Derived.of(settings).forEach(derived -> overrides.put(derived.key(), derived.value()));
+    overrides.put(Options.STRATEGY.key(), settings.get(Options.STRATEGY));
+    overrides.put(Options.LOCK.key(), settings.get(Options.LOCK));
+    overrides.put(CALLBACKS, add(settings, CALLBACKS, ClassNames.CALLBACK));
+    overrides.put(VALIDATORS, add(settings, VALIDATORS, ClassNames.VALIDATOR));
+    // Giveway schedules and runs the plans, so Hudi must not.
+    Stream.of(Options.INLINE, Options.ASYNC, Options.SCHEDULE_INLINE)
+        .forEach(mode -> overrides.put(mode.key(), "false"));
+    return overrides;
+  }
+
+  /** The user's own callbacks and validators, without ours. */
+  public Map<String, String> withoutHooks() {
+    return Map.of(
+        CALLBACKS, remove(CALLBACKS, ClassNames.CALLBACK),
+        VALIDATORS, remove(VALIDATORS, ClassNames.VALIDATOR));
+  }
+
+  private String remove(String key, String ours) {
+    return Settings.split(settings.text(key).orElse("")).stream()
+        .filter(name -> !name.equals(ours))
+        .collect(Collectors.joining(","));
+  }
+
+  /** The user's list of classes, with one of ours in it. */
+  static String add(Settings settings, String key, String ours) {
+    Set<String> names = new LinkedHashSet<>(Settings.split(settings.text(key).orElse("")));
+    names.add(ours);
+    return String.join(",", names);
+  }
+
+  private static Settings merge(
+      Map<String, String> ambient, Settings table, Map<String, String> given) {
+    return Settings.of(DFSPropertiesConfiguration.getGlobalProps())
+        .with(ambient)
+        .with(table.asMap())
+        .with(renamed(given));
+  }
+
+  /** Hudi still reads the datasource's older names of these options. */
+  private static Map<String, String> renamed(Map<String, String> given) {
+    Map<String, String> options = new HashMap<>(given);
+    Map.of(
+            "hoodie.datasource.clustering.inline.enable", Options.INLINE,
+            "hoodie.datasource.clustering.async.enable", Options.ASYNC)
+        .forEach(
+            (old, setting) -> {
+              if (given.containsKey(old)) {
+                options.putIfAbsent(setting.key(), given.get(old));
+              }
+            });
+    return options;
+  }
+
+  private static TableSetup checked(
+      String path, Configuration hadoop, Settings table, Map<String, String> given, Settings all) {
+    check(path, hadoop, table, given, all);
+    return new TableSetup(path, all, Map.of());
+  }
+
+  private static void check(
+      String path, Configuration hadoop, Settings table, Map<String, String> given, Settings all) {
+    Enablement.checkAgreement(table, Settings.of(given));
+    Refusals.check(all);
+    URI uri = new Path(path).toUri();
+    LockChoice.check(all, uri.getScheme() == null ? FileSystem.getDefaultUri(hadoop) : uri);
+  }
+}

@@ -1,0 +1,188 @@
+package io.giveway.clustering.internal.lock;
+
+import io.giveway.clustering.internal.Json;
+import io.giveway.clustering.internal.Threads;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.protocol.AlreadyBeingCreatedException;
+import org.apache.hadoop.ipc.RemoteException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A lease, for a file system that creates files atomically.
+ *
+ * <p>Each hold is a file {@code lease.<generation>}, and the highest generation has the lock. Its
+ * holder renews the file's modification time, and sets it to {@link #RELEASED} at the end. A rival
+ * creates the next generation once the file is released, or once it has watched the time stand
+ * still for a whole lease. So no two clocks are compared, and nobody changes another's hold.
+ */
+final class LeaseLock implements ProcessLock {
+  private static final Logger LOG = LoggerFactory.getLogger(LeaseLock.class);
+  private static final Pattern NAME = Pattern.compile("lease\\.(\\d{1,18})");
+  private static final long RELEASED = 1;
+  private static final ScheduledExecutorService RENEWER =
+      Executors.newSingleThreadScheduledExecutor(Threads.daemons("giveway-lease"));
+
+  private record Lease(long generation, long modified) {}
+
+  private final FileSystem fs;
+  private final Path folder;
+  private final Duration duration;
+
+  private @Nullable Lease watched;
+  private long watchedSince;
+  private long held;
+  private @Nullable Future<?> renewal;
+
+  LeaseLock(FileSystem fs, Path folder, Duration duration) {
+    this.fs = fs;
+    this.folder = folder;
+    this.duration = duration;
+  }
+
+  @Override
+  public synchronized boolean tryAcquire() throws IOException {
+    Lease latest = latest(list());
+    if (latest.modified() != RELEASED && !hasRunOut(latest)) {
+      return false;
+    }
+    long mine = latest.generation() + 1;
+    if (!create(mine)) {
+      return false;
+    }
+    // A slow rival can create a generation that came and went long ago.
+    List<Lease> leases = list();
+    if (latest(leases).generation() != mine) {
+      fs.delete(file(mine), false);
+      return false;
+    }
+    for (Lease old : leases) {
+      if (old.generation() < mine) {
+        fs.delete(file(old.generation()), false);
+      }
+    }
+    held = mine;
+    long period = duration.toMillis() / 5;
+    renewal = RENEWER.scheduleWithFixedDelay(this::renew, period, period, TimeUnit.MILLISECONDS);
+    return true;
+  }
+
+  @Override
+  public synchronized boolean isHeld() throws IOException {
+    return touch(System.currentTimeMillis()) && latest(list()).generation() == held;
+  }
+
+  @Override
+  public synchronized void release() throws IOException {
+    if (renewal != null) {
+      renewal.cancel(false);
+    }
+    try {
+      touch(RELEASED);
+    } finally {
+      held = 0;
+    }
+  }
+
+  @Override
+  public Duration pollInterval() {
+    return Duration.ofMillis(50);
+  }
+
+  private synchronized void renew() {
+    try {
+      touch(System.currentTimeMillis());
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Cannot renew the lease in {}", folder, e);
+    }
+  }
+
+  private boolean touch(long time) throws IOException {
+    if (held == 0) {
+      return false;
+    }
+    try {
+      fs.setTimes(file(held), time, -1);
+      return true;
+    } catch (FileNotFoundException takenOver) {
+      return false;
+    }
+  }
+
+  private boolean hasRunOut(Lease lease) throws IOException {
+    if (!lease.equals(watched)) {
+      watched = lease;
+      watchedSince = System.nanoTime();
+    }
+    long still = Duration.ofNanos(System.nanoTime() - watchedSince).toMillis();
+    return still >= duration.toMillis() && still >= holdersDuration(lease);
+  }
+
+  /** The holder may run with a longer lease than ours. */
+  private long holdersDuration(Lease lease) throws IOException {
+    try (InputStream in = fs.open(file(lease.generation()))) {
+      return Json.parse(in.readAllBytes()).path("leaseMs").asLong();
+    } catch (FileNotFoundException takenOver) {
+      return Long.MAX_VALUE;
+    }
+  }
+
+  private boolean create(long generation) throws IOException {
+    try (OutputStream out = fs.create(file(generation), false)) {
+      out.write(Json.bytes(Json.versioned().put("leaseMs", duration.toMillis())));
+      return true;
+    } catch (FileAlreadyExistsException
+        | AlreadyBeingCreatedException
+        | FileNotFoundException lost) {
+      return false;
+    } catch (RemoteException e) {
+      if (e.getClassName().equals(AlreadyBeingCreatedException.class.getName())) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private List<Lease> list() throws IOException {
+    List<Lease> leases = new ArrayList<>();
+    try {
+      for (FileStatus status : fs.listStatus(folder)) {
+        Matcher name = NAME.matcher(status.getPath().getName());
+        if (name.matches()) {
+          leases.add(new Lease(Long.parseLong(name.group(1)), status.getModificationTime()));
+        }
+      }
+    } catch (FileNotFoundException firstUse) {
+      return List.of();
+    }
+    return leases;
+  }
+
+  private static Lease latest(List<Lease> leases) {
+    return leases.stream()
+        .max(Comparator.comparingLong(Lease::generation))
+        .orElse(new Lease(0, RELEASED));
+  }
+
+  private Path file(long generation) {
+    return new Path(folder, "lease." + generation);
+  }
+}

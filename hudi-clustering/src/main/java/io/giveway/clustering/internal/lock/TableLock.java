@@ -1,0 +1,131 @@
+package io.giveway.clustering.internal.lock;
+
+import io.giveway.clustering.internal.Failures;
+import java.io.File;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hudi.exception.HoodieException;
+import org.apache.hudi.exception.HoodieIOException;
+import org.apache.hudi.exception.HoodieLockException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The lock of one table in this JVM: first among its threads, then among processes.
+ *
+ * <p>Hudi builds a new provider for nearly every hold, and shares some between threads. So the
+ * state lives here, once per table, and a hold belongs to the thread that took it.
+ */
+public final class TableLock {
+  /** Giveway's own folder in a table. */
+  public static final String FOLDER = ".hoodie/.giveway";
+
+  private static final Logger LOG = LoggerFactory.getLogger(TableLock.class);
+  private static final Map<String, TableLock> LOCKS = new ConcurrentHashMap<>();
+
+  private final String table;
+  private final ReentrantLock threads = new ReentrantLock(true);
+  private final ProcessLock processes;
+
+  private TableLock(String table, ProcessLock processes) {
+    this.table = table;
+    this.processes = processes;
+  }
+
+  /** The lock of a table, however its path is spelt. */
+  public static TableLock of(String table, Configuration hadoop, Duration lease) {
+    try {
+      FileSystem fs = new Path(table).getFileSystem(hadoop);
+      Path base = fs.makeQualified(new Path(table));
+      if ("file".equals(base.toUri().getScheme())) {
+        File real = new File(base.toUri().getPath()).getCanonicalFile();
+        return LOCKS.computeIfAbsent(
+            real.getPath(),
+            key ->
+                new TableLock(key, new OsFileLock(real.toPath().resolve(FOLDER).resolve("lock"))));
+      }
+      return LOCKS.computeIfAbsent(
+          base.toString(),
+          key -> new TableLock(key, new LeaseLock(fs, new Path(base, FOLDER + "/leases"), lease)));
+    } catch (IOException e) {
+      throw new HoodieIOException("Cannot open the lock of " + table, e);
+    }
+  }
+
+  /** Waits for the lock. An interrupt is kept for later, since Hudi's retries would swallow it. */
+  public boolean tryLock(Duration timeout) {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    return Failures.uninterrupted(
+        () -> {
+          try {
+            return threads.tryLock(timeout.toNanos(), TimeUnit.NANOSECONDS)
+                && (threads.getHoldCount() > 1 || excludeProcesses(deadline));
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new HoodieException("Interrupted while waiting for the lock of " + table, e);
+          }
+        });
+  }
+
+  /** Ends a hold of the calling thread. From any other thread it does nothing. */
+  public void unlock() {
+    if (!threads.isHeldByCurrentThread()) { // guard: lock-owner
+      return;
+    }
+    try {
+      if (threads.getHoldCount() == 1) {
+        Failures.uninterrupted(this::release);
+      }
+    } finally {
+      threads.unlock();
+    }
+  }
+
+  /** Throws unless the calling thread still has the lock. Called just before a commit. */
+  public void confirm() {
+    try {
+      if (!(threads.isHeldByCurrentThread() && processes.isHeld())) { // guard: lock-confirm
+        throw new HoodieLockException(
+            "The lock of %s was lost before the commit, so nothing was committed. If this process stalls for long, raise hoodie.giveway.lock.lease.ms."
+                .formatted(table));
+      }
+    } catch (IOException e) {
+      throw new HoodieIOException("Cannot confirm the lock of " + table, e);
+    }
+  }
+
+  private boolean excludeProcesses(long deadline) throws InterruptedException {
+    boolean acquired = false;
+    try {
+      acquired = processes.tryAcquire();
+      while (!acquired && System.nanoTime() - deadline < 0) {
+        TimeUnit.MILLISECONDS.sleep(processes.pollInterval().toMillis());
+        acquired = processes.tryAcquire();
+      }
+      return acquired;
+    } catch (IOException e) {
+      throw new HoodieIOException("Cannot take the lock of " + table, e);
+    } finally {
+      if (!acquired) {
+        threads.unlock();
+      }
+    }
+  }
+
+  private boolean release() {
+    try {
+      processes.release();
+      return true;
+    } catch (IOException e) {
+      LOG.warn("Cannot release the lock of {}; it will run out by itself", table, e);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.giveway.clustering.internal.plan;
+
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Timeline;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.hudi.avro.model.HoodieClusteringPlan;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieClusteringConfig;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.table.HoodieSparkTable;
+import org.apache.hudi.table.HoodieTable;
+import org.apache.hudi.table.action.cluster.ClusteringPlanActionExecutor;
+
+/** Asks the user's plan strategy what to cluster, and writes nothing. */
+final class Draft extends ClusteringPlanActionExecutor<Object, Object, Object, Object> {
+  /** Incremental planning looks at commits before this time: at all of them. */
+  private static final String END_OF_TIME = "99999999999999999";
+
+  private Draft(HoodieTable<Object, Object, Object, Object> table) {
+    super(table.getContext(), table.getConfig(), table, END_OF_TIME, Option.empty());
+  }
+
+  /** Every group that the strategy would cluster. The planner applies the limit on their number. */
+  @SuppressWarnings("unchecked") // Planning does not touch the table's record types.
+  static Optional<HoodieClusteringPlan> of(GuardedTable table, Timeline timeline) {
+    checkSortColumns(table.config());
+    HoodieWriteConfig unlimited =
+        HoodieWriteConfig.newBuilder()
+            .withProperties(table.config().getProps())
+            .withProps(
+                Map.of(
+                    HoodieClusteringConfig.PLAN_STRATEGY_MAX_GROUPS.key(),
+                    String.valueOf(Integer.MAX_VALUE)))
+            .build();
+    HoodieTable<?, ?, ?, ?> hudi =
+        HoodieSparkTable.create(unlimited, table.context(), timeline.metaClient());
+    try {
+      return new Draft((HoodieTable<Object, Object, Object, Object>) hudi)
+          .createClusteringPlan()
+          .toJavaOptional();
+    } finally {
+      hudi.getViewManager().close();
+    }
+  }
+
+  /** Hudi would schedule such a plan, and fail each time it runs one. */
+  private static void checkSortColumns(HoodieWriteConfig config) {
+    if (config.getSchema() == null) {
+      return;
+    }
+    Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    HoodieSchema.parse(config.getSchema()).getFields().forEach(field -> columns.add(field.name()));
+    for (String sort :
+        Settings.split(Objects.requireNonNullElse(config.getClusteringSortColumns(), ""))) {
+      if (!columns.contains(sort.split("\\.", 2)[0])
+          && !HoodieRecord.HOODIE_META_COLUMNS.contains(sort)) {
+        throw new GivewayException(
+            "Option %s names %s, which the table does not have. Use some of: %s."
+                .formatted(
+                    HoodieClusteringConfig.PLAN_STRATEGY_SORT_COLUMNS.key(),
+                    sort,
+                    String.join(", ", columns)));
+      }
+    }
+  }
+}

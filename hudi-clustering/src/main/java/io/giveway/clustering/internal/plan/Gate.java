@@ -1,0 +1,152 @@
+package io.giveway.clustering.internal.plan;
+
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Marker;
+import io.giveway.clustering.internal.table.Outcome;
+import io.giveway.clustering.internal.table.Plan;
+import io.giveway.clustering.internal.table.Timeline;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hudi.avro.model.HoodieSliceInfo;
+import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieBaseFile;
+import org.apache.hudi.common.model.HoodieFileGroupId;
+import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.storage.StoragePath;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether a plan may commit. Its answers bind only under the table lock; outside it they
+ * are early warnings.
+ *
+ * <p>It needs nothing from whoever scheduled the plan. A write that was older than the plan and
+ * complete before its execution began is in the plan's output, provided that the plan lists its
+ * files. Every other write must have kept off the plan's file groups.
+ */
+final class Gate {
+  private final GuardedTable table;
+  private final Plan plan;
+  private final Set<HoodieFileGroupId> groups;
+  private final Set<String> cleared;
+  private final List<String> pendingAtStart;
+  private final HoodieTableVersion version;
+
+  /** Opens the gate's books on a timeline that was read before the plan's execution began. */
+  Gate(GuardedTable table, Plan plan, Timeline start) {
+    this.table = table;
+    this.plan = plan;
+    this.groups = plan.fileGroups();
+    this.version = start.version();
+    this.cleared =
+        start.completed().stream()
+            .filter(this::isOlder)
+            .map(HoodieInstant::requestedTime)
+            .collect(Collectors.toCollection(HashSet::new));
+    this.pendingAtStart = start.pendingWrites().stream().map(HoodieInstant::requestedTime).toList();
+  }
+
+  /** Why the plan can never commit, as far as markers and the timeline tell. */
+  Optional<Outcome> rejection(Timeline now) {
+    String id = plan.id();
+    Optional<Marker> marker = table.markers().find(id);
+    if (marker.isPresent()) { // guard: marker
+      return Optional.of(Outcome.gaveWay(id, marker.get()));
+    }
+    if (now.plan(id).isEmpty() || now.hasRollbackOf(id)) { // guard: rolled-back
+      return Optional.of(Outcome.of(id, Outcome.Kind.GAVE_WAY, "another process rolled it back"));
+    }
+    if (now.version() != version) {
+      return Optional.of(
+          Outcome.of(id, Outcome.Kind.GAVE_WAY, "a write changed the table's version"));
+    }
+    for (HoodieInstant write : now.completed()) {
+      String time = write.requestedTime();
+      if (!cleared.contains(time)) { // guard: later-writes
+        Set<HoodieFileGroupId> both = plan.overlap(Timeline.touched(now.metadata(write))::contains);
+        if (!both.isEmpty()) {
+          return Optional.of(Outcome.gaveWay(id, time, "touched " + Plan.describe(both)));
+        }
+        cleared.add(time);
+      }
+    }
+    return pendingAtStart.stream()
+        .filter(write -> !cleared.contains(write) && isUnaccountedFor(now, write))
+        .findFirst()
+        .map(write -> Outcome.gaveWay(id, write, "was archived before it could be checked"));
+  }
+
+  /** A pending write that could still touch the plan, whether or not it is alive. */
+  Optional<String> awaited(Timeline now) {
+    for (HoodieInstant write : now.pendingWrites()) {
+      boolean awaited = false;
+      if (isOlder(write)) { // guard: older-write
+        awaited = true; // It does not know of the plan, and may pack inserts into its files.
+      }
+      if (Timeline.replaces(write)) { // guard: overwrite
+        awaited = true; // It says what it replaces only when it commits.
+      }
+      if (!keepsOff(now, write)) { // guard: undeclared-write
+        awaited = true;
+      }
+      if (awaited) {
+        return Optional.of(write.requestedTime());
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A planned file group whose files are no longer the ones that the plan lists. */
+  Optional<Outcome> changedFiles(Timeline now) {
+    Map<HoodieFileGroupId, FileSlice> current = table.slices(now, plan.partitions());
+    for (HoodieSliceInfo planned : plan.slices()) {
+      HoodieFileGroupId group =
+          new HoodieFileGroupId(planned.getPartitionPath(), planned.getFileId());
+      if (!names(planned).equals(names(current.get(group)))) { // guard: changed-files
+        return Optional.of(
+            Outcome.of(
+                plan.id(),
+                Outcome.Kind.GAVE_WAY,
+                Plan.describe(Set.of(group)) + " has changed since it was planned"));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private boolean keepsOff(Timeline now, HoodieInstant write) {
+    return now.declared(write).filter(updates -> Collections.disjoint(updates, groups)).isPresent();
+  }
+
+  private boolean isOlder(HoodieInstant write) {
+    return write.requestedTime().compareTo(plan.id()) < 0;
+  }
+
+  private static boolean isUnaccountedFor(Timeline now, String write) {
+    return now.find(write).isEmpty() && now.mayBeArchived(write) && !now.hasRollbackOf(write);
+  }
+
+  private static Set<String> names(HoodieSliceInfo slice) {
+    return Stream.concat(
+            Stream.ofNullable(slice.getDataFilePath()), slice.getDeltaFilePaths().stream())
+        .filter(path -> !path.isEmpty())
+        .map(path -> new StoragePath(path).getName())
+        .collect(Collectors.toSet());
+  }
+
+  private static Set<String> names(@Nullable FileSlice slice) {
+    if (slice == null) {
+      return Set.of();
+    }
+    return Stream.concat(
+            slice.getBaseFile().toJavaOptional().stream().map(HoodieBaseFile::getFileName),
+            slice.getLogFiles().map(HoodieLogFile::getFileName))
+        .collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,64 @@
+package io.giveway.clustering.internal.table;
+
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.hudi.avro.model.HoodieClusteringPlan;
+import org.apache.hudi.avro.model.HoodieSliceInfo;
+import org.apache.hudi.common.model.HoodieFileGroupId;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.util.ClusteringUtils;
+
+/** A pending clustering plan, in the state that a timeline showed it in. */
+public record Plan(HoodieInstant instant, HoodieClusteringPlan content) {
+  /** The plan's instant time. */
+  public String id() {
+    return instant.requestedTime();
+  }
+
+  public boolean isInflight() {
+    return instant.isInflight();
+  }
+
+  public Set<HoodieFileGroupId> fileGroups() {
+    return ClusteringUtils.getFileGroupsFromClusteringPlan(content).collect(Collectors.toSet());
+  }
+
+  public List<HoodieSliceInfo> slices() {
+    return content.getInputGroups().stream().flatMap(group -> group.getSlices().stream()).toList();
+  }
+
+  public Set<String> partitions() {
+    return slices().stream()
+        .map(HoodieSliceInfo::getPartitionPath)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** The plan's file groups that pass the test. */
+  public Set<HoodieFileGroupId> overlap(Predicate<HoodieFileGroupId> touched) {
+    return fileGroups().stream().filter(touched).collect(Collectors.toSet());
+  }
+
+  /** File groups in a few words, for messages. */
+  public static String describe(Set<HoodieFileGroupId> groups) {
+    return describe(
+        groups.stream()
+            .sorted()
+            .map(group -> name(group.getPartitionPath(), group.getFileId()))
+            .toList());
+  }
+
+  static String describe(List<String> groups) {
+    return switch (groups.size()) {
+      case 0 -> "its files";
+      case 1 -> "file group " + groups.get(0);
+      default -> "file group %s and %d more".formatted(groups.get(0), groups.size() - 1);
+    };
+  }
+
+  static String name(String partition, String fileId) {
+    return partition.isEmpty() ? fileId : partition + "/" + fileId;
+  }
+}

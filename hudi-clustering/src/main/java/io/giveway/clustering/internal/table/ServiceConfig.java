@@ -1,0 +1,113 @@
+package io.giveway.clustering.internal.table;
+
+import io.giveway.clustering.internal.Scala;
+import io.giveway.clustering.internal.config.TableSetup;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.hudi.DataSourceUtils;
+import org.apache.hudi.HoodieWriterUtils;
+import org.apache.hudi.common.config.HoodieMetadataConfig;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.TableSchemaResolver;
+import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
+import org.apache.hudi.config.HoodieArchivalConfig;
+import org.apache.hudi.config.HoodieCleanConfig;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.index.record.HoodieRecordIndex;
+import org.apache.hudi.metadata.MetadataPartitionType;
+
+/**
+ * Builds Hudi's configuration for work on an existing table. Such work follows the table: whatever
+ * a job's options say or leave out, it neither upgrades it nor adds or drops an index.
+ */
+final class ServiceConfig {
+  private ServiceConfig() {}
+
+  static HoodieWriteConfig build(HoodieEngineContext context, TableSetup setup) {
+    HoodieTableMetaClient metaClient =
+        HoodieTableMetaClient.builder()
+            .setConf(context.getStorageConf())
+            .setBasePath(setup.path())
+            .build();
+    HoodieTableConfig table = metaClient.getTableConfig();
+    // The zone of new instants is global in Hudi, and only its datasource writer sets it.
+    HoodieInstantTimeGenerator.setCommitTimeZone(table.getTimelineTimezone());
+    Map<String, String> given = setup.settings().asMap();
+    Map<String, String> options =
+        new HashMap<>(
+            setup
+                .settings()
+                .with(table.getProps())
+                .with(
+                    Scala.map(
+                        org.apache.hudi.DataSourceOptionsHelper
+                            .fetchMissingWriteConfigsFromTableConfig(
+                                table, Scala.immutable(given))))
+                .with(setup.overrides())
+                .asMap());
+    options.put("hoodie.datasource.write.table.type", table.getTableType().name());
+    options.put(
+        HoodieWriteConfig.WRITE_TABLE_VERSION.key(),
+        String.valueOf(table.getTableVersion().versionCode()));
+    options.put(HoodieWriteConfig.AUTO_UPGRADE_VERSION.key(), "false");
+
+    options.put(HoodieWriteConfig.MARKERS_TYPE.key(), "DIRECT");
+    options.put(HoodieCleanConfig.ASYNC_CLEAN.key(), "false");
+    options.put(HoodieArchivalConfig.ASYNC_ARCHIVE.key(), "false");
+    // The hooks follow users' writes, and would take this work for one that lacks the extension.
+    options.putAll(setup.withoutHooks());
+    followMetadataTable(metaClient, options);
+    return DataSourceUtils.createHoodieConfig(
+        new TableSchemaResolver(metaClient)
+            .getTableSchemaIfPresent(false)
+            .map(Object::toString)
+            .orElse(null),
+        setup.path(),
+        table.getTableName(),
+        Scala.map(HoodieWriterUtils.parametersWithWriteDefaults(Scala.immutable(options))));
+  }
+
+  private static void followMetadataTable(
+      HoodieTableMetaClient metaClient, Map<String, String> options) {
+    HoodieTableConfig table = metaClient.getTableConfig();
+    boolean records = table.isMetadataPartitionAvailable(MetadataPartitionType.RECORD_INDEX);
+    boolean partitioned =
+        records
+            && metaClient
+                .getIndexForMetadataPartition(MetadataPartitionType.RECORD_INDEX.getPartitionPath())
+                .map(HoodieRecordIndex::isPartitioned)
+                .orElse(false);
+    // With both, Hudi's update of the statistics fails unless it gets its view from the server.
+    boolean server =
+        partitioned && table.isMetadataPartitionAvailable(MetadataPartitionType.PARTITION_STATS);
+    options.put(HoodieWriteConfig.EMBEDDED_TIMELINE_SERVER_ENABLE.key(), String.valueOf(server));
+    Map.of(
+            HoodieMetadataConfig.ENABLE,
+            table.isMetadataTableAvailable(),
+            HoodieMetadataConfig.AUTO_DELETE_PARTITIONS,
+            false,
+            HoodieMetadataConfig.GLOBAL_RECORD_LEVEL_INDEX_ENABLE_PROP,
+            records && !partitioned,
+            HoodieMetadataConfig.RECORD_LEVEL_INDEX_ENABLE_PROP,
+            partitioned,
+            HoodieMetadataConfig.ENABLE_METADATA_INDEX_BLOOM_FILTER,
+            table.isMetadataPartitionAvailable(MetadataPartitionType.BLOOM_FILTERS),
+            HoodieMetadataConfig.ENABLE_METADATA_INDEX_COLUMN_STATS,
+            table.isMetadataPartitionAvailable(MetadataPartitionType.COLUMN_STATS))
+        .forEach((option, on) -> options.put(option.key(), on.toString()));
+    metaClient
+        .getIndexForMetadataPartition(MetadataPartitionType.COLUMN_STATS.getPartitionPath())
+        .map(
+            index ->
+                index.getSourceFields().stream()
+                    .filter(field -> !HoodieRecord.HOODIE_META_COLUMNS.contains(field))
+                    .collect(Collectors.joining(",")))
+        .ifPresent(
+            columns ->
+                options.put(HoodieMetadataConfig.COLUMN_STATS_INDEX_FOR_COLUMNS.key(), columns));
+  }
+}

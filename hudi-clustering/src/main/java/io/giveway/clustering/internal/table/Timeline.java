@@ -1,0 +1,246 @@
+package io.giveway.clustering.internal.table;
+
+import io.giveway.clustering.internal.Failures;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieFileGroupId;
+import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.timeline.TimelineUtils;
+import org.apache.hudi.common.util.ClusteringUtils;
+import org.apache.hudi.common.util.CompactionUtils;
+import org.apache.hudi.exception.HoodieException;
+import org.apache.hudi.exception.HoodieIOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The active timeline at one moment, in the protocol's terms, for every table version. What it
+ * shows stays true only while the lock under which it was read is held.
+ */
+public final class Timeline {
+  /** A rollback, and the instant that it names. */
+  public record Rollback(HoodieInstant instant, String target, String targetAction) {}
+
+  private final HoodieTableMetaClient metaClient;
+  private final HoodieActiveTimeline instants;
+  private @Nullable List<Plan> plans;
+
+  public Timeline(HoodieTableMetaClient metaClient) {
+    this.metaClient = metaClient;
+    this.instants = metaClient.getActiveTimeline();
+  }
+
+  public HoodieTableMetaClient metaClient() {
+    return metaClient;
+  }
+
+  public HoodieTableVersion version() {
+    return metaClient.getTableConfig().getTableVersion();
+  }
+
+  /** The pending plans, oldest first. */
+  public List<Plan> plans() {
+    if (plans == null) {
+      List<Plan> found = new ArrayList<>();
+      for (HoodieInstant instant :
+          instants.filterPendingReplaceOrClusteringTimeline().getInstants()) {
+        ClusteringUtils.getClusteringPlan(metaClient, instant)
+            .ifPresent(plan -> found.add(new Plan(instant, plan.getRight())));
+      }
+      plans = List.copyOf(found);
+    }
+    return plans;
+  }
+
+  public Optional<Plan> plan(String id) {
+    return plans().stream().filter(plan -> plan.id().equals(id)).findFirst();
+  }
+
+  /** A write or a plan, in any state. */
+  public Optional<HoodieInstant> find(String time) {
+    return instants
+        .getCommitsTimeline()
+        .getInstantsAsStream()
+        .filter(instant -> instant.requestedTime().equals(time))
+        .findFirst();
+  }
+
+  public boolean isCompleted(String time) {
+    return find(time).filter(HoodieInstant::isCompleted).isPresent();
+  }
+
+  /** Everything that changed files: writes, plans and compactions. Oldest first. */
+  public List<HoodieInstant> completed() {
+    return instants.getCommitsTimeline().filterCompletedInstants().getInstants();
+  }
+
+  /** Whether an instant that is not on the timeline is old enough to have been archived. */
+  public boolean mayBeArchived(String time) {
+    return instants.getCommitsTimeline().filterCompletedInstants().isBeforeTimelineStarts(time);
+  }
+
+  public long completedAfter(String time) {
+    return completed().stream()
+        .filter(instant -> instant.requestedTime().compareTo(time) > 0)
+        .count();
+  }
+
+  /** Pending writes, dead or alive. Compactions are none: they never share a group with a plan. */
+  public List<HoodieInstant> pendingWrites() {
+    return instants
+        .getCommitsTimeline()
+        .filterInflightsAndRequested()
+        .getInstantsAsStream()
+        .filter(instant -> !instant.getAction().equals(HoodieTimeline.CLUSTERING_ACTION))
+        .filter(instant -> plan(instant.requestedTime()).isEmpty())
+        .toList();
+  }
+
+  /** Whether the instant replaces file groups: an overwrite, a drop or a completed plan. */
+  public static boolean replaces(HoodieInstant instant) {
+    return instant.getAction().equals(HoodieTimeline.REPLACE_COMMIT_ACTION);
+  }
+
+  public boolean isCommittedPlan(HoodieInstant instant) {
+    return instant.isCompleted()
+        && replaces(instant)
+        && metadata(instant).getOperationType() == WriteOperationType.CLUSTER;
+  }
+
+  public HoodieCommitMetadata metadata(HoodieInstant completed) {
+    try {
+      return TimelineUtils.getCommitMetadata(completed, instants);
+    } catch (IOException e) {
+      throw new HoodieIOException("Cannot read " + completed, e);
+    }
+  }
+
+  /** The file groups that a commit writes or replaces. */
+  public static Set<HoodieFileGroupId> touched(HoodieCommitMetadata metadata) {
+    Set<HoodieFileGroupId> groups = new HashSet<>(replaced(metadata));
+    groups.addAll(written(metadata, stat -> true));
+    return groups;
+  }
+
+  public static Set<HoodieFileGroupId> replaced(HoodieCommitMetadata metadata) {
+    Set<HoodieFileGroupId> groups = new HashSet<>();
+    if (metadata instanceof HoodieReplaceCommitMetadata replace) {
+      replace
+          .getPartitionToReplaceFileIds()
+          .forEach(
+              (partition, ids) ->
+                  ids.forEach(id -> groups.add(new HoodieFileGroupId(partition, id))));
+    }
+    return groups;
+  }
+
+  /** The file groups that are replaced by now. */
+  public Set<HoodieFileGroupId> replaced() {
+    return completed().stream()
+        .filter(Timeline::replaces)
+        .flatMap(instant -> replaced(metadata(instant)).stream())
+        .collect(Collectors.toSet());
+  }
+
+  /** The file groups that a pending write updates; empty until it has declared them. */
+  public Optional<Set<HoodieFileGroupId>> declared(HoodieInstant write) {
+    if (!write.isInflight()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          written(instants.readCommitMetadata(write), stat -> stat.getNumUpdateWrites() > 0));
+    } catch (IOException | HoodieIOException beingWrittenOrRolledBack) {
+      return Optional.empty();
+    }
+  }
+
+  public Set<HoodieFileGroupId> inCompaction() {
+    return CompactionUtils.getAllPendingCompactionOperations(metaClient).keySet();
+  }
+
+  public Set<HoodieFileGroupId> inLogCompaction() {
+    return CompactionUtils.getAllPendingLogCompactionOperations(metaClient).keySet();
+  }
+
+  public List<Rollback> pendingRollbacks() {
+    return instants
+        .filterPendingRollbackTimeline()
+        .getInstantsAsStream()
+        .flatMap(rollback -> read(rollback).stream())
+        .toList();
+  }
+
+  public Optional<Rollback> pendingRollbackOf(String time) {
+    return pendingRollbacks().stream()
+        .filter(rollback -> rollback.target().equals(time))
+        .findFirst();
+  }
+
+  /** Whether any rollback, pending or completed, names the instant. */
+  public boolean hasRollbackOf(String time) {
+    return instants
+        .getRollbackTimeline()
+        .findInstantsAfter(time)
+        .getInstantsAsStream()
+        .flatMap(rollback -> read(rollback).stream())
+        .anyMatch(rollback -> rollback.target().equals(time));
+  }
+
+  /** When a plan or a write was requested, by the clock of the storage. */
+  public Instant requestedAt(HoodieInstant instant) {
+    return writtenAt(metaClient.getInstantGenerator().getRequestedInstant(instant));
+  }
+
+  /** When the instant reached its present state, by the clock of the storage. */
+  public Instant writtenAt(HoodieInstant instant) {
+    return new Folder(metaClient.getStorage(), metaClient.getTimelinePath())
+        .modified(metaClient.getInstantFileNameGenerator().getFileName(instant))
+        .orElseGet(Instant::now);
+  }
+
+  private Optional<Rollback> read(HoodieInstant rollback) {
+    HoodieInstant requested =
+        metaClient.getInstantGenerator().getRollbackRequestedInstant(rollback);
+    try {
+      // Hudi also passes over a rollback whose plan was never written, or is being archived.
+      return Optional.ofNullable(instants.readRollbackPlan(requested).getInstantToRollback())
+          .map(target -> new Rollback(rollback, target.getCommitTime(), target.getAction()));
+    } catch (IOException | HoodieIOException e) {
+      if (Failures.find(e, FileNotFoundException.class).isPresent()
+          || instants.isEmpty(requested)) {
+        return Optional.empty();
+      }
+      throw new HoodieException("Cannot read " + requested, e);
+    }
+  }
+
+  private static Set<HoodieFileGroupId> written(
+      HoodieCommitMetadata metadata, Predicate<HoodieWriteStat> counts) {
+    Set<HoodieFileGroupId> groups = new HashSet<>();
+    metadata
+        .getPartitionToWriteStats()
+        .forEach(
+            (partition, stats) ->
+                stats.stream()
+                    .filter(counts)
+                    .forEach(
+                        stat -> groups.add(new HoodieFileGroupId(partition, stat.getFileId()))));
+    return groups;
+  }
+}

@@ -1,0 +1,60 @@
+package io.giveway.clustering.internal.write;
+
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Outcome;
+import io.giveway.clustering.internal.table.Plan;
+import io.giveway.clustering.internal.table.Rollbacks;
+import io.giveway.clustering.internal.table.Timeline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.hudi.common.model.HoodieFileGroupId;
+
+/** Gets plans off the timeline, for the writes that cannot run beside one. */
+public final class Eviction {
+  private final GuardedTable table;
+
+  public Eviction(GuardedTable table) {
+    this.table = table;
+  }
+
+  /**
+   * Rejects the plans of the partitions, and returns when they are gone. A live owner removes its
+   * plan itself. No new plan comes meanwhile, as long as the write is a pending replace commit.
+   */
+  public void evict(String write, Predicate<String> partitions) {
+    Predicate<HoodieFileGroupId> touched = group -> partitions.test(group.getPartitionPath());
+    while (true) {
+      List<String> running = table.locked(now -> rejectAndRemove(now, write, touched));
+      if (running.isEmpty()) {
+        return;
+      }
+      do {
+        Step.WRITE_EVICTING.pause(write);
+      } while (running.stream().anyMatch(this::isLeaving));
+    }
+  }
+
+  private boolean isLeaving(String plan) {
+    return table.owners().isAlive(plan) && table.markers().find(plan).isPresent();
+  }
+
+  private List<String> rejectAndRemove(
+      Timeline now, String write, Predicate<HoodieFileGroupId> touched) {
+    new Conflicts(table, () -> table.strategy(now)).settle(now, write, touched);
+    List<String> running = new ArrayList<>();
+    for (Plan plan : now.plans()) {
+      if (plan.overlap(touched).isEmpty()) {
+        continue;
+      }
+      if (table.owners().isAlive(plan.id())) {
+        running.add(plan.id());
+      } else {
+        new Rollbacks(table)
+            .removePlan(now, plan, Outcome.gaveWay(plan.id(), write, "deletes its files"));
+      }
+    }
+    return running;
+  }
+}

@@ -1,0 +1,64 @@
+package io.giveway.clustering.internal.config;
+
+import io.giveway.testing.Golden;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+/** docs/options.md is generated from the declarations. {@code -Dupdate} rewrites it. */
+class OptionsPageTest {
+  @Test
+  void pageListsEveryOption() throws IOException {
+    Golden.assertMatches("docs/options.md", page());
+  }
+
+  private static String page() {
+    StringBuilder page =
+        new StringBuilder(
+            """
+            # Options
+
+            <!-- Generated from Options.java and Derived.java: see docs/testing.md. -->
+
+            Set options wherever Hudi reads them: on the writer, with SQL `SET`, in `TBLPROPERTIES` or in
+            `hudi-defaults.conf`. A write uses Giveway if the switch names one of its strategies, if any
+            `hoodie.giveway.*` option is set, or if the table is [enabled](operations.md#enable-and-disable).
+            Options about clustering, locks and heartbeats also reach DataFrame writes from `SET`, and
+            `toTable` streams from `TBLPROPERTIES`. A misspelt `hoodie.giveway.*` option is refused.
+
+            Hudi's other options keep their meaning, among them `hoodie.clustering.plan.strategy.*`.
+
+            ## Options that Giveway reads
+
+            | Option | Value | Default | Meaning |
+            | --- | --- | --- | --- |
+            """);
+    for (Setting<?> option : Options.all()) {
+      String fallback = option.fallback().isEmpty() ? "none" : "`" + option.fallback() + "`";
+      page.append(
+          "| `%s` | %s | %s | %s |\n"
+              .formatted(option.key(), option.type(), fallback, option.description()));
+    }
+    page.append(
+        """
+
+        ## Options that Giveway sets
+
+        Leave these out. Any other value is refused before anything is written.
+
+        | Option | Value | Why |
+        | --- | --- | --- |
+        """);
+    Derived.ALL.forEach(
+        derived ->
+            page.append(
+                "| `%s` | `%s` | %s |\n"
+                    .formatted(derived.key(), derived.value(), derived.reason())));
+    return page.append(
+"""
+
+With a partitioned record index and column statistics, Giveway also sets
+`hoodie.embed.timeline.server=true`: Hudi cannot update both without that server.
+""")
+        .toString();
+  }
+}

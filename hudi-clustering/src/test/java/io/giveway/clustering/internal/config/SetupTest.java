@@ -1,0 +1,115 @@
+package io.giveway.clustering.internal.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.giveway.clustering.GivewayException;
+import io.giveway.testing.Jvm;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.hudi.avro.model.HoodieMetadataRecord;
+import org.apache.hudi.client.transaction.lock.InProcessLockProvider;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.schema.HoodieSchemaCache;
+import org.apache.hudi.metadata.HoodieMetadataPayload;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Checks that need no table: versions, locks on object stores, and what is never recorded. */
+class SetupTest {
+  private static final Settings NONE = Settings.of(Map.of());
+
+  @ParameterizedTest
+  @CsvSource({
+    "3.4.3, 2.12.18, 1.2.0, this is Spark 3.4.3",
+    "3.5.5, 2.13.8, 1.2.0, with Scala 2.13.8",
+    "3.5.5, 2.12.18, 1.0.2, finds Hudi 1.0.2",
+    "3.5.5, 2.12.18, , finds no Hudi"
+  })
+  void otherVersionsAreRefused(String spark, String scala, String hudi, String message) {
+    assertThatThrownBy(() -> Platform.requireVersions(spark, scala, Optional.ofNullable(hudi)))
+        .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"s3a", "gs", "abfss"})
+  void objectStoreNeedsANamedLock(String scheme) {
+    URI table = URI.create(scheme + "://bucket/table");
+    Settings inProcess =
+        NONE.with(Map.of(Options.LOCK.key(), InProcessLockProvider.class.getName()));
+
+    assertThatThrownBy(() -> LockChoice.check(NONE, table))
+        .hasMessageContainingAll(
+            Options.LOCK.key(),
+            "StorageBased",
+            "Zookeeper",
+            "HiveMetastore",
+            "DynamoDB",
+            "InProcess");
+    LockChoice.check(inProcess, table);
+    assertThatThrownBy(() -> LockChoice.requireShared(inProcess))
+        .isInstanceOf(GivewayException.class);
+  }
+
+  /**
+   * Parses the metadata table's schema before it builds a record, as a reader or compaction does.
+   */
+  public static final class SchemaFirst {
+    public static void main(String[] args) throws IOException {
+      if (args.length > 0) {
+        Platform.prepare();
+      }
+      HoodieSchema parsed =
+          HoodieSchemaCache.intern(
+              HoodieSchema.parse(HoodieMetadataRecord.getClassSchema().toString()));
+      HoodieMetadataPayload.createPartitionListRecord(List.of("a"))
+          .getData()
+          .getInsertValue(parsed.toAvroSchema(), new Properties());
+    }
+  }
+
+  @Test
+  void preparedJvmCanWriteTheMetadataTableWhateverItReadsFirst(@TempDir Path folder) {
+    String classPath = System.getProperty("java.class.path");
+    try (Jvm stock = Jvm.start(folder, classPath, SchemaFirst.class);
+        Jvm prepared = Jvm.start(folder, classPath, SchemaFirst.class, "prepared")) {
+      stock.expectExit(1);
+      assertThat(stock.err()).contains("ArrayIndexOutOfBoundsException");
+      prepared.expectExit(0);
+    }
+  }
+
+  @Test
+  void enableRecordsWhichLockButNoSecret() {
+    Map<String, String> record =
+        Enablement.record(
+            NONE,
+            NONE.with(
+                Map.of(
+                    "hoodie.write.lock.zookeeper.url", "zk",
+                    "hoodie.write.lock.azure.sas.token", "s3cret",
+                    "hoodie.write.lock.azure.connection.string", "s3cret",
+                    "hoodie.aws.secret.key", "s3cret")));
+
+    assertThat(record)
+        .containsEntry("hoodie.write.lock.zookeeper.url", "zk")
+        .doesNotContainValue("s3cret");
+  }
+
+  @Test
+  void patternsTakeOnlyTheStarForAWildcard() {
+    assertThat(
+            Stream.of("day=1.5(a)", "day=125a", "2026/03/01", "x2026/03")
+                .filter(PartitionPatterns.matching(List.of("day=1.5(a)", "2026/*"))))
+        .containsExactly("day=1.5(a)", "2026/03/01");
+  }
+}

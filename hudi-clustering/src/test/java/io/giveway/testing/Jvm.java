@@ -1,0 +1,119 @@
+package io.giveway.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A JVM of its own, started by a test. Closing it kills it, and the processes that it started. */
+public final class Jvm implements AutoCloseable {
+  public static final Path ROOT = Path.of(System.getProperty("project.root"));
+
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  private final Process process;
+  private final Path out;
+  private final Path err;
+
+  public Jvm(Path folder, Map<String, String> environment, List<String> command) {
+    try {
+      out = Files.createTempFile(folder, "jvm", ".out");
+      err = Files.createTempFile(folder, "jvm", ".err");
+      ProcessBuilder builder =
+          new ProcessBuilder(command)
+              .directory(folder.toFile())
+              .redirectOutput(out.toFile())
+              .redirectError(err.toFile());
+      builder.environment().remove("SPARK_HOME");
+      builder.environment().putAll(environment);
+      process = builder.start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The command line that starts a main class. */
+  public static List<String> java(String classPath, String main, String... args) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "@" + ROOT.resolve("config/jvm.options"),
+                "-Xmx2g",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:ReservedCodeCacheSize=300m",
+                "-XX:+UseSerialGC",
+                "-cp",
+                classPath,
+                main));
+    command.addAll(List.of(args));
+    return command;
+  }
+
+  public static Jvm start(Path folder, String classPath, Class<?> main, String... args) {
+    return new Jvm(folder, Map.of(), java(classPath, main.getName(), args));
+  }
+
+  /** Waits until the process has printed the text. False if it has ended without. */
+  public boolean awaitOutput(String text) {
+    await().atMost(PATIENCE).until(() -> !process.isAlive() || out().contains(text));
+    return out().contains(text);
+  }
+
+  public int exitCode() {
+    await().atMost(PATIENCE).until(() -> !process.isAlive());
+    return process.exitValue();
+  }
+
+  /** Its standard output, once it has exited with the code. */
+  public String expectExit(int code) {
+    assertThat(exitCode()).as(this::toString).isEqualTo(code);
+    return out();
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
+  public String out() {
+    return read(out);
+  }
+
+  public String err() {
+    return read(err);
+  }
+
+  /** {@code kill -9}. */
+  public void kill() {
+    List<ProcessHandle> children = process.descendants().toList();
+    process.destroyForcibly().onExit().join();
+    children.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  @Override
+  public void close() {
+    kill();
+  }
+
+  @Override
+  public String toString() {
+    String errors = err();
+    return out() + errors.substring(Math.max(0, errors.length() - 8000));
+  }
+
+  private static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

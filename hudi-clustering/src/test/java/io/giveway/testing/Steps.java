@@ -1,0 +1,115 @@
+package io.giveway.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import io.giveway.clustering.internal.Step;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Orders races at the protocol's steps. Register it as an extension; it resets after each test. */
+public final class Steps implements Step.Observer, BeforeEachCallback, AfterEachCallback {
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final Map<Step, Queue<Consumer<String>>> waiting = new ConcurrentHashMap<>();
+  private final List<Step> reached = new CopyOnWriteArrayList<>();
+  private final List<Pause> pauses = new CopyOnWriteArrayList<>();
+
+  /** A thread that is held at a step. */
+  public static final class Pause {
+    private final CompletableFuture<String> arrived = new CompletableFuture<>();
+    private final CompletableFuture<Void> resumed = new CompletableFuture<>();
+
+    /** Waits for a thread to arrive, and returns its instant. */
+    public String arrival() {
+      return result(arrived);
+    }
+
+    public void resume() {
+      resumed.complete(null);
+    }
+  }
+
+  /** Holds the next thread that reaches the step. */
+  public Pause pauseAt(Step step) {
+    Pause pause = new Pause();
+    pauses.add(pause);
+    at(
+        step,
+        instant -> {
+          pause.arrived.complete(instant);
+          result(pause.resumed);
+        });
+    return pause;
+  }
+
+  /** Runs a rival to its end, on a thread of its own, while the next thread is at the step. */
+  public <T> CompletableFuture<T> meanwhile(Step step, Supplier<T> rival) {
+    CompletableFuture<T> done = new CompletableFuture<>();
+    at(step, instant -> start(rival, done).handle((value, failure) -> instant).join());
+    return done;
+  }
+
+  /** Runs an action on the next thread that reaches the step. */
+  public void at(Step step, Consumer<String> action) {
+    waiting.computeIfAbsent(step, key -> new ConcurrentLinkedQueue<>()).add(action);
+  }
+
+  public long count(Step step) {
+    return reached.stream().filter(step::equals).count();
+  }
+
+  public void awaitStep(Step step) {
+    await().atMost(PATIENCE).until(() -> count(step) > 0);
+  }
+
+  public static <T> CompletableFuture<T> background(Supplier<T> work) {
+    return start(work, new CompletableFuture<>());
+  }
+
+  public static <T> T result(CompletableFuture<T> future) {
+    return future.copy().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+  }
+
+  @Override
+  public void reached(Step step, String instant) {
+    reached.add(step);
+    Consumer<String> action = waiting.getOrDefault(step, new ArrayDeque<>()).poll();
+    if (action != null) {
+      action.accept(instant);
+    }
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext context) {
+    Step.observe(this);
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) {
+    Step.observe(Step.Observer.NONE);
+    TestDisk.listen(TestDisk.Listener.NONE);
+    resumeAll();
+  }
+
+  public void resumeAll() {
+    pauses.forEach(Pause::resume);
+  }
+
+  private static <T> CompletableFuture<T> start(Supplier<T> work, CompletableFuture<T> done) {
+    return done.completeAsync(
+        work, task -> new Thread(new ThreadGroup("rival"), task, "rival", 0, false).start());
+  }
+}

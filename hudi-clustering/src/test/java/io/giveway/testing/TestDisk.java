@@ -1,0 +1,90 @@
+package io.giveway.testing;
+
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+
+/**
+ * The real local disk, with a listener that can watch or fail each operation. It also spares the
+ * {@code chmod} process that Hadoop starts for every file when it lacks its native library.
+ */
+public final class TestDisk extends LocalFileSystem {
+  /** Called before each operation: create, open, list, rename (with the new name) or delete. */
+  public interface Listener {
+    Listener NONE = (operation, path) -> {};
+
+    void before(String operation, String path) throws IOException;
+  }
+
+  private static volatile Listener listener = Listener.NONE;
+
+  public TestDisk() {
+    super(
+        new RawLocalFileSystem() {
+          @Override
+          public void setPermission(Path path, FsPermission permission) {}
+        });
+  }
+
+  public static void listen(Listener next) {
+    listener = next;
+  }
+
+  /** Fails the operation on matching paths, that many times. Returns how many failures are left. */
+  public static AtomicInteger fail(String operation, String pathPattern, int times) {
+    AtomicInteger left = new AtomicInteger(times);
+    listen(
+        (seen, path) -> {
+          if (seen.equals(operation)
+              && path.matches(pathPattern)
+              && left.getAndUpdate(n -> Math.max(0, n - 1)) > 0) {
+            throw new IOException("injected: cannot " + operation + " " + path);
+          }
+        });
+    return left;
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path path,
+      FsPermission permission,
+      boolean overwrite,
+      int buffer,
+      short replication,
+      long block,
+      org.apache.hadoop.util.Progressable progress)
+      throws IOException {
+    listener.before("create", path.toString());
+    return super.create(path, permission, overwrite, buffer, replication, block, progress);
+  }
+
+  @Override
+  public FSDataInputStream open(Path path, int buffer) throws IOException {
+    listener.before("open", path.toString());
+    return super.open(path, buffer);
+  }
+
+  @Override
+  public FileStatus[] listStatus(Path path) throws IOException {
+    listener.before("list", path.toString());
+    return super.listStatus(path);
+  }
+
+  @Override
+  public boolean rename(Path from, Path to) throws IOException {
+    listener.before("rename", to.toString());
+    return super.rename(from, to);
+  }
+
+  @Override
+  public boolean delete(Path path, boolean recursive) throws IOException {
+    listener.before("delete", path.toString());
+    return super.delete(path, recursive);
+  }
+}
