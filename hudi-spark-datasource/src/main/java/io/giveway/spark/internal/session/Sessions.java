@@ -1,0 +1,44 @@
+package io.giveway.spark.internal.session;
+
+import io.giveway.clustering.internal.Scala;
+import io.giveway.clustering.internal.config.Settings;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hudi.client.common.HoodieSparkEngineContext;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+
+/** Reads a Spark session and its catalog for Hudi. */
+public final class Sessions {
+  private Sessions() {}
+
+  public static HoodieSparkEngineContext context(SparkSession spark) {
+    return new HoodieSparkEngineContext(
+        new JavaSparkContext(spark.sparkContext()), spark.sqlContext());
+  }
+
+  /** Hudi's writer takes its Hadoop configuration from the context, not from the session. */
+  public static Configuration hadoop(SparkSession spark) {
+    return spark.sparkContext().hadoopConfiguration();
+  }
+
+  /** Hudi's options from a table's properties, if there is a table, and from SQL {@code SET}. */
+  public static Map<String, String> options(SparkSession spark, Optional<CatalogTable> table) {
+    Map<String, String> options = new HashMap<>();
+    table.ifPresent(
+        found -> {
+          options.putAll(Scala.map(found.storage().properties()));
+          options.putAll(Scala.map(found.properties()));
+        });
+    Settings session = Settings.of(Scala.map(spark.sessionState().conf().getAllConfs()));
+    session
+        .under("spark.hoodie.")
+        .forEach((key, value) -> options.put(key.substring("spark.".length()), value));
+    options.putAll(session.under("hoodie."));
+    options.keySet().removeIf(key -> !key.startsWith("hoodie."));
+    return options;
+  }
+}

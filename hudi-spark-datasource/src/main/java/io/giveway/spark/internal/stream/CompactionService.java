@@ -1,0 +1,95 @@
+package io.giveway.spark.internal.stream;
+
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Tasks;
+import io.giveway.spark.internal.session.Sessions;
+import org.apache.hudi.client.SparkRDDWriteClient;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.util.CompactionUtils;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A stream's compaction of a merge-on-read table. Hudi takes up one that was cut off. */
+final class CompactionService {
+  private static final Logger LOG = LoggerFactory.getLogger(CompactionService.class);
+
+  private final HoodieEngineContext context;
+  private final TableSetup setup;
+  private final QueryRun query;
+  private final Counters counters;
+  private final Worker worker;
+  private volatile Tasks tasks = new Tasks() {};
+  private boolean wanted;
+
+  CompactionService(SparkSession spark, TableSetup setup, QueryRun query, Counters counters) {
+    this.context = Sessions.context(spark);
+    this.setup = setup;
+    this.query = query;
+    this.counters = counters;
+    this.worker = new Worker(spark, "giveway-compaction", "hoodiecompact");
+    this.wanted =
+        setup.settings().get(Options.ASYNC_COMPACTION)
+            && !setup.settings().get(Options.NO_COMPACTION);
+  }
+
+  /** Schedules between two batches: in table version 6 a compaction fails an older write. */
+  void afterBatch() {
+    if (!wanted || !worker.isIdle()) {
+      return;
+    }
+    try {
+      GuardedTable table = GuardedTable.open(context, setup);
+      HoodieWriteConfig config = table.config();
+      wanted =
+          config.getTableType() == HoodieTableType.MERGE_ON_READ
+              && !config.inlineCompactionEnabled();
+      if (wanted) {
+        try (SparkRDDWriteClient<Object> client = new SparkRDDWriteClient<>(context, config)) {
+          client.scheduleCompaction(Option.empty());
+        }
+        worker.start(() -> compactPending(table));
+      }
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      failed(e);
+    }
+  }
+
+  void finish() {
+    worker.await(query::isAborted);
+  }
+
+  void close() {
+    finish();
+    tasks.cancel();
+    worker.close();
+  }
+
+  private void compactPending(GuardedTable table) {
+    try (Tasks followed = Tasks.follow(context);
+        SparkRDDWriteClient<Object> client = new SparkRDDWriteClient<>(context, table.config())) {
+      tasks = followed;
+      for (HoodieInstant pending :
+          CompactionUtils.getPendingCompactionInstantTimes(table.timeline().metaClient())) {
+        if (!query.isAborted()) {
+          client.compact(pending.requestedTime(), true);
+        }
+      }
+    } catch (Exception e) {
+      failed(e);
+    }
+  }
+
+  private void failed(Exception e) {
+    if (!query.isAborted()) {
+      counters.add(Counters.Counter.COMPACTIONS_FAILED);
+      LOG.warn("Compaction of {} failed, and is tried again after the next batch", setup.path(), e);
+    }
+  }
+}

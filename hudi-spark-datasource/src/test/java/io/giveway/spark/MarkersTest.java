@@ -1,0 +1,138 @@
+package io.giveway.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.plan.Planner;
+import io.giveway.clustering.internal.table.Marker;
+import io.giveway.clustering.internal.table.Outcome;
+import io.giveway.testing.Steps;
+import io.giveway.testing.TableTestBase;
+import io.giveway.testing.TestDisk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The two markers, and the two calls of {@code validateClustering}. */
+class MarkersTest extends TableTestBase {
+  @Test
+  void updateBeforeExecutionAbortsThePlanWithoutReadingData() {
+    String plan = table.loaded().schedule("a");
+
+    String write = table.upsert(0);
+
+    assertThat(table.markers()).containsExactly(plan + ".replacement.request.reject");
+    Marker marker = table.guarded().markers().find(plan).orElseThrow();
+    assertThat(marker.write()).contains(write);
+    assertThat(marker.fileGroups()).singleElement().asString().startsWith("a/");
+    List<String> opened = new CopyOnWriteArrayList<>();
+    TestDisk.listen((operation, path) -> opened.add(operation + " " + path));
+    Outcome outcome = table.run(plan);
+    assertThat(opened).isNotEmpty().noneMatch(line -> line.endsWith(".parquet"));
+    assertGaveWay(outcome, write);
+    assertThat(steps.count(Step.PLAN_CLAIMED)).isZero();
+    table.assertSound();
+  }
+
+  @Test
+  void updateDuringExecutionRollsThePlanBackAndRemovesTheMarkerLast() {
+    String plan = table.loaded().schedule("a");
+    Steps.Pause rewritten = steps.pauseAt(Step.PLAN_REWRITTEN);
+    Steps.Pause rolledBack = steps.pauseAt(Step.ROLLBACK_DONE);
+    CompletableFuture<Outcome> outcome = Steps.background(() -> table.run(plan));
+    rewritten.arrival();
+
+    String write = table.upsert(0);
+
+    assertThat(table.markers()).containsExactly(plan + ".replacement.inflight.reject");
+    assertThat(table.files()).anyMatch(file -> file.endsWith(plan + ".parquet"));
+    rewritten.resume();
+    rolledBack.arrival();
+    assertThat(table.pendingPlans()).isEmpty();
+    assertThat(table.markers()).hasSize(1);
+    rolledBack.resume();
+    assertGaveWay(Steps.result(outcome), write);
+    table.assertSound();
+  }
+
+  @Test
+  void writeElsewhereLeavesNoMarkerAndThePlanCommits() {
+    String plan = table.loaded().schedule("a");
+    table.upsert(100);
+    CompletableFuture<List<String>> markers =
+        steps.meanwhile(
+            Step.PLAN_REWRITTEN,
+            () -> {
+              table.with("hoodie.parquet.small.file.limit", "100000000").upsert(6, 101);
+              return table.markers();
+            });
+
+    Outcome outcome = table.run(plan);
+
+    assertThat(Steps.result(markers)).isEmpty();
+    assertThat(outcome.line()).isEqualTo("plan " + plan + " committed: 3 files before, 1 after");
+    assertThat(table.fileGroups("a")).isEqualTo(2);
+    table.assertSound();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"request, ''", "inflight, '{\"version\":1,\"wri'"})
+  void emptyOrTornMarkerOfEitherKindCounts(String kind, String content) throws IOException {
+    String plan = table.loaded().schedule("a");
+    Path markers = Files.createDirectories(Path.of(table.path(), ".hoodie", ".tmp"));
+    Files.writeString(markers.resolve(plan + ".replacement." + kind + ".reject"), content);
+
+    assertKind(table.run(plan), Outcome.Kind.GAVE_WAY);
+    table.assertSound();
+  }
+
+  @Test
+  void conflictCostsOnlyItsOwnPlanAndItsPartitionIsNotForgotten() {
+    Planner planner = new Planner(table.loaded().guarded());
+    List<String> round = planner.scheduleAfter(0);
+    table.upsert(0);
+
+    assertThat(round.stream().map(table::run).map(Outcome::kind))
+        .containsExactly(Outcome.Kind.GAVE_WAY, Outcome.Kind.COMMITTED);
+    assertThat(planner.scheduleAfter(0).stream().map(table::run).map(Outcome::kind))
+        .containsExactly(Outcome.Kind.COMMITTED);
+    assertThat(planner.scheduleAfter(0)).as("nothing is left to gain").isEmpty();
+    assertThat(List.of(table.fileGroups("a"), table.fileGroups("b"))).containsOnly(1);
+    table.assertSound();
+  }
+
+  @Test
+  void runningPlanIsCancelledAndRolledBackOnlyAfterItsTasksHaveEnded() {
+    String plan = table.loaded().schedule("a");
+    CompletableFuture<Void> writing = new CompletableFuture<>();
+    CompletableFuture<Void> goOn = new CompletableFuture<>();
+    TestDisk.listen(
+        (operation, path) -> {
+          if (operation.equals("create") && path.endsWith(plan + ".parquet")) {
+            writing.complete(null);
+            Steps.result(goOn);
+          }
+        });
+    CompletableFuture<Outcome> outcome = Steps.background(() -> table.run(plan));
+    Steps.result(writing);
+
+    String write = table.upsert(0);
+
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> spark.sparkContext().statusTracker().getActiveJobIds().length == 0);
+    await().during(Duration.ofSeconds(2)).until(() -> steps.count(Step.ROLLBACK_SCHEDULED) == 0);
+    goOn.complete(null);
+    assertGaveWay(Steps.result(outcome), write);
+    assertThat(steps.count(Step.PLAN_REWRITTEN)).isZero();
+    table.assertSound();
+  }
+}

@@ -1,0 +1,139 @@
+package io.giveway.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.plan.PlanRunner;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Outcome;
+import io.giveway.clustering.internal.table.Rollbacks;
+import io.giveway.testing.Steps;
+import io.giveway.testing.TableTestBase;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Ownership, and what writers clear away when no clustering job ever comes back. */
+class ReaperTest extends TableTestBase {
+  @ParameterizedTest
+  @EnumSource(names = {"PLAN_REWRITTEN", "PLAN_INDEXED", "PLAN_COMMITTED"})
+  void deadJobsPlanIsClearedByAWriteElsewhere(Step step) {
+    table.with("hoodie.metadata.enable", String.valueOf(step == Step.PLAN_INDEXED));
+    String plan = table.loaded().schedule("a");
+    dieAt(step, plan);
+
+    table.upsert(100);
+
+    table.assertSound();
+    assertThat(table.fileGroups("a")).isEqualTo(step == Step.PLAN_COMMITTED ? 1 : 3);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"ROLLBACK_SCHEDULED", "ROLLBACK_DONE"})
+  void removalThatWasCutOffIsFinished(Step step) {
+    String plan = table.loaded().schedule("a");
+    CompletableFuture<String> write = steps.meanwhile(Step.PLAN_REWRITTEN, () -> table.upsert(0));
+    dieAt(step, plan);
+
+    table.upsert(1);
+
+    table.assertSound();
+    assertGaveWay(table.run(plan), Steps.result(write));
+  }
+
+  @Test
+  void rejectedPlanKeepsItsMarkerForTheGracePeriod() {
+    String plan = table.with(Options.GRACE_COMMITS.key(), "2").loaded().schedule("a");
+    String write = table.upsert(0);
+
+    table.upsert(1);
+    assertThat(table.markers()).hasSize(1);
+    table.upsert(100);
+
+    table.assertSound();
+    assertGaveWay(table.run(plan), write);
+  }
+
+  @Test
+  void planThatNobodyStartsIsRemovedAtItsAge() {
+    String old = table.loaded().schedule("a");
+    String young = table.schedule("b");
+    table.age(".hoodie/timeline/" + old + ".clustering.requested");
+
+    table.upsert(200);
+
+    assertThat(table.pendingPlans()).containsExactly(young);
+  }
+
+  @Test
+  void liveJobsPlanIsNeitherRolledBackNorRunTwice() {
+    String plan = table.with(Options.GRACE_COMMITS.key(), "0").loaded().schedule("a");
+    Steps.Pause rewritten = steps.pauseAt(Step.PLAN_REWRITTEN);
+    CompletableFuture<Outcome> outcome = Steps.background(() -> table.run(plan));
+    rewritten.arrival();
+
+    assertKind(table.run(plan), Outcome.Kind.BUSY);
+    assertKind(new PlanRunner(table.guarded()).purge(Outcome.died(plan)), Outcome.Kind.BUSY);
+    String write = table.upsert(0);
+
+    assertThat(table.pendingPlans()).containsExactly(plan);
+    rewritten.resume();
+    assertGaveWay(Steps.result(outcome), write);
+    table.assertSound();
+  }
+
+  @Test
+  void ownerKeepsItsHeartbeat() {
+    String plan = table.loaded().with(Options.HEARTBEAT.key(), "1000").schedule("a");
+    steps.at(
+        Step.PLAN_REWRITTEN,
+        instant -> {
+          table.age(".hoodie/.giveway/owners/" + plan);
+          await().until(() -> table.guarded().owners().isAlive(plan));
+        });
+
+    assertKind(table.run(plan), Outcome.Kind.COMMITTED);
+  }
+
+  @Test
+  void ownerThatWasTakenForDeadCannotCommitAndSweepsItsFiles() {
+    String plan = table.loaded().schedule("a");
+    CompletableFuture<List<String>> pending =
+        steps.meanwhile(
+            Step.PLAN_CLAIMED,
+            () -> {
+              table.age(".hoodie/.giveway/owners/" + plan);
+              table.upsert(100);
+              return table.pendingPlans();
+            });
+
+    assertKind(table.run(plan), Outcome.Kind.ABANDONED);
+    assertThat(Steps.result(pending)).isEmpty();
+    table.assertSound();
+  }
+
+  @Test
+  void deadWriteHoldsPlansBackUntilAWriterRollsItBack() {
+    table.with("hoodie.clean.automatic", "false").with(Options.GATE_WAIT.key(), "0").loaded();
+    steps.at(
+        Step.WRITE_CHECKED,
+        instant -> {
+          throw new ThreadDeath();
+        });
+    assertThatThrownBy(() -> table.upsert(100)).isInstanceOf(ThreadDeath.class);
+    String dead = table.guarded().timeline().pendingWrites().get(0).requestedTime();
+    new Rollbacks(table.guarded()).leaveToExpire(dead);
+    table.age(".hoodie/.heartbeat/" + dead);
+
+    assertGaveWay(table.run(table.schedule("a")), dead);
+    GuardedTable patient = table.guarded(Map.of(Options.GATE_WAIT.key(), "60000"));
+    assertKind(PlanRunner.inWriter(patient).run(table.schedule("a")), Outcome.Kind.COMMITTED);
+    table.assertSound();
+  }
+}
