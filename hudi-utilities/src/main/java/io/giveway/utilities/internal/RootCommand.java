@@ -1,0 +1,27 @@
+package io.giveway.utilities.internal;
+
+import io.giveway.utilities.internal.admin.DisableCommand;
+import io.giveway.utilities.internal.admin.EnableCommand;
+import io.giveway.utilities.internal.admin.StatusCommand;
+import io.giveway.utilities.internal.cluster.ClusterCommand;
+import io.giveway.utilities.internal.demo.Demo;
+import picocli.CommandLine;
+
+/** Lists the commands. */
+@CommandLine.Command(
+    name = "giveway",
+    description = "Clustering that gives way to ingestion, for Apache Hudi on Spark.",
+    subcommands = {
+      Demo.class,
+      ClusterCommand.class,
+      StatusCommand.class,
+      EnableCommand.class,
+      DisableCommand.class
+    })
+public final class RootCommand {
+  @CommandLine.Option(
+      names = {"--help", "-h"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+}

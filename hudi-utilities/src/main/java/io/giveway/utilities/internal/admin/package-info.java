@@ -1,0 +1,5 @@
+/** The commands that look after a table: enable, disable and status. Not API. */
+@NullMarked
+package io.giveway.utilities.internal.admin;
+
+import org.jspecify.annotations.NullMarked;

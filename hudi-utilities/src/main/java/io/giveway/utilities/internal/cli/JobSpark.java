@@ -1,0 +1,46 @@
+package io.giveway.utilities.internal.cli;
+
+import io.giveway.spark.internal.session.Sessions;
+import java.util.Map;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+
+/** The Spark session of a command. One that was there before is used, and left running. */
+public final class JobSpark implements AutoCloseable {
+  private final boolean ours = SparkSession.getDefaultSession().isEmpty();
+  private final SparkSession spark;
+
+  /**
+   * Settings that {@code spark-submit} has made win over the defaults, but not over {@code flags}.
+   */
+  public JobSpark(String name, Map<String, String> flags) {
+    SparkConf conf = new SparkConf();
+    flags.forEach(conf::set);
+    if (!conf.contains("spark.master")) {
+      conf.setMaster("local[*]").setIfMissing("spark.ui.enabled", "false");
+    }
+    if (conf.get("spark.master").startsWith("local")) {
+      conf.setIfMissing("spark.driver.host", "127.0.0.1");
+    }
+    conf.setIfMissing("spark.app.name", name)
+        .setIfMissing("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
+        .setIfMissing("spark.kryo.registrator", "org.apache.spark.HoodieSparkKryoRegistrar");
+    this.spark = SparkSession.builder().config(conf).getOrCreate();
+  }
+
+  public SparkSession session() {
+    return spark;
+  }
+
+  public HoodieEngineContext context() {
+    return Sessions.context(spark);
+  }
+
+  @Override
+  public void close() {
+    if (ours) {
+      spark.stop();
+    }
+  }
+}

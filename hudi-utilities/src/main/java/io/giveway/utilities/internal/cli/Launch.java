@@ -1,0 +1,85 @@
+package io.giveway.utilities.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.Failures;
+import io.giveway.clustering.internal.config.Platform;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.hudi.common.util.ObjectSizeCalculator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+
+/** Runs a command, and turns what it throws into one message and an exit code. */
+public final class Launch {
+  public static final int OK = 0;
+  public static final int FAILED = 1;
+  public static final int WRONG_CALL = 2;
+  public static final int GAVE_WAY = 3;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Launch.class);
+
+  private Launch() {}
+
+  /** The command is built late, since its class does not load without the right Hudi. */
+  public static void main(Supplier<Object> command, String[] args) {
+    int code;
+    try {
+      Platform.prepare();
+      loadSizeEstimatorQuietly();
+      code = parser(command.get()).execute(args);
+    } catch (UnsupportedOperationException wrongVersion) {
+      System.err.println(wrongVersion.getMessage());
+      code = WRONG_CALL;
+    }
+    if (code != OK) { // YARN takes any call of exit for a failure.
+      System.exit(code);
+    }
+  }
+
+  public static CommandLine parser(Object command) {
+    return new CommandLine(command)
+        .setExpandAtFiles(false)
+        .setOverwrittenOptionsAllowed(true)
+        .setParameterExceptionHandler(
+            (e, args) -> {
+              PrintWriter err = e.getCommandLine().getErr();
+              err.println(e.getMessage());
+              CommandLine.UnmatchedArgumentException.printSuggestions(e, err);
+              err.println("Run with --help for the usage.");
+              return WRONG_CALL;
+            })
+        .setExecutionExceptionHandler((e, line, parsed) -> report(e, line.getErr()));
+  }
+
+  /**
+   * On first use, Hudi's size estimator prints a harmless warning to standard output, which is for
+   * results.
+   */
+  private static void loadSizeEstimatorQuietly() {
+    PrintStream out = System.out;
+    System.setOut(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
+    try {
+      System.setProperty("jol.skipHotspotSAAttach", "true");
+      ObjectSizeCalculator.getObjectSize("");
+    } finally {
+      System.setOut(out);
+    }
+  }
+
+  private static int report(Exception failure, PrintWriter err) {
+    Optional<GivewayException> refusal = Failures.find(failure, GivewayException.class);
+    if (refusal.isPresent()) {
+      err.println(refusal.get().getMessage());
+      return WRONG_CALL;
+    }
+    LOG.error("The command failed", failure);
+    err.println("Failed: " + Failures.describe(failure));
+    return FAILED;
+  }
+}

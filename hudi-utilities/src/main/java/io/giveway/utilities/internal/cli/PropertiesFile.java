@@ -1,0 +1,121 @@
+package io.giveway.utilities.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.giveway.clustering.GivewayException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Reads the file of {@code --props} in Hudi's dialect: a backslash is an ordinary character, and
+ * {@code include=} reads another file. Hudi's own reader turns a byte-order mark, a colon or an
+ * indented comment into a wrong key without a word, which is why this one exists.
+ */
+final class PropertiesFile {
+  private static final int MOST_BYTES = 1 << 20;
+  private static final Pattern ENTRY =
+      Pattern.compile("([\\w.$*/@\\[\\]-]+)(?:\\h*[=:]\\h*|\\h+)(.*)");
+  private static final Pattern QUOTED = Pattern.compile("^(?:\"([^\"]*)\"|'([^']*)')$");
+  private static final Pattern EDGES = Pattern.compile("^[\\h\\uFEFF]+|[\\h\\x1A]++$");
+
+  private final Configuration hadoop;
+  private final Map<String, String> options = new LinkedHashMap<>();
+  private final Deque<Path> reading = new ArrayDeque<>();
+
+  private PropertiesFile(Configuration hadoop) {
+    this.hadoop = hadoop;
+  }
+
+  static Map<String, String> read(String file, Configuration hadoop) {
+    if (file.isBlank()) {
+      throw new GivewayException("--props is empty. Name a file, or leave the flag out.");
+    }
+    PropertiesFile reader = new PropertiesFile(hadoop);
+    reader.add(new Path(file));
+    return reader.options;
+  }
+
+  private void add(Path file) {
+    if (reading.contains(file) || reading.size() > 20) {
+      throw new GivewayException(
+          "%s includes itself. Remove one of the include lines.".formatted(file));
+    }
+    reading.push(file);
+    List<String> lines =
+        text(file).lines().map(line -> EDGES.matcher(line).replaceAll("")).toList();
+    Iterator<Integer> numbers = IntStream.range(0, lines.size()).iterator();
+    while (numbers.hasNext()) {
+      int number = numbers.next();
+      StringBuilder line = new StringBuilder(lines.get(number));
+      if (line.isEmpty() || line.charAt(0) == '#' || line.charAt(0) == '!') {
+        continue;
+      }
+      while (!line.isEmpty() && line.charAt(line.length() - 1) == '\\' && numbers.hasNext()) {
+        line.deleteCharAt(line.length() - 1).append(lines.get(numbers.next()));
+      }
+      entry(file, number + 1, line.toString());
+    }
+    reading.pop();
+  }
+
+  private void entry(Path file, int number, String line) {
+    Matcher entry = ENTRY.matcher(line);
+    if (!entry.matches()) {
+      throw new GivewayException(
+          "Line %d of %s is not of the form key=value. Correct it, or start it with # to make it a comment."
+              .formatted(number, file));
+    }
+    String value = QUOTED.matcher(entry.group(2)).replaceFirst("$1$2");
+    if (entry.group(1).equals("include") && !value.isEmpty()) {
+      add(file.getParent() == null ? new Path(value) : new Path(file.getParent(), value));
+    } else {
+      options.put(entry.group(1), value);
+    }
+  }
+
+  private String text(Path file) {
+    byte[] bytes;
+    try (InputStream in = file.getFileSystem(hadoop).open(file)) {
+      bytes = in.readNBytes(MOST_BYTES + 1);
+    } catch (IOException e) {
+      throw new GivewayException(
+          "Cannot read the options in %s: %s. Correct --props.".formatted(file, e.getMessage()));
+    }
+    if (bytes.length > MOST_BYTES) {
+      throw new GivewayException(
+          "%s is over 1 MiB, which is too much for --props. Is it the right file?".formatted(file));
+    }
+    return decode(bytes);
+  }
+
+  private static String decode(byte[] bytes) {
+    if (bytes.length >= 2) {
+      if (bytes[1] == 0 || (bytes[0] == (byte) 0xFF && bytes[1] == (byte) 0xFE)) {
+        return new String(bytes, StandardCharsets.UTF_16LE);
+      }
+      if (bytes[0] == 0 || (bytes[0] == (byte) 0xFE && bytes[1] == (byte) 0xFF)) {
+        return new String(bytes, StandardCharsets.UTF_16BE);
+      }
+    }
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException notUtf8) {
+      return new String(bytes, Charset.forName("windows-1252"));
+    }
+  }
+}

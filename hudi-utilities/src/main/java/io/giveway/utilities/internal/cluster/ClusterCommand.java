@@ -1,0 +1,233 @@
+package io.giveway.utilities.internal.cluster;
+
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.config.LockChoice;
+import io.giveway.clustering.internal.config.Refusals;
+import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.plan.Mode;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Outcome;
+import io.giveway.clustering.internal.table.Plan;
+import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.utilities.internal.cli.JobSpark;
+import io.giveway.utilities.internal.cli.Launch;
+import io.giveway.utilities.internal.cli.TableCommand;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+/** The flags of {@code HoodieClusteringJob}. */
+@CommandLine.Command(
+    name = "cluster",
+    sortOptions = false,
+    description = "Schedule and run clustering plans. They give way to writes.",
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:each plan committed or gave way, or there was none",
+      "1:a plan failed",
+      "2:a wrong call",
+      "3:a plan gave way, and --fail-on-reject is set"
+    })
+public final class ClusterCommand extends TableCommand {
+  private static final List<String> MODES =
+      List.of("execute", "schedule", "scheduleAndExecute", "purge_pending_instant");
+
+  @CommandLine.Option(
+      names = {"--table-name", "-tn"},
+      paramLabel = "NAME",
+      order = 1,
+      description = "Names the Spark application.")
+  String tableName = "table";
+
+  @CommandLine.Option(
+      names = {"--mode", "-m"},
+      paramLabel = "MODE",
+      order = 2,
+      description = "execute (the default), schedule, scheduleAndExecute or purge_pending_instant.")
+  @Nullable String mode;
+
+  @CommandLine.Option(
+      names = {"--instant-time", "-it"},
+      paramLabel = "INSTANT",
+      order = 3,
+      description = "The one plan to execute or purge. Without it: every pending plan.")
+  @Nullable String instant;
+
+  @CommandLine.Option(
+      names = {"--schedule", "-sch"},
+      order = 4,
+      description = "The same as --mode schedule.")
+  boolean schedule;
+
+  @CommandLine.Option(
+      names = "--fail-on-reject",
+      order = 5,
+      description = "Exit with 3 if a plan gave way.")
+  boolean failOnReject;
+
+  @CommandLine.Option(
+      names = {"--retry", "-rt"},
+      paramLabel = "N",
+      order = 6,
+      description = "How often a failed plan is scheduled and run again. Default: 0.")
+  int retries;
+
+  @CommandLine.Option(
+      names = {"--retry-last-failed-job", "-rc"},
+      arity = "0..1",
+      paramLabel = "BOOLEAN",
+      order = 7,
+      description =
+          "Take a plan that stock Hudi has started for dead, and run it again. With scheduleAndExecute, a dead plan takes the place of a new round.")
+  boolean retryLastFailed;
+
+  @CommandLine.Option(
+      names = {"--job-max-processing-time-ms", "-jt"},
+      paramLabel = "MS",
+      order = 8,
+      description =
+          "With -rc: the age from which a plan that stock Hudi started counts as dead. Default: 0.")
+  long maxProcessingMs;
+
+  @CommandLine.Option(
+      names = {"--parallelism", "-pl"},
+      paramLabel = "N",
+      order = 9,
+      description = "Hudi's shuffle parallelism, unless its options are set.")
+  @Nullable Integer parallelism;
+
+  @CommandLine.Option(
+      names = {"--spark-master", "-ms"},
+      paramLabel = "URL",
+      order = 10,
+      description = "Default: that of spark-submit, or else local[*].")
+  @Nullable String master;
+
+  @CommandLine.Option(
+      names = {"--spark-memory", "-sm"},
+      paramLabel = "SIZE",
+      order = 11,
+      description = "The memory of an executor, such as 4g.")
+  @Nullable String memory;
+
+  @CommandLine.Option(
+      names = {"--enable-hive-support", "-ehs"},
+      arity = "0..1",
+      paramLabel = "BOOLEAN",
+      order = 12,
+      description = "Start Spark with the Hive catalog.")
+  boolean hive;
+
+  @CommandLine.Option(
+      names = {"--skip-clean", "-sc"},
+      arity = "0..1",
+      fallbackValue = "true",
+      paramLabel = "BOOLEAN",
+      order = 13,
+      description = "Default: true, as in Hudi. With false, the job cleans after clustering.")
+  boolean skipClean = true;
+
+  @Override
+  public Integer call() {
+    String chosen = mode();
+    TableSetup setup = setup();
+    GuardedTable local = GuardedTable.open(localContext(), setup);
+    if (chosen.startsWith("schedule")) {
+      if (instant != null) {
+        print("--instant-time has no effect in mode " + chosen);
+      }
+    } else if (plans(local).isEmpty()) {
+      print("no pending plan");
+      return Launch.OK;
+    }
+    try (JobSpark spark = new JobSpark("clustering-" + tableName, sparkFlags())) {
+      GuardedTable table = GuardedTable.open(spark.context(), setup);
+      ClusterJob job =
+          new ClusterJob(
+              table,
+              retries,
+              retryLastFailed ? Optional.of(Duration.ofMillis(maxProcessingMs)) : Optional.empty(),
+              this::print);
+      int commits = Mode.of(setup.settings()).commits(setup.settings());
+      switch (chosen) {
+        case "schedule" -> job.schedule(commits);
+        case "execute" -> job.execute(plans(table));
+        case "scheduleAndExecute" -> job.scheduleAndExecute(commits);
+        default -> job.purge(plans(table));
+      }
+      if (!skipClean && job.any(Outcome.Kind.COMMITTED)) {
+        job.clean();
+      }
+      if (job.failed()) {
+        return Launch.FAILED;
+      }
+      return failOnReject && job.any(Outcome.Kind.GAVE_WAY) ? Launch.GAVE_WAY : Launch.OK;
+    }
+  }
+
+  private String mode() {
+    String given = Objects.requireNonNullElse(mode, schedule ? "schedule" : "execute");
+    return MODES.stream()
+        .filter(given::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new GivewayException(
+                    "--mode is '%s'. Use one of: %s.".formatted(given, String.join(", ", MODES))));
+  }
+
+  private TableSetup setup() {
+    if (retries < 0 || maxProcessingMs < 0 || (parallelism != null && parallelism < 1)) {
+      throw new GivewayException(
+          "--retry and --job-max-processing-time-ms must be 0 or more, and --parallelism 1 or more.");
+    }
+    Map<String, String> options = options();
+    if (parallelism != null) {
+      for (String operation : List.of("insert", "upsert", "bulkinsert", "delete")) {
+        options.putIfAbsent("hoodie." + operation + ".shuffle.parallelism", parallelism.toString());
+      }
+    }
+    TableSetup setup = TableSetup.ofJob(path(), hadoop(), options);
+    LockChoice.requireShared(setup.settings());
+    Refusals.checkClusterable(setup.settings());
+    return setup;
+  }
+
+  private List<String> plans(GuardedTable table) {
+    Timeline now = table.timeline();
+    List<String> pending = now.plans().stream().map(Plan::id).toList();
+    if (instant == null) {
+      return pending;
+    }
+    boolean known =
+        pending.contains(instant)
+            || table.history().plans().contains(instant)
+            || now.find(instant).filter(now::isCommittedPlan).isPresent();
+    if (!known) {
+      throw new GivewayException(
+          "--instant-time %s is no clustering plan of this table. %s"
+              .formatted(
+                  instant,
+                  pending.isEmpty()
+                      ? "None is pending; make one with --mode schedule."
+                      : "Use one of the pending plans (%s), or leave the flag out."
+                          .formatted(String.join(", ", pending))));
+    }
+    return List.of(instant);
+  }
+
+  private Map<String, String> sparkFlags() {
+    Map<String, String> flags = new HashMap<>();
+    Optional.ofNullable(master).ifPresent(url -> flags.put("spark.master", url));
+    Optional.ofNullable(memory).ifPresent(size -> flags.put("spark.executor.memory", size));
+    if (hive) {
+      flags.put("spark.sql.catalogImplementation", "hive");
+    }
+    return flags;
+  }
+}

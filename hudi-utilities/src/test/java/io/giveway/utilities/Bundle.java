@@ -1,0 +1,91 @@
+package io.giveway.utilities;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.giveway.clustering.internal.config.ClassNames;
+import io.giveway.testing.Jvm;
+import io.giveway.testing.TestTable;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The packaged jar beside stock Spark and Hudi, laid out as users have them. */
+final class Bundle {
+  static final String JAR = Jvm.ROOT.resolve("hudi-utilities/target/giveway-bundle.jar").toString();
+  static final String EXTENSIONS =
+      "spark.sql.extensions=" + ClassNames.HUDI_EXTENSION + "," + ClassNames.EXTENSION;
+
+  private Bundle() {}
+
+  static String hudi() {
+    return provided().filter(jar -> jar.contains("hudi-spark3.5-bundle")).findFirst().orElseThrow();
+  }
+
+  static List<String> spark() {
+    return provided().filter(jar -> !jar.equals(hudi())).toList();
+  }
+
+  /** The test applications, without any class of the product. */
+  static List<String> apps() {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(
+            entry ->
+                entry.endsWith("test-classes")
+                    || entry.endsWith("-tests.jar") && entry.startsWith(Jvm.ROOT.toString()))
+        .toList();
+  }
+
+  /** Stock Hudi first, so that the bundle could not shadow a class of it if it tried. */
+  static String classPath() {
+    return join(List.of(hudi()), spark(), List.of(JAR), apps());
+  }
+
+  @SafeVarargs
+  static String join(List<String>... entries) {
+    return Stream.of(entries).flatMap(List::stream).collect(Collectors.joining(File.pathSeparator));
+  }
+
+  /** Runs the class behind {@code spark-submit}, with more jars on Spark's own class path. */
+  static Jvm submit(Path folder, List<String> besideSpark, String... args) {
+    return new Jvm(
+        folder,
+        Map.of(),
+        Jvm.java(join(spark(), besideSpark), "org.apache.spark.deploy.SparkSubmit", args));
+  }
+
+  /** The applications' jar for {@code spark-submit}, which wants a file. */
+  static String appJar(Path folder) {
+    Path jar = folder.resolve("apps.jar");
+    String classes = Jvm.ROOT.resolve("hudi-utilities/target/test-classes").toString();
+    assertThat(
+            java.util.spi.ToolProvider.findFirst("jar")
+                .orElseThrow()
+                .run(System.out, System.err, "cf", jar.toString(), "-C", classes, "."))
+        .isZero();
+    return jar.toString();
+  }
+
+  /** The arguments of {@link StreamApp}. */
+  static List<String> streamArgs(Path folder, TestTable table) {
+    List<String> args = new ArrayList<>(List.of(folder.toString(), table.path()));
+    table.options().forEach((key, value) -> args.add(key + "=" + value));
+    return args;
+  }
+
+  private static Stream<String> provided() {
+    try {
+      return Stream.of(
+          Files.readString(Path.of(JAR).resolveSibling("provided.classpath"))
+              .split(File.pathSeparator));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,209 @@
+package io.giveway.utilities;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.lock.TableLock;
+import io.giveway.clustering.internal.table.Outcome;
+import io.giveway.clustering.internal.table.Rollbacks;
+import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.testing.Feed;
+import io.giveway.testing.Jvm;
+import io.giveway.testing.LockHolder;
+import io.giveway.testing.TableTestBase;
+import io.giveway.testing.TestTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hudi.exception.HoodieIOException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A real HDFS, and a standalone Spark cluster on it. */
+class HdfsIT extends TableTestBase {
+  private static final Duration LEASE = Duration.ofSeconds(2);
+
+  private static MiniDFSCluster hdfs;
+
+  @BeforeAll
+  static void startHdfs(@TempDir Path data) throws IOException {
+    Configuration conf = new Configuration();
+    conf.set("fs.file.impl", LocalFileSystem.class.getName());
+    conf.setBoolean("fs.file.impl.disable.cache", true);
+    hdfs = new MiniDFSCluster.Builder(conf, data.toFile()).numDataNodes(1).build();
+  }
+
+  @AfterAll
+  static void stopHdfs() {
+    hdfs.shutdown();
+  }
+
+  @BeforeEach
+  void moveTable() {
+    table = new TestTable(hdfs.getURI() + "/" + folder.getFileName());
+  }
+
+  @Test
+  void leaseOutlastsItsDurationWhileItsHolderLivesAndRunsOutAfterAKill() {
+    try (Jvm holder = Jvm.start(folder, Bundle.classPath(), LockHolder.class, table.path())) {
+      assertThat(holder.awaitOutput("holding")).as(holder::toString).isTrue();
+      TableLock lock = TableLock.of(table.path(), new Configuration(), LEASE);
+      lock.unlock();
+      assertThat(lock.tryLock(LEASE.multipliedBy(2))).isFalse();
+
+      holder.kill();
+
+      assertThat(lock.tryLock(Duration.ofMinutes(1))).isTrue();
+      lock.confirm();
+      lock.unlock();
+    }
+  }
+
+  @Test
+  void planThatLostItsLeaseDoesNotCommitAndLeavesTheNewHolderAlone() {
+    String plan = table.with(Options.LOCK_LEASE.key(), "1000").loaded().schedule("a");
+    steps.at(Step.PLAN_INDEXED, instant -> takeOver());
+
+    Outcome outcome = table.run(plan);
+
+    assertThat(outcome.line()).contains("failed", "was lost before the commit");
+    assertThat(table.guarded().timeline().isCompleted(plan)).isFalse();
+    table.assertRows();
+  }
+
+  @Test
+  void commitsOfUnknownOutcomeAreLeftUntilTheirHeartbeatsRunOut() {
+    table.with(Options.HEARTBEAT.key(), "1000").with(Options.HEARTBEAT_MISSES.key(), "5");
+    String plan = table.loaded().schedule("a");
+    Consumer<String> timeOut =
+        instant -> {
+          throw new HoodieIOException("injected: no reply");
+        };
+    steps.at(Step.PLAN_INDEXED, timeOut);
+    steps.at(Step.WRITE_CHECKED, timeOut);
+
+    assertThat(table.run(plan).line()).contains("may yet take effect");
+    assertThatThrownBy(() -> table.upsert(100)).hasMessageContaining("injected");
+
+    Timeline timeline = table.guarded().timeline();
+    assertThat(timeline.plans()).hasSize(1);
+    String write = timeline.pendingWrites().get(0).requestedTime();
+    await().atMost(Duration.ofMinutes(1)).until(() -> new Rollbacks(table.guarded()).isDead(write));
+    table.upsert(101);
+    table.assertSound();
+  }
+
+  @Test
+  void appendToAPlannedLogFileRejectsThePlanInTableVersionSix() {
+    table.with(TestTable.TYPE, MOR).with("hoodie.write.table.version", "6").loaded().upsert(0);
+    String plan = table.schedule("a");
+
+    String write = table.upsert(0);
+    table.guarded().markers().remove(plan);
+
+    assertGaveWay(table.run(plan), write);
+    table.assertSound();
+  }
+
+  @Test
+  void streamClustersOnAStandaloneClusterWithExecutorsOfTheirOwn() throws IOException {
+    table
+        .with(Options.ASYNC.key(), "true")
+        .with(Options.ASYNC_COMMITS.key(), "2")
+        .with("hoodie.metadata.enable", "true");
+    new Feed(folder, table).add(0, 1, 2, 100, 101, 102).add(3, 103).add(0, 4).add(1, 5);
+    int port = freePort();
+    String url = "spark://127.0.0.1:" + port;
+    List<String> args =
+        new ArrayList<>(
+            List.of(
+                "--master",
+                url,
+                "--executor-memory",
+                "1g",
+                "--executor-cores",
+                "1",
+                "--conf",
+                "spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1",
+                "--conf",
+                "spark.hadoop.dfs.replication=1",
+                "--conf",
+                Bundle.EXTENSIONS,
+                "--jars",
+                Bundle.hudi() + "," + Bundle.JAR,
+                "--class",
+                StreamApp.class.getName(),
+                Bundle.appJar(folder)));
+    args.addAll(Bundle.streamArgs(folder, table));
+
+    try (Jvm master = daemon("master.Master", "--port", String.valueOf(port));
+        Jvm worker = daemon("worker.Worker", "--cores", "2", "--memory", "2g", url)) {
+      await()
+          .atMost(Duration.ofMinutes(2))
+          .until(() -> master.err().contains("Registering worker"));
+      try (Jvm app = Bundle.submit(folder, List.of(), args.toArray(String[]::new))) {
+        app.expectExit(0);
+        assertThat(worker.err()).contains("CoarseGrainedExecutorBackend");
+        assertThat(app.err().lines().filter(line -> line.contains("PlanRunner")))
+            .anyMatch(line -> line.contains("gave way"))
+            .anyMatch(line -> line.contains("committed"));
+      }
+    }
+    table.assertSound();
+  }
+
+  /** What a rival does once it has seen the lease stand still. */
+  private void takeOver() {
+    try {
+      org.apache.hadoop.fs.Path leases =
+          new org.apache.hadoop.fs.Path(table.path(), TableLock.FOLDER + "/leases");
+      hdfs.getFileSystem().create(new org.apache.hadoop.fs.Path(leases, "lease.1000000")).close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Jvm daemon(String name, String... args) throws IOException {
+    Path home = folder.resolve("spark");
+    if (!Files.exists(home)) {
+      Path jars = Files.createDirectories(home.resolve("jars"));
+      for (String jar : Bundle.spark()) {
+        Files.createSymbolicLink(jars.resolve(Path.of(jar).getFileName()), Path.of(jar));
+      }
+    }
+    List<String> command =
+        Jvm.java(
+            Bundle.join(Bundle.spark()),
+            "org.apache.spark.deploy." + name,
+            "--host",
+            "127.0.0.1",
+            "--webui-port",
+            "0");
+    command.addAll(List.of(args));
+    return new Jvm(
+        folder, Map.of("SPARK_HOME", home.toString(), "SPARK_SCALA_VERSION", "2.12"), command);
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.giveway.utilities;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.lock.TableLock;
+import io.giveway.testing.TableTestBase;
+import io.giveway.testing.TestTable;
+import java.io.File;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.hudi.client.transaction.lock.ZookeeperBasedLockProvider;
+import org.apache.zookeeper.server.ServerCnxnFactory;
+import org.apache.zookeeper.server.ZooKeeperServer;
+import org.junit.jupiter.api.Test;
+
+/** A lock that the user names is used instead of ours: here, on a real ZooKeeper. */
+class NamedLockTest extends TableTestBase {
+  @Test
+  void writesAndPlansShareTheZooKeeperLockOfAnEnabledTable() throws Exception {
+    File data = folder.resolve("zookeeper").toFile();
+    ZooKeeperServer server = new ZooKeeperServer(data, data, 500);
+    ServerCnxnFactory connections =
+        ServerCnxnFactory.createFactory(new InetSocketAddress("127.0.0.1", 0), 100);
+    connections.startup(server);
+    try {
+      table.without(TestTable.SWITCH).loaded();
+      Cli.on(
+              table,
+              "enable",
+              "--hoodie-conf=hoodie.write.lock.provider="
+                  + ZookeeperBasedLockProvider.class.getName(),
+              "--hoodie-conf=hoodie.write.lock.zookeeper.url=127.0.0.1:"
+                  + connections.getLocalPort(),
+              "--hoodie-conf=hoodie.write.lock.zookeeper.base_path=/locks",
+              "--hoodie-conf=hoodie.write.lock.zookeeper.lock_key=t")
+          .lines(0);
+      List<Integer> holders = new CopyOnWriteArrayList<>();
+      for (Step locked : List.of(Step.WRITE_CHECKED, Step.PLAN_PASSED)) {
+        steps.at(
+            locked,
+            instant -> holders.add(server.getZKDatabase().getDataTree().getEphemeralsCount()));
+      }
+      steps.meanwhile(Step.PLAN_REWRITTEN, () -> table.upsert(0));
+
+      assertThat(Cli.on(table, "cluster", "-m", "scheduleAndExecute").out())
+          .contains("gave way", "committed");
+
+      assertThat(holders).containsExactly(1, 1);
+      assertThat(table.files()).doesNotContain(TableLock.FOLDER + "/lock");
+      Cli.on(table, "cluster", "--hoodie-conf", "hoodie.write.lock.zookeeper.lock_key=other")
+          .assertRefused("must agree");
+      table.assertSound();
+    } finally {
+      connections.shutdown();
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.giveway.utilities;
+
+import io.giveway.testing.TestTable;
+import java.util.Arrays;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.DataStreamWriter;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+
+/**
+ * A user's application, which knows Giveway only by its options. It streams the files in {@code
+ * input} into a table. Arguments: its folder, the table, and options as {@code key=value}.
+ */
+public final class StreamApp {
+  private StreamApp() {}
+
+  public static void main(String[] args) throws StreamingQueryException {
+    run(args, Trigger.AvailableNow());
+  }
+
+  static void run(String[] args, Trigger trigger) throws StreamingQueryException {
+    SparkConf conf =
+        new SparkConf()
+            .setIfMissing("spark.master", "local[2]")
+            .set("spark.driver.host", "127.0.0.1")
+            .set("spark.ui.enabled", "false")
+            .set("spark.default.parallelism", "2")
+            .set("spark.sql.shuffle.partitions", "2")
+            .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
+    try (SparkSession spark = SparkSession.builder().config(conf).getOrCreate()) {
+      DataStreamWriter<Row> writer =
+          spark
+              .readStream()
+              .schema(TestTable.SCHEMA)
+              .option("maxFilesPerTrigger", 1)
+              .json("file:" + args[0] + "/input")
+              .writeStream()
+              .format("hudi")
+              .trigger(trigger)
+              .option("checkpointLocation", "file:" + args[0] + "/checkpoint");
+      Arrays.stream(args)
+          .skip(2)
+          .map(option -> option.split("=", 2))
+          .forEach(option -> writer.option(option[0], option[1]));
+      writer.start(args[1]).awaitTermination();
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.giveway.utilities;
+
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.ClassNames;
+import io.giveway.testing.TestSpark;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+
+/**
+ * A stream, or a job that runs again and again, which stands still at the step that the file {@code
+ * <role>.halt} names, to be killed there. Arguments: the role, then those of {@link StreamApp}.
+ */
+public final class Victim {
+  static final String HALTED = "halted at ";
+
+  private Victim() {}
+
+  public static void main(String[] args) throws StreamingQueryException {
+    Path folder = Path.of(args[1]);
+    Path halt = folder.resolve(args[0] + ".halt");
+    Step.observe(
+        (step, instant) -> {
+          if (Files.exists(halt.resolve(step.name()))) {
+            System.out.println(HALTED + step);
+            new Semaphore(0).acquireUninterruptibly();
+          }
+        });
+    if (args[0].equals("stream")) {
+      System.setProperty(
+          "spark.sql.extensions", ClassNames.HUDI_EXTENSION + "," + ClassNames.EXTENSION);
+      StreamApp.run(Arrays.copyOfRange(args, 1, args.length), Trigger.ProcessingTime(0));
+      return;
+    }
+    List<String> flags = new ArrayList<>(List.of("-sp", args[2], "-m", "scheduleAndExecute"));
+    Arrays.stream(args).skip(3).forEach(option -> flags.add("--hoodie-conf=" + option));
+    SparkSession spark = TestSpark.builder().master("local[2]").getOrCreate();
+    while (!Files.exists(folder.resolve("job.stop"))) {
+      HoodieClusteringJob.main(flags.toArray(String[]::new));
+      LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+    }
+    spark.stop();
+  }
+}
