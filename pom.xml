@@ -31,6 +31,7 @@
     <spark.version>3.5.5</spark.version>
     <hudi.version>1.2.0</hudi.version>
     <hadoop.version>3.3.4</hadoop.version>
+    <kafka.version>3.9.1</kafka.version>
     <!-- Test JVMs are short-lived: the first compiler tier and a serial collector suit two cores. -->
     <test.jvm>@${root}/config/jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC</test.jvm>
     <test.seconds>1500</test.seconds>
@@ -69,6 +70,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>

@@ -1,5 +1,10 @@
 package io.giveway.clustering.internal.plan;
 
+import org.apache.hudi.common.util.ClusteringUtils;
+import java.util.HashMap;
+import org.apache.hudi.common.model.HoodieFileGroupId;
+import java.util.List;
+
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.table.GuardedTable;
@@ -24,13 +29,16 @@ final class Draft extends ClusteringPlanActionExecutor<Object, Object, Object, O
   /** Incremental planning looks at commits before this time: at all of them. */
   private static final String END_OF_TIME = "99999999999999999";
 
-  private Draft(HoodieTable<Object, Object, Object, Object> table) {
+  /** A plan strategy's proposal, and its groups with the sizes of their files. */
+record Drafted(HoodieClusteringPlan plan, List<Selection.Group> groups) {}
+
+private Draft(HoodieTable<Object, Object, Object, Object> table) {
     super(table.getContext(), table.getConfig(), table, END_OF_TIME, Option.empty());
   }
 
   /** Every group that the strategy would cluster. The planner applies the limit on their number. */
   @SuppressWarnings("unchecked") // Planning does not touch the table's record types.
-  static Optional<HoodieClusteringPlan> of(GuardedTable table, Timeline timeline) {
+  static Optional<Drafted> of(GuardedTable table, Timeline timeline) {
     checkSortColumns(table.config());
     HoodieWriteConfig unlimited =
         HoodieWriteConfig.newBuilder()
@@ -45,13 +53,31 @@ final class Draft extends ClusteringPlanActionExecutor<Object, Object, Object, O
     try {
       return new Draft((HoodieTable<Object, Object, Object, Object>) hudi)
           .createClusteringPlan()
-          .toJavaOptional();
+          .toJavaOptional().map(plan -> new Drafted(plan, weigh(table, hudi, plan)));
     } finally {
       hudi.getViewManager().close();
     }
   }
 
-  /** Hudi would schedule such a plan, and fail each time it runs one. */
+  private static List<Selection.Group> weigh(GuardedTable table, HoodieTable<?, ?, ?, ?> hudi, HoodieClusteringPlan plan) {
+  List<String> partitions = ClusteringUtils.getFileGroupsFromClusteringPlan(plan).map(HoodieFileGroupId::getPartitionPath).distinct().toList();
+  hudi.getHoodieView().loadPartitions(partitions);
+  Map<HoodieFileGroupId, Long> bytes = new HashMap<>();
+  Map<String, Map<String, Long>> clustered = new HashMap<>();
+  for (String partition : partitions) {
+    hudi.getSliceView().getLatestFileSlices(partition).forEach(slice -> bytes.put(slice.getFileGroupId(), slice.getTotalFileSize()));
+    clustered.put(partition, table.clustered().sizes(partition, plan.getStrategy()));
+  }
+  return plan.getInputGroups().stream()
+      .map(group -> new Selection.Group(group, group.getSlices().stream()
+          .map(slice -> new Selection.File(slice,
+              bytes.getOrDefault(new HoodieFileGroupId(slice.getPartitionPath(), slice.getFileId()), 1L),
+              clustered.getOrDefault(slice.getPartitionPath(), Map.of()).getOrDefault(slice.getFileId(), 0L)))
+          .toList()))
+      .toList();
+}
+
+/** Hudi would schedule such a plan, and fail each time it runs one. */
   private static void checkSortColumns(HoodieWriteConfig config) {
     if (config.getSchema() == null) {
       return;

@@ -1,5 +1,7 @@
 package io.giveway.clustering.internal.plan;
 
+import java.util.function.BiConsumer;
+
 import io.giveway.clustering.internal.Failures;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Outcome;
@@ -27,7 +29,7 @@ public final class PlanRunner {
 
   /** For a job. It never rolls a write back, since it may not know the writers' heartbeat. */
   public PlanRunner(GuardedTable table) {
-    this(table, SparkRewrite::new);
+    this(table, (guarded, plan) -> new SparkRewrite(guarded, plan, (unused, rewrite) -> rewrite.run()));
   }
 
   public PlanRunner(GuardedTable table, BiFunction<GuardedTable, Plan, Rewrite> rewrites) {
@@ -45,9 +47,11 @@ public final class PlanRunner {
 
   /** For a writer, whose plan may wait for a dead write that no other writer comes to reap. */
   public static PlanRunner inWriter(GuardedTable table) {
-    return new PlanRunner(
-        table,
-        SparkRewrite::new,
+ return inWriter(table, (plan, rewrite) -> rewrite.run());
+}
+
+/** The same, with the caller's code around the rewriting of a plan's files. */
+public static PlanRunner inWriter(GuardedTable table, BiConsumer<Plan, Runnable> around) { return new PlanRunner( table, (guarded, plan) -> new SparkRewrite(guarded, plan, around),
         write -> {
           if (new Rollbacks(table).isDead(write)) {
             new Reaper(table).reap();

@@ -1,5 +1,13 @@
 package io.giveway.clustering.internal.plan;
 
+import io.giveway.clustering.internal.table.Backlog;
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
+import java.util.LinkedHashMap;
+import java.util.Optional;
+import org.apache.hudi.common.table.timeline.TimeGenerator;
+
 import io.giveway.clustering.internal.Step;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Refusals;
@@ -42,10 +50,22 @@ public final class Planner {
     this.table = table;
   }
 
-  /** Schedules a round if that many writes have committed since the last plan, however it ended. */
-  public List<String> scheduleAfter(int commits) {
-    Refusals.checkClusterable(table.settings());
-    Timeline now = table.timeline();
+  /** Schedules a round, with no regard for heat, if one is due. */
+public List<String> scheduleAfter(int commits) {
+  Refusals.checkClusterable(table.settings());
+  Timeline now = table.timeline();
+  return isDue(now, commits) ? schedule(now, Outlook.clear()).plans() : List.of();
+}
+
+/** The same for plans that will run beside the table's writers. */
+public Round scheduleAroundHeat(int commits) {
+  Refusals.checkClusterable(table.settings());
+  Timeline now = table.timeline();
+  return isDue(now, commits) ? schedule(now, Outlook.beside(Heat.of(table, now))) : Round.EMPTY;
+}
+
+/** Whether that many writes have committed since the last plan, however it ended. */
+public boolean isDue(Timeline now, int commits) {
     String last =
         Stream.concat(
                 table.history().plans().stream().limit(1),
@@ -58,11 +78,32 @@ public final class Planner {
                     .map(HoodieInstant::requestedTime))
             .max(Comparator.naturalOrder())
             .orElse("");
-    if (now.completedAfter(last) < commits || now.completed().isEmpty()) {
-      return List.of();
-    }
-    return Draft.of(table, now).map(draft -> publish(draft, now)).orElse(List.of());
+    return now.completedAfter(last) >= commits;
+}
+
+/** Schedules a round from that timeline. */
+public Round schedule(Timeline now, Outlook outlook) {
+  Optional<Draft.Drafted> draft = now.completed().isEmpty() ? Optional.empty() : Draft.of(table, now);
+  Set<String> starved = table.backlog().starved(now).stream().map(Backlog.Entry::partition).collect(Collectors.toSet());
+  Selection selection = new Selection(draft.map(Draft.Drafted::groups).orElse(List.of()), outlook, table.settings().get(Options.MOST_RISK) / 100.0, starved);
+  if (!outlook.heat().isNone() || (selection.files() == 0 && !now.completed().isEmpty())) {
+    table.backlog().update(now, selection.hot());
   }
+  long hot = selection.hot().values().stream().mapToLong(List::size).sum();
+  List<HoodieClusteringGroup> chosen = selection.groups();
+  if (chosen.isEmpty()) {
+    return new Round(List.of(), 0, false, selection.files(), hot);
+  }
+  HoodieClusteringPlan drafted = draft.orElseThrow().plan();
+  Set<String> owed = new TreeSet<>(selection.unfinished());
+  owed.addAll(Objects.requireNonNullElse(drafted.getMissingSchedulePartitions(), List.of()));
+  int most = Math.max(outlook.mostPlans(), selection.urgent().size());
+  Map<String, List<HoodieClusteringGroup>> plans =
+      publish(withGroups(drafted, chosen, List.copyOf(owed)), now, most);
+  int urgent = (int) plans.values().stream().filter(groups -> selection.urgent().contains(groups.get(0))).count();
+  boolean hasMore = !plans.isEmpty() && plans.values().stream().mapToInt(List::size).sum() < chosen.size();
+  return new Round(List.copyOf(plans.keySet()), urgent, hasMore, selection.files(), hot);
+}
 
   /** Schedules the groups of a removed plan again: an instant has only one attempt. */
   public List<String> scheduleAgain(Plan plan) {
@@ -71,63 +112,61 @@ public final class Planner {
 
   /** Publishes a draft that was made from the given timeline. Returns the plans, best first. */
   public List<String> publish(HoodieClusteringPlan draft, Timeline drafted) {
-    List<HoodieClusteringGroup> worthwhile =
-        draft.getInputGroups().stream().filter(group -> !isDone(group, draft, drafted)).toList();
-    if (worthwhile.isEmpty()) {
-      return List.of();
-    }
-    Step.PLAN_DRAFTED.reach("");
+  return List.copyOf(publish(draft, drafted, Integer.MAX_VALUE).keySet());
+}
+
+private Map<String, List<HoodieClusteringGroup>> publish(HoodieClusteringPlan draft, Timeline drafted, int mostPlans) {
+  if (draft.getInputGroups().isEmpty()) {
+    return Map.of();
+  }
+  Step.PLAN_DRAFTED.reach("");
     return table.locked(
         now -> {
           // Hudi fails a drop that finds a plan, and a table that is being deleted must not get
           // one.
-          if (now.pendingWrites().stream().anyMatch(Timeline::replaces)) {
-            return List.of();
-          }
+          if (now.pendingWrites().stream().anyMatch(Timeline::replaces)) { return Map.of(); }
           Set<HoodieFileGroupId> busy = busy(drafted, now);
-          List<HoodieClusteringGroup> free =
-              worthwhile.stream()
+          List<HoodieClusteringGroup> free = draft.getInputGroups().stream()
                   .filter(
                       group ->
                           ClusteringUtils.getFileGroupsFromClusteringGroup(group)
                               .noneMatch(busy::contains))
                   .limit(table.config().getClusteringMaxNumGroups())
                   .toList();
-          List<String> owed = owed(draft, worthwhile, busy);
-          List<String> plans = new ArrayList<>();
-          for (List<HoodieClusteringGroup> part : split(free)) {
-            plans.add(
-                save(
-                    now,
-                    HoodieClusteringPlan.newBuilder(draft)
-                        .setInputGroups(part)
-                        .setMissingSchedulePartitions(owed)
-                        .build()));
-          }
-          return plans;
+          List<String> owed = owed(draft, busy);
+List<List<HoodieClusteringGroup>> parts = split(free).stream().limit(mostPlans).toList();
+List<String> ids = newInstantTimes(now, parts.size());
+Map<String, List<HoodieClusteringGroup>> plans = new LinkedHashMap<>();
+for (int i = 0; i < parts.size(); i++) {
+  save(now, ids.get(i), withGroups(draft, parts.get(i), owed));
+  plans.put(ids.get(i), parts.get(i));
+}
+return plans;
         });
   }
 
-  /** One file that clustering wrote, in the same order, would only be copied. */
-  private static boolean isDone(
-      HoodieClusteringGroup group, HoodieClusteringPlan draft, Timeline timeline) {
-    if (group.getSlices().size() != 1 || group.getNumOutputFileGroups() != 1) {
-      return false;
-    }
-    HoodieSliceInfo slice = group.getSlices().get(0);
-    if (StringUtils.isNullOrEmpty(slice.getDataFilePath())
-        || !slice.getDeltaFilePaths().isEmpty()) {
-      return false;
-    }
-    return timeline
-        .find(FSUtils.getCommitTime(new StoragePath(slice.getDataFilePath()).getName()))
-        .filter(Timeline::replaces)
-        .flatMap(
-            writer ->
-                ClusteringUtils.getClusteringPlan(timeline.metaClient(), writer).toJavaOptional())
-        .filter(earlier -> earlier.getRight().getStrategy().equals(draft.getStrategy()))
-        .isPresent();
-  }
+  /** Without copying the draft's own groups, which may be many. */
+private static HoodieClusteringPlan withGroups(HoodieClusteringPlan draft, List<HoodieClusteringGroup> groups, List<String> owed) {
+  HoodieClusteringPlan plan = new HoodieClusteringPlan();
+  draft.getSchema().getFields().forEach(field -> plan.put(field.pos(), draft.get(field.pos())));
+  plan.setInputGroups(groups);
+  plan.setMissingSchedulePartitions(owed);
+  return plan;
+}
+
+/** Hudi waits out the clocks' skew after each new time. Under one lock, once after the last will do. */
+private static List<String> newInstantTimes(Timeline now, int count) {
+  TimeGenerator clock = new TimeGenerator() {
+    @Override
+    public long generateTime(boolean skipLocking) { return System.currentTimeMillis(); }
+
+    @Override
+    public void consumeTime(boolean skipLocking, Consumer<Long> consumer) { consumer.accept(generateTime(skipLocking)); }
+  };
+  return IntStream.range(0, count)
+     .mapToObj(i -> i == count - 1 ? now.metaClient().createNewInstantTime(false) : HoodieInstantTimeGenerator.createNewInstantTime(false, clock, 0))
+     .toList();
+}
 
   /** File groups that another plan or a compaction has, or that a write has reached meanwhile. */
   private static Set<HoodieFileGroupId> busy(Timeline drafted, Timeline now) {
@@ -147,17 +186,17 @@ public final class Planner {
    * last plan that committed, so each plan lists all that its siblings may leave undone.
    */
   private static List<String> owed(
-      HoodieClusteringPlan draft, List<HoodieClusteringGroup> groups, Set<HoodieFileGroupId> busy) {
+      HoodieClusteringPlan draft, Set<HoodieFileGroupId> busy) {
     Set<String> owed =
         new TreeSet<>(Objects.requireNonNullElse(draft.getMissingSchedulePartitions(), List.of()));
     Stream.concat(
-            groups.stream().flatMap(ClusteringUtils::getFileGroupsFromClusteringGroup),
+            ClusteringUtils.getFileGroupsFromClusteringPlan(draft),
             busy.stream())
         .forEach(group -> owed.add(group.getPartitionPath()));
     return List.copyOf(owed);
   }
 
-  /** Neighbouring groups share a plan, since writes tend to touch neighbouring partitions. */
+  /** Each group is a plan, unless the user allows fewer plans than that. */
   private List<List<HoodieClusteringGroup>> split(List<HoodieClusteringGroup> groups) {
     int count = Math.min(groups.size(), table.settings().get(Options.PLANS_PER_ROUND));
     return IntStream.range(0, count)
@@ -165,9 +204,9 @@ public final class Planner {
         .toList();
   }
 
-  private String save(Timeline now, HoodieClusteringPlan plan) {
+  private void save(Timeline now, String id, HoodieClusteringPlan plan) {
     HoodieTableMetaClient metaClient = now.metaClient();
-    String id = metaClient.createNewInstantTime(false);
+    
     String action =
         now.version().lesserThan(HoodieTableVersion.EIGHT)
             ? HoodieTimeline.REPLACE_COMMIT_ACTION
@@ -183,6 +222,5 @@ public final class Planner {
                 .setClusteringPlan(plan)
                 .build());
     Step.PLAN_SCHEDULED.reach(id);
-    return id;
-  }
+    }
 }

@@ -41,6 +41,8 @@ public final class Rounds {
     if (mode == Mode.SCHEDULE && !table.timeline().plans().isEmpty()) {
       return List.of();
     }
-    return new Planner(table).scheduleAfter(mode.commits(settings));
+    Planner planner = new Planner(table);
+int commits = mode.commits(settings);
+return mode == Mode.SCHEDULE ? planner.scheduleAroundHeat(commits).plans() : planner.scheduleAfter(commits);
   }
 }

@@ -1,5 +1,13 @@
 package io.giveway.clustering.internal.plan;
 
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.Map;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.table.WriterLog;
+
+import io.giveway.clustering.internal.direct.DirectClient;
+
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.Step;
 import io.giveway.clustering.internal.table.GuardedTable;
@@ -42,7 +50,7 @@ final class SparkRewrite implements Rewrite {
 
   /** Opens the commit steps that Hudi keeps for subclasses. */
   @SuppressWarnings("unchecked") // Inherited from Hudi's raw createTable.
-  private static final class Client extends SparkRDDWriteClient<Object> {
+  private static final class Client extends DirectClient {
     private static final long serialVersionUID = 1L;
 
     Client(GuardedTable table) {
@@ -59,11 +67,12 @@ final class SparkRewrite implements Rewrite {
   private final Plan plan;
   private final Client client;
   private final Tasks tasks;
+private final BiConsumer<Plan, Runnable> around;
   private boolean written;
   private final long started = System.currentTimeMillis();
   private final HoodieReplaceCommitMetadata metadata = new HoodieReplaceCommitMetadata();
 
-  SparkRewrite(GuardedTable table, Plan plan) {
+  SparkRewrite(GuardedTable table, Plan plan, BiConsumer<Plan, Runnable> around) { this.around = around;
     this.table = withLatestSchema(table);
     this.plan = plan;
     this.client = new Client(this.table);
@@ -71,7 +80,9 @@ final class SparkRewrite implements Rewrite {
   }
 
   @Override
-  public void write() {
+  public void write() { around.accept(plan, this::writeFiles); }
+
+private void writeFiles() {
     HoodieWriteConfig config = table.config();
     HoodieSparkTable<Object> hudi = table.hudi(table.timeline());
     if (!config.getIndexClass().isEmpty() && !hudi.getIndex().isImplicitWithStorage()) {
@@ -122,7 +133,8 @@ final class SparkRewrite implements Rewrite {
     // Readers take the table's schema from the youngest instant, and an older write may have
     // changed it since the rewrite began.
     metadata.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, schema(metaClient));
-    client.prepare(hudi, plan.id(), metadata);
+    carryPosition(now);
+client.prepare(hudi, plan.id(), metadata);
     Step.PLAN_INDEXED.reach(plan.id());
     table.confirmLock();
     ClusteringUtils.transitionClusteringOrReplaceInflightToComplete(
@@ -150,7 +162,16 @@ final class SparkRewrite implements Rewrite {
     client.close();
   }
 
-  /** Execution strategies read files by the schemas in their configuration: no column may lack. */
+  /** Hudi's streamer looks for its position on the active timeline, which plans alone can fill. */
+private void carryPosition(Timeline now) {
+ Map<String, String> state = table.writerLog(WriterLog.STREAMER).copy(now).orElse(Map.of());
+ if (!state.isEmpty()) {
+   Function<Map<String, String>, Map<String, String>> position = all -> Settings.of(all).under("streamer.checkpoint.", "deltastreamer.checkpoint.");
+   position.apply(WriterLog.newest(now, write -> !position.apply(write).isEmpty()).orElse(state)).forEach(metadata::addMetadata);
+ }
+}
+
+/** Execution strategies read files by the schemas in their configuration: no column may lack. */
   private static GuardedTable withLatestSchema(GuardedTable table) {
     HoodieTableMetaClient metaClient = table.timeline().metaClient();
     HoodieWriteConfig config =

@@ -1,5 +1,8 @@
 package io.giveway.clustering.internal.table;
 
+import java.util.UUID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.giveway.clustering.internal.Json;
 import java.io.FileNotFoundException;
@@ -23,7 +26,10 @@ final class Folder {
     this.path = path;
   }
 
-  List<String> names() {
+  /** A file name that stands for any text. */
+static String nameFor(String text) { return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString(); }
+
+List<String> names() {
     try {
       return storage.listDirectEntries(path).stream()
           .map(entry -> entry.getPath().getName())
@@ -57,7 +63,16 @@ final class Folder {
     }
   }
 
-  void write(String name, JsonNode content) {
+  /** The content of a file that must be readable. */
+JsonNode require(String name) {
+  try (InputStream in = storage.open(file(name))) {
+    return Json.parse(in.readAllBytes());
+  } catch (IOException e) {
+    throw new HoodieIOException("Cannot read " + file(name), e);
+  }
+}
+
+void write(String name, JsonNode content) {
     try (OutputStream out = storage.create(file(name), true)) {
       out.write(Json.bytes(content));
     } catch (IOException e) {
@@ -83,7 +98,7 @@ final class Folder {
     }
   }
 
-  private StoragePath file(String name) {
+  StoragePath file(String name) {
     return new StoragePath(path, name);
   }
 }

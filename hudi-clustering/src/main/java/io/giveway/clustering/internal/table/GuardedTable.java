@@ -1,5 +1,8 @@
 package io.giveway.clustering.internal.table;
 
+import java.util.Optional;
+import io.giveway.clustering.internal.config.TableProperties;
+
 import io.giveway.clustering.SparkRejectClusteringStrategy;
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
@@ -51,7 +54,12 @@ public final class GuardedTable {
     return new GuardedTable(context, ServiceConfig.build(context, setup));
   }
 
-  public HoodieEngineContext context() {
+  /** The same, or empty if the table is yet to be created. */
+public static Optional<GuardedTable> find(HoodieEngineContext context, TableSetup setup) {
+ return new TableProperties(setup.path(), context.getStorageConf().unwrapAs(Configuration.class)).read().map(unused -> open(context, setup));
+}
+
+public HoodieEngineContext context() {
     return context;
   }
 
@@ -79,7 +87,16 @@ public final class GuardedTable {
     return new History(folder(TableLock.FOLDER + "/history"));
   }
 
-  /** Reads the timeline anew. */
+  public WriterLog writerLog(String writer) { return new WriterLog(folder(TableLock.FOLDER + "/writers/" + writer), writer); }
+
+/** The streams and the streamer that have written the table. */
+public List<String> writers() { return folder(TableLock.FOLDER + "/writers").names(); }
+
+public Clustered clustered() { return new Clustered(folder(TableLock.FOLDER + "/clustered")); }
+
+public Backlog backlog() { return new Backlog(folder(TableLock.FOLDER), settings.get(Options.STARVED_COMMITS)); }
+
+/** Reads the timeline anew. */
   public Timeline timeline() {
     return new Timeline(
         HoodieTableMetaClient.builder()
@@ -119,7 +136,11 @@ public final class GuardedTable {
     }
   }
 
-  /** Whether a plan has waited for a job so long that it counts as dead. */
+  public List<String> partitions(Timeline timeline) {
+ return FSUtils.getAllPartitionPaths(context, timeline.metaClient(), config.getMetadataConfig());
+}
+
+/** Whether a plan has waited for a job so long that it counts as dead. */
   public boolean isOverdue(Timeline now, Plan plan) {
     return Instant.now()
         .isAfter(now.requestedAt(plan.instant()).plus(settings.get(Options.PLAN_AGE)));

@@ -1,5 +1,9 @@
 package io.giveway.clustering.internal.table;
 
+import org.apache.hudi.common.util.ClusteringUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import io.giveway.clustering.internal.Json;
 import io.giveway.clustering.internal.Step;
 import java.io.IOException;
@@ -19,7 +23,9 @@ import org.apache.hudi.table.marker.WriteMarkers;
  * off: the pending rollback bars the commit, and the next caller finishes it.
  */
 public final class Rollbacks {
-  private final GuardedTable table;
+  private static final Logger LOG = LoggerFactory.getLogger(Rollbacks.class);
+
+private final GuardedTable table;
 
   public Rollbacks(GuardedTable table) {
     this.table = table;
@@ -120,6 +126,7 @@ public final class Rollbacks {
   public Outcome closeCommitted(Timeline now, String plan) {
     Outcome outcome = committed(now, plan);
     table.history().record(outcome);
+noteClustered(now, now.find(plan).orElseThrow());
     writeMarkers().deleteTree(plan);
     forget(plan);
     return outcome;
@@ -134,7 +141,17 @@ public final class Rollbacks {
     }
   }
 
-  private void forget(String plan) {
+  private void noteClustered(Timeline now, HoodieInstant plan) {
+ try {
+  HoodieCommitMetadata commit = now.metadata(plan);
+  ClusteringUtils.getClusteringPlan(now.metaClient(), plan).ifPresent(found -> table.clustered().record(commit, found.getRight().getStrategy()));
+  table.backlog().remove(Timeline.replaced(commit));
+ } catch (HoodieIOException e) {
+  LOG.warn("Cannot note the files of plan {}, which may be sorted again", plan.requestedTime(), e);
+ }
+}
+
+private void forget(String plan) {
 
     table.owners().remove(plan);
     table.markers().remove(plan);

@@ -84,7 +84,22 @@ public final class Timeline {
     return find(time).filter(HoodieInstant::isCompleted).isPresent();
   }
 
-  /** Everything that changed files: writes, plans and compactions. Oldest first. */
+  /** Whether a write is there to be committed. */
+public boolean isPending(String time) {
+  return find(time).filter(HoodieInstant::isInflight).isPresent() && pendingRollbackOf(time).isEmpty();
+}
+
+/** Whether the instant has completed, also if it is archived by now. */
+public boolean hasCommitted(String time) {
+  return find(time).map(HoodieInstant::isCompleted).orElseGet(() -> archiveFrom(time).getInstantsAsStream().anyMatch(instant -> instant.requestedTime().equals(time)));
+}
+
+/** The archived commits from that instant on. */
+HoodieTimeline archiveFrom(String time) {
+  return metaClient.getArchivedTimeline(time).getCommitsTimeline().filterCompletedInstants();
+}
+
+/** Everything that changed files: writes, plans and compactions. Oldest first. */
   public List<HoodieInstant> completed() {
     return instants.getCommitsTimeline().filterCompletedInstants().getInstants();
   }
@@ -122,7 +137,9 @@ public final class Timeline {
         && metadata(instant).getOperationType() == WriteOperationType.CLUSTER;
   }
 
-  public HoodieCommitMetadata metadata(HoodieInstant completed) {
+  public HoodieCommitMetadata metadata(HoodieInstant completed) { return metadata(instants, completed); }
+
+static HoodieCommitMetadata metadata(HoodieTimeline instants, HoodieInstant completed) {
     try {
       return TimelineUtils.getCommitMetadata(completed, instants);
     } catch (IOException e) {
@@ -137,7 +154,12 @@ public final class Timeline {
     return groups;
   }
 
-  public static Set<HoodieFileGroupId> replaced(HoodieCommitMetadata metadata) {
+  /** The file groups that a commit starts. */
+public static Set<HoodieFileGroupId> created(HoodieCommitMetadata metadata) {
+  return written(metadata, stat -> HoodieWriteStat.NULL_COMMIT.equals(String.valueOf(stat.getPrevCommit())));
+}
+
+public static Set<HoodieFileGroupId> replaced(HoodieCommitMetadata metadata) {
     Set<HoodieFileGroupId> groups = new HashSet<>();
     if (metadata instanceof HoodieReplaceCommitMetadata replace) {
       replace

@@ -36,15 +36,15 @@ public final class GuardedWrite {
 
   private final HoodieEngineContext context;
   private final TableSetup setup;
-  private final Consumer<HoodieCommitMetadata> beforeCommit;
+  private final BeforeCommit beforeCommit;
 
   public GuardedWrite(HoodieEngineContext context, TableSetup setup) {
-    this(context, setup, metadata -> {});
+    this(context, setup, BeforeCommit.NOTHING);
   }
 
-  /** With a last step under the lock, which may add to the commit's metadata or throw. */
+  
   public GuardedWrite(
-      HoodieEngineContext context, TableSetup setup, Consumer<HoodieCommitMetadata> beforeCommit) {
+      HoodieEngineContext context, TableSetup setup, BeforeCommit beforeCommit) {
     this.context = context;
     this.setup = setup;
     this.beforeCommit = beforeCommit;
@@ -102,11 +102,7 @@ public final class GuardedWrite {
       for (String write : attempt.instants()) {
         if (now.isCompleted(write)) {
           Step.WRITE_COMMITTED.reach(write);
-        } else {
-          rollBack(table, write);
-        }
-      }
-      new Reaper(table).reap();
+        } else if (!attempt.isStaged(write)) { rollBack(table, write); } } new Reaper(table).reap();
     } catch (Exception e) {
       LOG.warn("The write to {} is done, but tidying up is left to the next one", setup.path(), e);
     }

@@ -1,5 +1,8 @@
 package io.giveway.clustering.internal.write;
 
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Timeline;
+
 import io.giveway.clustering.internal.Step;
 import io.giveway.clustering.internal.config.Refusals;
 import java.util.HashMap;
@@ -29,21 +32,29 @@ public final class WriteAttempt implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WriteAttempt.class);
   private static final Map<String, WriteAttempt> OPEN = new ConcurrentHashMap<>();
 
-  private final String id = UUID.randomUUID().toString();
+  private static final class Intercepted extends RuntimeException {
+ private static final long serialVersionUID = 1L;
+ private final HoodieWriteConfig config;
+
+ Intercepted(HoodieWriteConfig config) { super(null, null, false, false); this.config = config; }
+}
+
+private final String id = UUID.randomUUID().toString();
   private final int number;
   private final Map<String, String> overrides;
   private final Runnable ready;
-  private final Consumer<HoodieCommitMetadata> beforeCommit;
+  private final BeforeCommit beforeCommit;
   private final List<String> instants = new CopyOnWriteArrayList<>();
   private final List<BaseHoodieClient> clients = new CopyOnWriteArrayList<>();
   private volatile @Nullable String committing;
+private volatile boolean intercepting;
+private volatile @Nullable String staged;
   private volatile @Nullable RuntimeException explanation;
 
   WriteAttempt(
       int number,
       Map<String, String> overrides,
-      Runnable ready,
-      Consumer<HoodieCommitMetadata> beforeCommit) {
+      Runnable ready, BeforeCommit beforeCommit) {
     this.number = number;
     this.overrides = overrides;
     this.ready = ready;
@@ -72,6 +83,7 @@ public final class WriteAttempt implements AutoCloseable {
 
   /** Takes note of a client that Hudi has built for this attempt. */
   public void adopt(BaseHoodieClient client) {
+ if (intercepting) { throw new Intercepted(client.getConfig()); }
     if (client instanceof SparkRDDWriteClient) {
       clients.add(client);
       InstantSpy.attach(client, this::started);
@@ -80,7 +92,25 @@ public final class WriteAttempt implements AutoCloseable {
     }
   }
 
-  /** Hudi's own retry after a conflict between writers starts a further instant. */
+  /** Runs a write only until Hudi has built its client, and returns that client's configuration. */
+public HoodieWriteConfig interceptConfig(Runnable write) {
+  intercepting = true;
+  try {
+    write.run();
+    throw new IllegalStateException("Hudi wrote without building a client");
+  } catch (Intercepted built) {
+    return built.config;
+  } finally {
+    intercepting = false;
+  }
+}
+
+/** The latest instant is meant to stay pending. */
+public void stage() {
+  staged = instant();
+}
+
+/** Hudi's own retry after a conflict between writers starts a further instant. */
   public void started(String instant) {
     instants.add(instant);
   }
@@ -100,8 +130,7 @@ public final class WriteAttempt implements AutoCloseable {
   }
 
   /** The write has passed its check, and the commit is about to begin. */
-  void committing(HoodieCommitMetadata metadata) {
-    beforeCommit.accept(metadata);
+  void committing(GuardedTable table, Timeline now, HoodieCommitMetadata metadata) { beforeCommit.run(table, now, instant(), metadata);
     committing = instant();
   }
 
@@ -109,7 +138,9 @@ public final class WriteAttempt implements AutoCloseable {
     return instant.equals(committing);
   }
 
-  List<String> instants() {
+  boolean isStaged(String instant) { return instant.equals(staged); }
+
+List<String> instants() {
     return instants;
   }
 

@@ -39,7 +39,7 @@ public final class WriteCheck {
       throw new StaleWriteException(write, replaced);
     }
     new Conflicts(table, () -> table.strategy(now)).settle(now, write, touched::contains);
-    WriteAttempt.of(table.config()).ifPresent(attempt -> attempt.committing(metadata));
+    WriteAttempt.of(table.config()).ifPresent(attempt -> attempt.committing(table, now, metadata));
     Step.WRITE_CHECKED.reach(write);
     table.confirmLock();
   }

@@ -16,13 +16,9 @@ public final class SaveModes {
   public static <T> Optional<T> run(
       GuardedWrite write, TableSetup setup, SaveMode mode, Function<WriteAttempt, T> body) {
 
-    boolean wipes =
-        mode == SaveMode.Overwrite
-            && !setup
-                .settings()
-                .is(
-                    "hoodie.datasource.write.operation",
-                    WriteOperationType.INSERT_OVERWRITE_TABLE.value());
-    return wipes ? write.runWiping(body) : write.run(body);
-  }
+    return wipes(setup, mode) ? write.runWiping(body) : write.run(body); }
+
+public static boolean wipes(TableSetup setup, SaveMode mode) {
+ return mode == SaveMode.Overwrite && !setup.settings().is("hoodie.datasource.write.operation", WriteOperationType.INSERT_OVERWRITE_TABLE.value());
+}
 }

@@ -1,5 +1,7 @@
 package io.giveway.spark.internal.session;
 
+import io.giveway.clustering.internal.direct.DriverContext;
+
 import io.giveway.clustering.internal.Scala;
 import io.giveway.clustering.internal.config.Settings;
 import java.util.HashMap;
@@ -16,7 +18,7 @@ public final class Sessions {
   private Sessions() {}
 
   public static HoodieSparkEngineContext context(SparkSession spark) {
-    return new HoodieSparkEngineContext(
+    return new DriverContext(
         new JavaSparkContext(spark.sparkContext()), spark.sqlContext());
   }
 

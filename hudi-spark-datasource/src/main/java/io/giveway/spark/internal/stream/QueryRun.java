@@ -1,5 +1,14 @@
 package io.giveway.spark.internal.stream;
 
+import java.time.Duration;
+import org.apache.hudi.hadoop.fs.HadoopFSUtils;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.execution.streaming.ProcessingTimeTrigger;
+import org.apache.spark.sql.execution.streaming.QueryExecutionThread;
+import io.giveway.clustering.internal.Scala;
+import java.util.stream.Sink;
+
 import java.util.Objects;
 import java.util.UUID;
 import org.apache.spark.sql.SparkSession;
@@ -20,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class QueryRun {
   private final StreamExecution execution;
 
-  private QueryRun(StreamExecution execution) {
+  private long batchBegan;
+
+private QueryRun(StreamExecution execution) {
     this.execution = execution;
   }
 
@@ -32,24 +43,55 @@ final class QueryRun {
             spark.sharedState().activeStreamingQueries().get(UUID.fromString(id)), id));
   }
 
-  /** The same in every run from one checkpoint. */
+  /** Whether the calling thread is that of the query which has this sink. */
+static boolean isThreadOf(SparkSession spark, Sink sink) {
+ return Thread.currentThread() instanceof QueryExecutionThread && current(spark).execution.sink().equals(sink);
+}
+
+/** The query's name, or else its id. */
+String name() { return Objects.requireNonNullElse(execution.name(), id()); }
+
+LogicalPlan plan() { return execution.analyzedPlan(); }
+
+CheckpointFolder checkpoint() {
+ Path root = new Path(execution.resolvedCheckpointRoot());
+ return new CheckpointFolder(HadoopFSUtils.getFs(root, execution.sparkSession().sessionState().newHadoopConf()), root);
+}
+
+/** The latest batch whose checkpoint is complete, or -1. Spark purges older ones, never that. */
+long completedBatch() {
+ return Scala.optional(execution.commitLog().getLatestBatchId()).map(Long.class::cast).orElse(-1L);
+}
+
+void batchBegins() { batchBegan = System.currentTimeMillis(); }
+
+/** How long it is until the trigger after that of the latest batch. */
+Duration untilNextTrigger() {
+ long interval = execution.trigger() instanceof ProcessingTimeTrigger every ? every.intervalMs() : 0;
+ long next = interval == 0 ? 0 : (batchBegan / interval + 1) * interval;
+ return Duration.ofMillis(Math.max(0, next - System.currentTimeMillis()));
+}
+
+/** Whether the present trigger has found no input. */
+boolean isIdle() { return !execution.status().isDataAvailable(); }
+
+boolean hasFailed() { return execution.exception().isDefined(); }
+
+/** The same in every run from one checkpoint. */
   String id() {
     return execution.id().toString();
   }
 
-  /** Whether the query's thread calls this from the last trigger of an {@code AvailableNow} run. */
-  boolean isOutOfInput() {
-    return Thread.currentThread().equals(execution.queryExecutionThread())
-        && execution.trigger().equals(Trigger.AvailableNow())
-        && !execution.status().isDataAvailable();
-  }
+  /** Whether the present trigger is the last of a run that ends with its input. */
+boolean isOutOfInput() {
+ return execution.trigger() instanceof org.apache.spark.sql.execution.streaming.OneTimeTrigger$ || (execution.trigger().equals(Trigger.AvailableNow()) && isIdle());
+}
 
   /** Whether the query was stopped, has failed, or is past the last trigger of such a run. */
   boolean isAborted() {
-    return !execution.isActive() || execution.exception().isDefined();
-  }
+    return !execution.isActive() || hasFailed(); }
 
-  void atEnd(Runnable action) {
+void atEnd(Runnable action) {
     execution.uniqueSources_$eq(
         execution.uniqueSources().updated(new EndHook(action), ReadLimit.allAvailable()));
   }

@@ -1,5 +1,8 @@
 package io.giveway.spark.internal.stream;
 
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.spark.internal.write.WriterState;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.TableSetup;
@@ -26,13 +29,8 @@ class BatchMarkFormatTest extends TableTestBase {
             sample),
         0);
 
-    BatchMarks marks =
-        new BatchMarks(
-            Sessions.context(spark),
-            TableSetup.ofJob(table.path(), Sessions.hadoop(spark), Map.of()),
-            "5f0c1d2e-0000-4000-8000-000000000001",
-            folder.toString());
-
-    assertThat(LongStream.of(6, 7, 8).filter(marks::isCommitted)).containsExactly(6L, 7L);
+    GuardedTable guarded = table.guarded();
+assertThat(WriterState.mark(new WriterState("5f0c1d2e-0000-4000-8000-000000000001").read(guarded, guarded.timeline()))).isEqualTo(7);
+assertThat(WriterState.mark(new WriterState("another").read(guarded, guarded.timeline()))).isEqualTo(-1);
   }
 }

@@ -97,12 +97,10 @@ record Status(
   }
 
   private static List<Partition> partitions(GuardedTable table, Timeline now, long limit) {
-    List<String> paths =
-        FSUtils.getAllPartitionPaths(
-            table.context(), now.metaClient(), table.config().getMetadataConfig());
+    
     Map<String, List<Long>> sizes = new TreeMap<>();
     table
-        .slices(now, paths)
+        .slices(now, table.partitions(now))
         .forEach(
             (group, slice) ->
                 sizes

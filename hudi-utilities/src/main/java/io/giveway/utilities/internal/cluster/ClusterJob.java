@@ -1,5 +1,7 @@
 package io.giveway.utilities.internal.cluster;
 
+import io.giveway.clustering.internal.plan.Round;
+
 import io.giveway.clustering.internal.plan.PlanRunner;
 import io.giveway.clustering.internal.plan.Planner;
 import io.giveway.clustering.internal.table.GuardedTable;
@@ -89,8 +91,11 @@ final class ClusterJob {
   }
 
   private List<String> scheduleRound(int commits) {
-    List<String> scheduled = planner.scheduleAfter(commits);
-    if (scheduled.isEmpty()) {
+    Round round = planner.scheduleAroundHeat(commits);
+List<String> scheduled = round.plans();
+if (round.hotFiles() > 0) {
+  print.accept("%d files are put off, since the latest writes keep touching them".formatted(round.hotFiles()));
+} else if (scheduled.isEmpty()) {
       print.accept("nothing to schedule");
     }
     return scheduled;

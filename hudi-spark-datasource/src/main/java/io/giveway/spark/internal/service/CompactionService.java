@@ -1,4 +1,6 @@
-package io.giveway.spark.internal.stream;
+package io.giveway.spark.internal.service;
+
+import java.util.function.BooleanSupplier;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
@@ -17,30 +19,32 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A stream's compaction of a merge-on-read table. Hudi takes up one that was cut off. */
-final class CompactionService {
+public final class CompactionService {
   private static final Logger LOG = LoggerFactory.getLogger(CompactionService.class);
 
   private final HoodieEngineContext context;
+  private final SparkSession spark;
   private final TableSetup setup;
-  private final QueryRun query;
+  private final BooleanSupplier aborted;
   private final Counters counters;
   private final Worker worker;
   private volatile Tasks tasks = new Tasks() {};
   private boolean wanted;
 
-  CompactionService(SparkSession spark, TableSetup setup, QueryRun query, Counters counters) {
+  public CompactionService(SparkSession spark, TableSetup setup, BooleanSupplier aborted, Counters counters) {
     this.context = Sessions.context(spark);
+    this.spark = spark;
     this.setup = setup;
-    this.query = query;
+    this.aborted = aborted;
     this.counters = counters;
-    this.worker = new Worker(spark, "giveway-compaction", "hoodiecompact");
+    this.worker = new Worker(spark, "giveway-compaction");
     this.wanted =
         setup.settings().get(Options.ASYNC_COMPACTION)
             && !setup.settings().get(Options.NO_COMPACTION);
   }
 
   /** Schedules between two batches: in table version 6 a compaction fails an older write. */
-  void afterBatch() {
+  public void afterBatch() {
     if (!wanted || !worker.isIdle()) {
       return;
     }
@@ -61,11 +65,11 @@ final class CompactionService {
     }
   }
 
-  void finish() {
-    worker.await(query::isAborted);
+  public void finish() {
+    worker.await(aborted);
   }
 
-  void close() {
+  public void close() {
     finish();
     tasks.cancel();
     worker.close();
@@ -75,9 +79,11 @@ final class CompactionService {
     try (Tasks followed = Tasks.follow(context);
         SparkRDDWriteClient<Object> client = new SparkRDDWriteClient<>(context, table.config())) {
       tasks = followed;
+      // The pool that Hudi's docs tell users to define.
+      spark.sparkContext().setLocalProperty("spark.scheduler.pool", "hoodiecompact");
       for (HoodieInstant pending :
           CompactionUtils.getPendingCompactionInstantTimes(table.timeline().metaClient())) {
-        if (!query.isAborted()) {
+        if (!aborted.getAsBoolean()) {
           client.compact(pending.requestedTime(), true);
         }
       }
@@ -87,7 +93,7 @@ final class CompactionService {
   }
 
   private void failed(Exception e) {
-    if (!query.isAborted()) {
+    if (!aborted.getAsBoolean()) {
       counters.add(Counters.Counter.COMPACTIONS_FAILED);
       LOG.warn("Compaction of {} failed, and is tried again after the next batch", setup.path(), e);
     }

@@ -1,4 +1,4 @@
-package io.giveway.spark.internal.stream;
+package io.giveway.spark.internal.service;
 
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
@@ -14,46 +14,44 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A thread beside the stream, which runs one piece of work at a time. */
-final class Worker {
+public final class Worker {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 
   private final ExecutorService thread;
-  private final SparkSession spark;
-  private final String pool;
+  
+  
   private Future<?> work = CompletableFuture.completedFuture(null);
 
-  /** The pool is the scheduler pool that Hudi's docs tell users to define. */
-  Worker(SparkSession spark, String name, String pool) {
-    this.spark = spark;
-    this.pool = pool;
-    this.thread =
-        Executors.newSingleThreadExecutor(
-            task -> {
-              // A group of its own tells the threads that this work starts from any others.
-              Thread worker = new Thread(new ThreadGroup(name), task, name);
-              worker.setDaemon(true);
-              return worker;
-            });
+  public Worker(SparkSession spark, String name) {
+    
+    
+    this.thread = Executors.newSingleThreadExecutor(task -> thread(spark, name, task));
   }
 
-  boolean isIdle() {
+  /** A thread, not yet started, whose Spark jobs are not the query's. */
+public static Thread thread(SparkSession spark, String name, Runnable task) {
+ Runnable apart = () -> {
+   // Not the query's job group: stop() cancels that, and would cut a commit short.
+   spark.sparkContext().setLocalProperties(new Properties());
+   SparkSession.setActiveSession(spark);
+   task.run();
+ };
+ // A group of its own tells the threads that this work starts from any others.
+ Thread thread = new Thread(new ThreadGroup(name), apart, name);
+ thread.setDaemon(true);
+ return thread;
+}
+
+public boolean isIdle() {
     return work.isDone();
   }
 
-  void start(Runnable next) {
-    work =
-        thread.submit(
-            () -> {
-              // Not the query's job group: stop() cancels that, and would cut a commit short.
-              spark.sparkContext().setLocalProperties(new Properties());
-              spark.sparkContext().setLocalProperty("spark.scheduler.pool", pool);
-              SparkSession.setActiveSession(spark);
-              next.run();
-            });
+  public void start(Runnable next) {
+    work = thread.submit(next);
   }
 
   /** Waits until the work is done, or until there is no more point. */
-  void await(BooleanSupplier giveUp) {
+  public void await(BooleanSupplier giveUp) {
     boolean over = false;
     while (!over && !giveUp.getAsBoolean()) {
       over = awaitBriefly();
@@ -61,7 +59,7 @@ final class Worker {
   }
 
   /** Waits for the work, which the caller has told to stop, and ends the thread. */
-  void close() {
+  public void close() {
     await(() -> false);
     thread.shutdown();
   }

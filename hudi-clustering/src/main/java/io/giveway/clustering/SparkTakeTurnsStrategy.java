@@ -1,0 +1,22 @@
+package io.giveway.clustering;
+
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.model.HoodieFileGroupId;
+import org.apache.hudi.table.HoodieTable;
+import java.util.Set;
+
+/**
+ * For tables that are hot everywhere. It is the default strategy, except that a stream with async
+ * clustering lets starved files hold its next batch back: for at most {@code
+ * hoodie.giveway.turns.max.pause.ms} at a time, and {@code hoodie.giveway.turns.max.percent} of the
+ * time. Past that, their plan gives way like any other.
+ */
+@SuppressWarnings("rawtypes") // Hudi finds the constructor by its raw HoodieTable parameter.
+public final class SparkTakeTurnsStrategy<T> extends SparkRejectClusteringStrategy<T> {
+  private static final long serialVersionUID = 1L;
+
+  public SparkTakeTurnsStrategy(
+      HoodieEngineContext engineContext, HoodieTable table, Set<HoodieFileGroupId> fileGroupsInPendingClustering) {
+    super(engineContext, table, fileGroupsInPendingClustering);
+  }
+}

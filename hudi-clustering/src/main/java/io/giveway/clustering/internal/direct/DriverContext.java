@@ -1,0 +1,86 @@
+package io.giveway.clustering.internal.direct;
+
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import org.apache.hudi.client.common.HoodieSparkEngineContext;
+import org.apache.hudi.common.util.collection.ImmutablePair;
+import java.util.Iterator;
+import org.apache.spark.api.java.JavaSparkContext;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.SQLContext;
+import org.apache.hudi.common.function.SerializableBiFunction;
+import org.apache.hudi.common.function.SerializableFunction;
+import org.apache.hudi.common.function.SerializablePairFlatMapFunction;
+import org.apache.hudi.common.function.SerializablePairFunction;
+import org.apache.hudi.client.SparkTaskContextSupplier;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import org.apache.spark.TaskContext;
+
+/**
+ * Hudi's Spark context, except that short lists are worked through on the driver. Hudi starts a job
+ * for each listing and each deletion, and a job costs far more than a few of those.
+ */
+public class DriverContext extends HoodieSparkEngineContext {
+  /** The most partitions or files that the driver takes on at once. */
+  static final int MOST_ITEMS = 256;
+
+  /** Names files as Spark's tasks do, and as Hudi's Java client does outside a task. */
+  private static final class Attempts extends SparkTaskContextSupplier {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public Supplier<Integer> getStageIdSupplier() {
+      return () -> TaskContext.get() == null ? 0 : TaskContext.get().stageId();
+    }
+
+    @Override
+    public Supplier<Long> getAttemptIdSupplier() {
+      return () -> TaskContext.get() == null ? 0 : TaskContext.get().taskAttemptId();
+    }
+  }
+
+  public DriverContext(JavaSparkContext spark, SQLContext sql) {
+    super(spark, sql);
+    taskContextSupplier = new Attempts();
+  }
+
+  @Override
+  public <I, O> List<O> map(List<I> data, SerializableFunction<I, O> work, int parallelism) {
+    return data.size() > MOST_ITEMS ? super.map(data, work, parallelism) : OnDriver.map(data, work);
+  }
+
+  @Override
+  public <I, O> List<O> flatMap(List<I> data, SerializableFunction<I, Stream<O>> work, int parallelism) {
+    return data.size() > MOST_ITEMS
+        ? super.flatMap(data, work, parallelism)
+        : OnDriver.map(data, item -> work.apply(item).toList()).stream().flatMap(List::stream).collect(Collectors.toList());
+  }
+
+  @Override
+  public <I, K, V> Map<K, V> mapToPair(List<I> data, SerializablePairFunction<I, K, V> work, Integer parallelism) {
+    if (data.size() > MOST_ITEMS) {
+      return super.mapToPair(data, work, parallelism);
+    }
+    Map<K, V> pairs = new HashMap<>();
+    OnDriver.map(data, work::call).forEach(pair -> pairs.put(pair.getLeft(), pair.getRight()));
+    return pairs;
+  }
+
+  @Override
+  public <I, K, V> Stream<ImmutablePair<K, V>> mapPartitionsToPairAndReduceByKey(
+      Stream<I> data,
+      SerializablePairFlatMapFunction<Iterator<I>, K, V> work,
+      SerializableBiFunction<V, V, V> reduce,
+      int parallelism) {
+    List<I> items = data.toList();
+    if (items.size() > MOST_ITEMS) {
+      return super.mapPartitionsToPairAndReduceByKey(items.stream(), work, reduce, parallelism);
+    }
+    Map<K, V> reduced = new HashMap<>();
+    flatMap(items, item -> work.call(List.of(item).iterator()), parallelism)
+        .forEach(pair -> reduced.merge(pair.getLeft(), pair.getRight(), reduce::apply));
+    return reduced.entrySet().stream().map(entry -> new ImmutablePair<>(entry.getKey(), entry.getValue()));
+  }
+}

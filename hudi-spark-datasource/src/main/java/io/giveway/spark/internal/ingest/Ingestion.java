@@ -1,0 +1,162 @@
+package io.giveway.spark.internal.ingest;
+
+import io.giveway.spark.internal.write.Batch;
+import java.util.function.BooleanSupplier;
+import io.giveway.spark.internal.service.ClusteringService;
+import io.giveway.spark.internal.service.CompactionService;
+import io.giveway.spark.internal.service.Counters;
+import org.apache.spark.sql.Dataset;
+import java.time.Duration;
+import io.giveway.spark.internal.partition.EventTimes;
+import io.giveway.clustering.internal.Failures;
+import io.giveway.clustering.GivewayException;
+import java.util.HashMap;
+import java.time.Instant;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import io.giveway.spark.internal.partition.PartitionCommit;
+import io.giveway.spark.internal.partition.PartitionState;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import java.util.function.Supplier;
+import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.spark.internal.write.TableWriter;
+import io.giveway.spark.internal.partition.Tracker;
+import java.util.function.UnaryOperator;
+import io.giveway.spark.internal.write.WriterState;
+
+/** One run of a stream into a table. One thread drives it. */
+public final class Ingestion implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Ingestion.class);
+
+  private final BooleanSupplier aborted;
+  private final Counters counters;
+  private final TableWriter writer;
+  private final ClusteringService clustering;
+  private final CompactionService compaction;
+  private final Optional<PartitionCommit> partitions;
+  private final SparkSession spark;
+  private Map<String, String> state;
+
+  /** Takes the place of any earlier run of the writer. The caller closes the counters. */
+  public Ingestion(SparkSession spark, TableWriter.Destination to, String name, BooleanSupplier aborted, Counters counters) {
+    TableSetup setup = to.setup();
+    Map<String, String> options = new HashMap<>(to.options());
+    if (PartitionCommit.kinds(setup.settings()).contains("metastore")) {
+      options.putAll(AnnouncedSync.instead(setup.settings()));
+    }
+    this.spark = spark;
+    this.aborted = aborted;
+    this.counters = counters;
+    this.writer = new TableWriter(spark, new TableWriter.Destination(setup, options, to.mode()), name, aborted, counters);
+    this.partitions = PartitionCommit.of(spark, setup.settings(), new TableOutput(spark, setup, name), counters);
+    this.clustering = new ClusteringService(spark, setup, aborted, counters);
+    this.compaction = new CompactionService(spark, setup, aborted, counters);
+    this.state = Map.of();
+    reload();
+  }
+
+  public TableWriter writer() {
+    return writer;
+  }
+
+  /** What the latest commit carried. */
+  public Map<String, String> state() {
+    return state;
+  }
+
+  /** The high-water mark: the latest batch that is in the table, or -1. */
+  public long lastBatch() {
+    return WriterState.mark(state);
+  }
+
+  /** For a source that says which of its partitions have input waiting. */
+  public void trustSilence() {
+    partitions.ifPresent(PartitionCommit::trustSilence);
+  }
+
+  /** A batch whose commit changes the writer's state as given, and moves partition commit on. */
+  public Batch batch(long id, Supplier<Dataset<Row>> rows, EventTimes times, UnaryOperator<Map<String, String>> change) {
+    return batch(id, rows, times, change, Tracker.Input.FLOWING);
+  }
+
+  /** Before a batch is written or staged. */
+  public void beforeBatch() {
+    clustering.beforeBatch();
+  }
+
+  /** After a batch has committed. No further one comes for the given time. */
+  public void afterCommit(Duration gap) {
+    Instant next = Instant.now().plus(gap);
+    reload();
+    if (!aborted.getAsBoolean()) {
+      compaction.afterBatch();
+      clustering.afterBatch(Duration.between(Instant.now(), next));
+    }
+  }
+
+  /** Changes the writer's state in a commit without rows. */
+  public void store(UnaryOperator<Map<String, String>> change, Tracker.Input input) {
+    try {
+      writer.writeState(batch(lastBatch(), spark::emptyDataFrame, EventTimes.NONE, change, input));
+    } finally {
+      reload();
+    }
+  }
+
+  /** Whenever the source has been asked, and has no input. */
+  public void whenIdle() {
+    partitions.ifPresent(commit -> commit.whenIdle(() -> storePartitions(Tracker.Input.CAUGHT_UP)));
+    clustering.whenIdle();
+  }
+
+  /** At the end of a run that was not stopped: finishes what is due. */
+  public void finish(Tracker.Input input) {
+    compaction.finish();
+    partitions.ifPresent(commit -> commit.finish(input, () -> store(UnaryOperator.identity(), input), aborted));
+    clustering.finish();
+  }
+
+  public Counters counters() {
+    return counters;
+  }
+
+  @Override
+  public void close() {
+    partitions.ifPresent(PartitionCommit::close);
+    compaction.close();
+    clustering.close();
+  }
+
+  private Batch batch(long id, Supplier<Dataset<Row>> rows, EventTimes times, UnaryOperator<Map<String, String>> change, Tracker.Input input) {
+    return new Batch(
+        id,
+        rows,
+        (before, commit) -> {
+          Map<String, String> after = new HashMap<>(change.apply(before));
+          partitions.ifPresent(
+              tracker -> after.put(
+                  PartitionState.KEY,
+                  tracker.next(before.getOrDefault(PartitionState.KEY, ""), commit.getWritePartitionPaths(), times, input).state()));
+          return after;
+        });
+  }
+
+  private void storePartitions(Tracker.Input input) {
+    try {
+      store(UnaryOperator.identity(), input);
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      if (aborted.getAsBoolean() || Failures.find(e, GivewayException.class).isPresent()) {
+        throw e;
+      }
+      LOG.warn("Cannot record that a partition is complete; this is tried again", e);
+    }
+  }
+
+  private void reload() {
+    state = writer.state();
+    partitions.ifPresent(commit -> commit.visible(state.getOrDefault(PartitionState.KEY, "")));
+  }
+}

@@ -1,0 +1,104 @@
+package io.giveway.spark.internal.partition;
+
+import java.math.BigDecimal;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.Dataset;
+import org.apache.hudi.common.util.DateTimeUtils;
+import org.apache.spark.sql.types.DateType;
+import io.giveway.clustering.GivewayException;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.types.NumericType;
+import java.util.Optional;
+import io.giveway.clustering.internal.config.PartitionOptions;
+import org.apache.spark.sql.Row;
+import java.util.Set;
+import io.giveway.clustering.internal.config.Settings;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import scala.Tuple2;
+import org.apache.spark.unsafe.types.UTF8String;
+import java.time.ZoneId;
+import org.apache.spark.sql.functions;
+
+/**
+ * What a batch says about event time.
+ *
+ * @param greatest the greatest time, in epoch milliseconds, of each source partition that has one
+ * @param waiting the source partitions that are known to have more input
+ */
+public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
+  public static final EventTimes NONE = new EventTimes(Map.of(), Set.of());
+
+  private static final int MOST_SOURCES = 10_000;
+
+  /** Refuses columns that the rows lack, or that hold no time. */
+  public static void check(Dataset<Row> rows, Settings settings) {
+    settings.text(PartitionOptions.EVENT_TIME_FIELD.key()).ifPresent(field -> millis(rows, field, settings));
+    settings.text(PartitionOptions.SOURCE_FIELD.key()).ifPresent(field -> type(rows, PartitionOptions.SOURCE_FIELD.key(), field));
+  }
+
+  /** Runs one Spark job, if the options name an event time. */
+  public static EventTimes of(Dataset<Row> rows, Settings settings) {
+    Optional<String> field = settings.text(PartitionOptions.EVENT_TIME_FIELD.key());
+    if (field.isEmpty()) {
+      return NONE;
+    }
+    check(rows, settings);
+    Column source =
+        settings.text(PartitionOptions.SOURCE_FIELD.key())
+            .map(name -> functions.coalesce(functions.col(name).cast("string"), functions.lit("")))
+            .orElse(functions.lit(""));
+    long bound = Instant.now().plus(settings.get(PartitionOptions.MOST_AHEAD)).toEpochMilli();
+    Map<String, Long> greatest =
+        rows.select(source, millis(rows, field.get(), settings)).javaRDD()
+            .filter(row -> !row.isNullAt(1) && row.getLong(1) <= bound)
+            .mapToPair(row -> new Tuple2<>(row.getString(0), row.getLong(1)))
+            .reduceByKeyLocally(Math::max);
+    if (greatest.size() > MOST_SOURCES) {
+      throw new GivewayException(
+          "Option %s names a column with over %d values. Name the one that holds the source's partition.".formatted(PartitionOptions.SOURCE_FIELD.key(), MOST_SOURCES));
+    }
+    return new EventTimes(Map.copyOf(greatest), Set.of());
+  }
+
+  private static Column millis(Dataset<Row> rows, String field, Settings settings) {
+    DataType type = type(rows, PartitionOptions.EVENT_TIME_FIELD.key(), field);
+    Column column = functions.col(field);
+    if (type instanceof TimestampType) {
+      return functions.unix_millis(column);
+    }
+    if (!(type instanceof NumericType || type instanceof StringType || type instanceof DateType || type instanceof TimestampNTZType)) {
+      throw new GivewayException(
+          "Option %s names %s, of type %s. Name a timestamp, a date, a number since the epoch, or text in ISO format."
+              .formatted(PartitionOptions.EVENT_TIME_FIELD.key(), field, type.simpleString()));
+    }
+    ZoneId zone = settings.get(PartitionOptions.ZONE);
+    UDF1<@Nullable String, @Nullable Long> read = text -> text == null ? null : parse(text, zone);
+    return functions.udf(read, DataTypes.LongType).apply(column.cast("string"));
+  }
+
+  /** A number is in seconds, milliseconds, microseconds or nanoseconds, whichever is this era. */
+  private static @Nullable Long parse(String text, ZoneId zone) {
+    if (text.matches("\\d{5,19}(\\.\\d+)?|\\d\\.\\d+E\\d\\d?")) {
+      BigDecimal number = new BigDecimal(text);
+      int digits = number.precision() - number.scale();
+      return number.movePointLeft(digits <= 11 ? -3 : digits <= 14 ? 0 : digits <= 17 ? 3 : 6).longValue();
+    }
+    scala.Option<Object> micros = DateTimeUtils.stringToTimestamp(UTF8String.fromString(text), zone);
+    return micros.isEmpty() ? null : Math.floorDiv((Long) micros.get(), 1000L);
+  }
+
+  private static DataType type(Dataset<Row> rows, String option, String field) {
+    try {
+      return rows.select(field).schema().fields()[0].dataType();
+    } catch (Exception e) { // Spark's AnalysisException is checked, and not declared.
+      throw new GivewayException(
+          "Option %s names %s, which the rows do not have. Use one of: %s.".formatted(option, field, String.join(", ", rows.columns())));
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package io.giveway.spark.internal.partition;
+
+import java.util.function.BooleanSupplier;
+import java.util.List;
+import io.giveway.spark.PartitionCommitPolicy;
+
+/** The table or folder whose partitions are announced, with the policies that depend on its kind. */
+public interface Output {
+  String path();
+
+  List<String> partitionColumns();
+
+  PartitionCommitPolicy metastore();
+
+  /** It ends by itself soon after {@code stopped} turns true, and is never interrupted. */
+  PartitionCommitPolicy cluster(BooleanSupplier stopped);
+
+  /** The id of the latest event that has gone out, as it was last saved; or empty text. */
+  String delivered();
+
+  void saveDelivered(String id);
+}

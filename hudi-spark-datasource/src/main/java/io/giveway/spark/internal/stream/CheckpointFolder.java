@@ -1,0 +1,75 @@
+package io.giveway.spark.internal.stream;
+
+import java.io.FileNotFoundException;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hudi.exception.HoodieIOException;
+import java.io.IOException;
+import java.io.InputStream;
+import io.giveway.clustering.internal.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.io.OutputStream;
+import org.apache.hadoop.fs.Path;
+import java.util.stream.Stream;
+
+/** A folder of ours in a query's checkpoint. Its files are written once, whole or not at all. */
+record CheckpointFolder(FileSystem fs, Path path) {
+  private interface Io<T> {
+    T run() throws IOException;
+  }
+
+  CheckpointFolder child(String name) {
+    return new CheckpointFolder(fs, new Path(path, name));
+  }
+
+  List<String> names() {
+    return io(
+        () -> {
+          try {
+            return Stream.of(fs.listStatus(path)).map(entry -> entry.getPath().getName()).sorted().toList();
+          } catch (FileNotFoundException absent) {
+            return List.of();
+          }
+        });
+  }
+
+  JsonNode read(String name) {
+    Path file = new Path(path, name);
+    return io(
+        () -> {
+          try (InputStream in = fs.open(file)) {
+            return Json.checked(Json.parse(in.readAllBytes()), file.toString());
+          }
+        });
+  }
+
+  void write(String name, JsonNode content) {
+    Path hidden = new Path(path, "." + name + ".tmp");
+    io(
+        () -> {
+          try (OutputStream out = fs.create(hidden, true)) {
+            out.write(Json.bytes(content));
+          }
+          if (!fs.rename(hidden, new Path(path, name))) {
+            throw new IOException("Cannot rename " + hidden);
+          }
+          return name;
+        });
+  }
+
+  void touch(String name) {
+    io(() -> fs.createNewFile(new Path(path, name)));
+  }
+
+  void delete(String name) {
+    io(() -> fs.delete(new Path(path, name), true));
+  }
+
+  private <T> T io(Io<T> work) {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw new HoodieIOException("Cannot use the checkpoint in " + path, e);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.giveway.spark.internal.stream;
+
+import java.util.function.Consumer;
+import io.giveway.spark.internal.service.Counters;
+import org.apache.spark.sql.Dataset;
+import java.io.InterruptedIOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import org.apache.spark.sql.connector.read.streaming.ReportsSinkMetrics;
+import org.apache.spark.sql.Row;
+import java.util.stream.Sink;
+import org.apache.spark.sql.SparkSession;
+import java.io.UncheckedIOException;
+
+/**
+ * A sink that hears of its query's whole life. Spark tells a sink only of batches. But the query's
+ * thread asks for metrics at the end of every trigger, after the checkpoint, and stops its sources
+ * when the query ends: {@link QueryRun} joins those.
+ */
+abstract class QuerySink implements Sink, ReportsSinkMetrics {
+  /** One run of the query, from its first trigger to its end. All calls are on the query's thread. */
+  interface Run {
+    void write(long batch, Dataset<Row> rows);
+
+    /** After each trigger, with or without a batch. */
+    void settle();
+
+    /** After a trigger that found no input. */
+    void idle();
+
+    /** After the last trigger of a query that has run out of input. */
+    void finish();
+
+    /** When the query ends, for whatever reason. */
+    void close();
+  }
+
+  private record Running(QueryRun query, Counters counters, Run run) {}
+
+  private final SparkSession spark;
+  private volatile @Nullable Running running;
+
+  QuerySink(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  abstract Run start(QueryRun query, Counters counters);
+
+  @Override
+  public final void addBatch(long batch, Dataset<Row> rows) {
+    drive(
+        now -> {
+          now.query().batchBegins();
+          now.run().write(batch, rows);
+        });
+  }
+
+  @Override
+  public final Map<String, String> metrics() {
+    if (QueryRun.isThreadOf(spark, this)) {
+      drive(
+          now -> {
+            now.run().settle();
+            if (now.query().isOutOfInput()) {
+              now.run().finish();
+            } else if (now.query().isIdle()) {
+              now.run().idle();
+            }
+          });
+    }
+    Running now = running;
+    return now == null ? Map.of() : now.counters().asMap();
+  }
+
+  private void drive(Consumer<Running> step) {
+    QueryRun query = running == null ? QueryRun.current(spark) : Objects.requireNonNull(running).query();
+    try {
+      step.accept(running(query));
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      if (query.isAborted()) {
+        // Hudi wraps the interrupt of stop(), and Spark would report that as a failure.
+        throw new UncheckedIOException(new InterruptedIOException("The query was stopped"));
+      }
+      throw e;
+    }
+  }
+
+  private Running running(QueryRun query) {
+    Running now = running;
+    if (now == null) {
+      Counters counters = new Counters(query.name());
+      query.atEnd(counters::close);
+      Run run = start(query, counters);
+      query.atEnd(run::close);
+      now = new Running(query, counters, run);
+      running = now;
+    }
+    return now;
+  }
+}

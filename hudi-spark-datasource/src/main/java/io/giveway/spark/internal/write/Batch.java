@@ -1,0 +1,20 @@
+package io.giveway.spark.internal.write;
+
+import java.util.function.BiFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import java.util.Map;
+import org.apache.spark.sql.Row;
+import java.util.function.Supplier;
+
+/**
+ * What goes into one commit.
+ *
+ * @param rows asked for each time that they are written
+ * @param state gives the writer's state after the commit, from that before it and the commit's
+ *     metadata. It is called under the table lock, and may be called more than once.
+ */
+public record Batch(
+    long id,
+    Supplier<Dataset<Row>> rows,
+    BiFunction<Map<String, String>, HoodieCommitMetadata, Map<String, String>> state) {}

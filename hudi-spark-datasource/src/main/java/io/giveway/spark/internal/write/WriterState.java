@@ -1,0 +1,87 @@
+package io.giveway.spark.internal.write;
+
+import io.giveway.clustering.internal.write.BeforeCommit;
+import io.giveway.clustering.internal.table.GuardedTable;
+import org.apache.hudi.exception.HoodieException;
+import io.giveway.clustering.internal.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.table.Timeline;
+import java.util.TreeMap;
+import java.util.UUID;
+import io.giveway.clustering.internal.table.WriterLog;
+
+/**
+ * One writer's state in a table: its high-water mark, and whatever else its commits carry. A query's
+ * id names the writer, so a new checkpoint starts afresh.
+ */
+public final class WriterState {
+  public static final String MARK = "giveway.stream.batch";
+
+  /** The keys that pass from one commit to the next. */
+  private static final String[] CARRIED = {"giveway.stream.", "streamer.checkpoint.", "deltastreamer.checkpoint."};
+
+  private final String writer;
+  private final String run = UUID.randomUUID().toString();
+
+  public WriterState(String writer) {
+    this.writer = writer;
+  }
+
+  public String writer() {
+    return writer;
+  }
+
+  /** The latest batch in a state; -1 before the first. */
+  public static long mark(Map<String, String> state) {
+    return parse(state).path("batch").asLong(-1);
+  }
+
+  public static boolean isOf(String writer, Map<String, String> metadata) {
+    return parse(metadata).path("query").asText().equals(writer);
+  }
+
+  /** The state of the writer's latest commit, also if that is archived. */
+  public Map<String, String> read(GuardedTable table, Timeline now) {
+    return Settings.of(
+            WriterLog.newest(now, metadata -> isOf(writer, metadata))
+                .or(() -> table.writerLog(writer).copy(now))
+                .orElse(Map.of()))
+        .under(CARRIED);
+  }
+
+  /** Bars every earlier run of this writer from committing. */
+  void claim(GuardedTable table) {
+    table.locked(
+        now -> {
+          table.writerLog(writer).claim(run);
+          return run;
+        });
+  }
+
+  /** Under the lock: throws if a later run has taken over. */
+  void confirm(GuardedTable table) {
+    table.writerLog(writer).confirm(run);
+  }
+
+  /** The step that puts a batch's state into its commit, unless a later batch than `most` is in. */
+  BeforeCommit recording(Batch batch, long most) {
+    return (table, now, instant, metadata) -> {
+      confirm(table);
+      Map<String, String> before = read(table, now);
+      // On a remote store, the commit of an earlier try can take effect after it has thrown.
+      if (mark(before) > most) {
+        throw new HoodieException("An earlier try has committed batch " + batch.id());
+      }
+      Map<String, String> after = new TreeMap<>(batch.state().apply(before, metadata));
+      after.put(MARK, Json.versioned().put("query", writer).put("batch", batch.id()).toString());
+      after.forEach(metadata::addMetadata);
+      table.writerLog(writer).intend(now, instant, after);
+    };
+  }
+
+  private static JsonNode parse(Map<String, String> state) {
+    return Json.parse(state.getOrDefault(MARK, ""));
+  }
+}
