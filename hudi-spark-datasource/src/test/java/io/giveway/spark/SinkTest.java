@@ -340,7 +340,7 @@ class SinkTest extends TableTestBase {
   }
 
   private TestTable async(int commits) {
-    return table
+    return table.with(Options.MOST_RISK.key(), "100")
         .with(Options.ASYNC.key(), "true")
         .with(Options.ASYNC_COMMITS.key(), String.valueOf(commits));
   }

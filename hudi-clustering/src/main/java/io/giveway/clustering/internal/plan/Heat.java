@@ -75,8 +75,8 @@ public final class Heat {
     for (int i = completed.size() - 1; i >= 0 && writes.size() < MOST_WRITES; i--) {
       HoodieInstant instant = completed.get(i);
       HoodieCommitMetadata commit = now.metadata(instant);
-      WriteOperationType operation = commit.getOperationType();
-      if (!WriteOperationType.isTableService(operation) && !commit.getWriteStats().isEmpty()) {
+      
+      if (!Timeline.isTableService(commit) && !commit.getWriteStats().isEmpty()) {
         Set<HoodieFileGroupId> created = Timeline.created(commit);
         Set<HoodieFileGroupId> updated = Timeline.touched(commit);
         updated.removeAll(created);

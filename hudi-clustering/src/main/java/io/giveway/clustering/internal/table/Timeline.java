@@ -265,4 +265,9 @@ public static Set<HoodieFileGroupId> replaced(HoodieCommitMetadata metadata) {
                         stat -> groups.add(new HoodieFileGroupId(partition, stat.getFileId()))));
     return groups;
   }
+
+/** Whether the commit only moves rows: a plan or a compaction. */
+public static boolean isTableService(HoodieCommitMetadata commit) {
+ WriteOperationType operation = commit.getOperationType();
+ return operation == WriteOperationType.CLUSTER || operation == WriteOperationType.COMPACT || operation == WriteOperationType.LOG_COMPACT; }
 }

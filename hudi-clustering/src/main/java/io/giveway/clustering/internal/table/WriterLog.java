@@ -109,7 +109,7 @@ public final class WriterLog {
       List<HoodieInstant> oldestFirst, Function<HoodieInstant, HoodieCommitMetadata> read, Predicate<Map<String, String>> isOurs) {
     for (int i = oldestFirst.size() - 1; i >= 0; i--) {
       HoodieCommitMetadata commit = read.apply(oldestFirst.get(i));
-      if (!WriteOperationType.isTableService(commit.getOperationType()) && isOurs.test(commit.getExtraMetadata())) {
+      if (!Timeline.isTableService(commit) && isOurs.test(commit.getExtraMetadata())) {
         return Optional.of(commit.getExtraMetadata());
       }
     }

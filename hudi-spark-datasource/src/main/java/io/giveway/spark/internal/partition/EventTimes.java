@@ -1,11 +1,12 @@
 package io.giveway.spark.internal.partition;
+import org.apache.spark.sql.api.java.UDF1;
 
 import java.math.BigDecimal;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.Dataset;
-import org.apache.hudi.common.util.DateTimeUtils;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.DateType;
 import io.giveway.clustering.GivewayException;
 import java.time.Instant;

@@ -3,7 +3,7 @@ package io.giveway.spark.internal.service;
 import io.giveway.clustering.internal.table.Backlog;
 import io.giveway.clustering.internal.config.ClassNames;
 import java.util.concurrent.CompletableFuture;
-import org.apache.hudi.common.metrics.Counter;
+import io.giveway.spark.internal.service.Counters.Counter;
 import java.time.Duration;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.plan.Heat;

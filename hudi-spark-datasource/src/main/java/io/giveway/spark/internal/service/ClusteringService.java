@@ -3,7 +3,7 @@ package io.giveway.spark.internal.service;
 import java.util.function.BooleanSupplier;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.apache.hudi.common.metrics.Counter;
+import io.giveway.spark.internal.service.Counters.Counter;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import io.giveway.clustering.internal.table.GuardedTable;

@@ -2,7 +2,7 @@ package io.giveway.spark.internal.service;
 
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import org.apache.hudi.common.metrics.Counter;
+import io.giveway.spark.internal.service.Counters.Counter;
 import java.time.Duration;
 import io.giveway.clustering.internal.table.GuardedTable;
 import java.time.Instant;

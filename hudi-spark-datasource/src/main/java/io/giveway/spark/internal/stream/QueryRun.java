@@ -7,7 +7,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.execution.streaming.ProcessingTimeTrigger;
 import org.apache.spark.sql.execution.streaming.QueryExecutionThread;
 import io.giveway.clustering.internal.Scala;
-import java.util.stream.Sink;
+import org.apache.spark.sql.execution.streaming.Sink;
 
 import java.util.Objects;
 import java.util.UUID;

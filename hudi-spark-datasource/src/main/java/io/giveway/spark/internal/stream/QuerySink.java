@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import org.apache.spark.sql.connector.read.streaming.ReportsSinkMetrics;
 import org.apache.spark.sql.Row;
-import java.util.stream.Sink;
+import org.apache.spark.sql.execution.streaming.Sink;
 import org.apache.spark.sql.SparkSession;
 import java.io.UncheckedIOException;
 

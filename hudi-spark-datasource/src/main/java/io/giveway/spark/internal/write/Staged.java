@@ -61,7 +61,8 @@ public record Staged(
   public static Staged fromJson(JsonNode json) {
     List<HoodieWriteStat> stats = new ArrayList<>();
     for (JsonNode file : json.path("stats")) {
-      stats.add(STATS.convertValue(file.path("stat"), file.path("log").asBoolean() ? HoodieDeltaWriteStat.class : HoodieWriteStat.class));
+      Class<? extends HoodieWriteStat> type = file.path("log").asBoolean() ? HoodieDeltaWriteStat.class : HoodieWriteStat.class;
+stats.add(STATS.convertValue(file.path("stat"), type));
     }
     return new Staged(
         json.path("instant").asText(),

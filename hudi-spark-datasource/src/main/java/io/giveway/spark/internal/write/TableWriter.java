@@ -98,7 +98,7 @@ public final class TableWriter {
                   HoodieWriteConfig.newBuilder()
                       .withProperties(table().orElseThrow().config().getProps())
                       .withProps(attempt.options())
-                      .withAllowEmptyCommit(true)
+                      .withProps(Map.of(HoodieWriteConfig.ALLOW_EMPTY_COMMIT.key(), "true"))
                       .build();
               try (StreamClient client = new StreamClient(context, config, counters)) {
                 client.commitNothing();
