@@ -16,9 +16,11 @@ public final class FileOptions {
   public static final Setting<Long> PART_SIZE = Setting.size(Options.PREFIX + "s3.part-size", 5 << 20, "5 MB",
       "The least size of a part of an upload to S3. `RecoverableWriter` reads it from the Hadoop configuration.");
 
-  private FileOptions() {}
+  public static final Setting<String> METASTORE_TABLE = Setting.text(Options.PREFIX + "metastore.table", "", "For the file sink's `metastore` policy: the table in Spark's catalog that gets the partitions.");
+
+private FileOptions() {}
 
   public static List<Setting<?>> all() {
-    return List.of(FORMAT, COMPRESSION, FILE_SIZE, ROLLOVER, INACTIVITY, CHECK, PART_SIZE);
+    return List.of(FORMAT, COMPRESSION, FILE_SIZE, ROLLOVER, INACTIVITY, CHECK, PART_SIZE, METASTORE_TABLE);
   }
 }

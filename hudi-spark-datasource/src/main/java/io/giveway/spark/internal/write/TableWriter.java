@@ -176,7 +176,11 @@ public final class TableWriter {
 
   private HudiCall call(Batch batch, WriteAttempt attempt) {
     Map<String, String> options = new HashMap<>(to.options());
-    if (!state.writer().equals(WriterLog.STREAMER)) {
+    if (state.writer().equals(WriterLog.STREAMER) || setup.settings().get(Options.SEMANTICS).equals(Options.EXACTLY_ONCE)) {
+// Even a batch whose rows all fall away has to move the mark.
+options.put(HoodieWriteConfig.ALLOW_EMPTY_COMMIT.key(), "true");
+}
+if (!state.writer().equals(WriterLog.STREAMER)) {
       options.put(HoodieSparkSqlWriter.SPARK_STREAMING_BATCH_ID(), Long.toString(batch.id()));
     }
     return new HudiCall(spark, to.mode(), options, attempt);

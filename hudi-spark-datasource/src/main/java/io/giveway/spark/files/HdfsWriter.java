@@ -1,0 +1,101 @@
+package io.giveway.spark.files;
+import java.time.Duration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileSystem;
+import java.io.IOException;
+import java.time.Instant;
+import java.io.InterruptedIOException;
+import java.util.concurrent.TimeUnit;
+
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+/** HDFS: a hidden file, which is truncated to recover and renamed to commit. */
+final class HdfsWriter extends BaseWriter {
+  private static final String SEALED = ".sealed";
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final DistributedFileSystem hdfs;
+
+  HdfsWriter(FileSystem fs, Path folder) {
+    super(fs, folder);
+    this.hdfs = (DistributedFileSystem) fs;
+  }
+
+  @Override
+  FileState create(FileState empty) throws IOException {
+    // An erasure-coded file can be neither appended to nor truncated.
+    hdfs.createFile(empty.hidden()).replicate().recursive().build().close();
+    return empty;
+  }
+
+  @Override
+  RecoverableStream.Target resume(FileState state) throws IOException {
+    cut(state.hidden(), state);
+    FSDataOutputStream out = fs.append(state.hidden());
+    return new RecoverableStream.Target() {
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        out.write(bytes, offset, length);
+      }
+
+      @Override
+      public FileState persist(FileState next) throws IOException {
+        out.hsync();
+        return next;
+      }
+
+      @Override
+      public void close() throws IOException {
+        out.close();
+      }
+    };
+  }
+
+  @Override
+  void publish(FileState state, Others others) throws IOException {
+    // Under its new name, no other stream can open the file again.
+    Path sealed = state.hidden().suffix(SEALED);
+    if (!fs.exists(sealed)) {
+      verify(state.hidden(), state);
+      rename(state.hidden(), sealed);
+    }
+    cut(sealed, state);
+    fs.mkdirs(state.path().getParent());
+    rename(sealed, state.path());
+  }
+
+  @Override
+  void forget(FileState state) throws IOException {
+    fs.delete(state.hidden(), false);
+  }
+
+  /** Takes the file from whoever had it open, and leaves the state's bytes. */
+  private void cut(Path file, FileState state) throws IOException {
+    verify(file, state);
+    if (!hdfs.recoverLease(file)) {
+      awaitClosed(file);
+    }
+    if (!fs.truncate(file, state.length())) {
+      awaitClosed(file);
+    }
+  }
+
+  private void awaitClosed(Path file) throws IOException {
+    Instant deadline = Instant.now().plus(PATIENCE);
+    try {
+      while (!hdfs.isFileClosed(file)) {
+        if (Instant.now().isAfter(deadline)) {
+          throw new IOException("HDFS has not recovered the last block of %s. Try again once its data nodes are up.".formatted(file));
+        }
+        TimeUnit.MILLISECONDS.sleep(100);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while waiting for " + file);
+    }
+  }
+
+  private void rename(Path from, Path to) throws IOException {
+    hdfs.rename(from, to, org.apache.hadoop.fs.Options.Rename.NONE);
+  }
+}

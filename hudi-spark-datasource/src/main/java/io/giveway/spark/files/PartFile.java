@@ -1,0 +1,104 @@
+package io.giveway.spark.files;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.io.BufferedOutputStream;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
+
+/**
+ * The local file of one part, which the stream and an upload each hold a reference to. The system
+ * deletes it with the last reference, or with a process that is killed.
+ */
+final class PartFile {
+  private final FileChannel channel;
+  private final OutputStream out;
+  private final CRC32C crc = new CRC32C();
+  private final AtomicInteger references = new AtomicInteger(1);
+  private long length;
+
+  PartFile(java.nio.file.Path directory) throws IOException {
+    Files.createDirectories(directory);
+    this.channel =
+        FileChannel.open(directory.resolve("giveway-part-" + UUID.randomUUID()),
+            Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE),
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    this.out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
+  }
+
+  void write(byte[] bytes, int offset, int count) throws IOException {
+    out.write(bytes, offset, count);
+    crc.update(bytes, offset, count);
+    length += count;
+  }
+
+  long length() {
+    return length;
+  }
+
+  long crc() {
+    return crc.getValue();
+  }
+
+  /** The bytes so far. */
+  InputStream read() throws IOException {
+    out.flush();
+    return new Content(channel);
+  }
+
+  void retain() {
+    references.incrementAndGet();
+  }
+
+  void release() throws IOException {
+    if (references.decrementAndGet() == 0) {
+      channel.close();
+    }
+  }
+
+  /** S3A repeats a failed request with the same stream, and each request begins with a mark. */
+  private static final class Content extends InputStream {
+    private final FileChannel channel;
+    private long position;
+
+    Content(FileChannel channel) {
+      this.channel = channel;
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public synchronized int read(byte[] bytes, int offset, int count) throws IOException {
+      int read = channel.read(ByteBuffer.wrap(bytes, offset, count), position);
+      position += Math.max(0, read);
+      return read;
+    }
+
+    @Override
+    public boolean markSupported() {
+      return true;
+    }
+
+    @Override
+    public synchronized void mark(int limit) {
+      reset();
+    }
+
+    @Override
+    public synchronized void reset() {
+      position = 0;
+    }
+  }
+}

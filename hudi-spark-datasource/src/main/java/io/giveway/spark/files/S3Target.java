@@ -1,0 +1,101 @@
+package io.giveway.spark.files;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.io.Closeable;
+import java.util.concurrent.CompletableFuture;
+import java.util.Deque;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Optional;
+import io.giveway.clustering.internal.Threads;
+import java.io.UncheckedIOException;
+
+/** One stream's bytes on their way into a multipart upload. */
+final class S3Target implements RecoverableStream.Target {
+  private static final int MOST_UPLOADS = 4;
+  private static final ExecutorService UPLOADS = Executors.newCachedThreadPool(Threads.daemons("giveway-upload"));
+
+  private final S3Writer s3;
+  private final FileState start;
+  private final List<String> uploaded;
+  private final Deque<CompletableFuture<String>> uploading = new ArrayDeque<>();
+  private PartFile part;
+
+  S3Target(S3Writer s3, FileState start) throws IOException {
+    this.s3 = s3;
+    this.start = start;
+    this.uploaded = new ArrayList<>(start.upload().parts());
+    this.part = s3.downloadTail(start);
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    int done = 0;
+    while (done < length) {
+      int number = uploaded.size() + uploading.size() + 1;
+      long room = s3.sizes.of(number) - part.length();
+      if (number == s3.sizes.last() && room < length - done) {
+        throw new IOException("%s would pass S3's limit of %d parts. Commit it from its last state, and open another file.".formatted(start.path(), number));
+      }
+      int count = (int) Math.max(0, Math.min(room, length - done));
+      part.write(bytes, offset + done, count);
+      done += count;
+      if (count >= room && number < s3.sizes.last()) {
+        upload(number);
+      }
+    }
+  }
+
+  @Override
+  public FileState persist(FileState state) throws IOException {
+    Optional<FileState.Tail> tail = part.length() == 0 ? Optional.empty() : Optional.of(s3.uploadTail(state, part));
+    awaitUploads(0);
+    return state.with(new FileState.Upload(start.upload().id(), List.copyOf(uploaded), tail));
+  }
+
+  /** The upload stays, since a state may need it. No part may land once a successor has begun. */
+  @Override
+  public void close() throws IOException {
+    part.release();
+    uploading.forEach(upload -> upload.exceptionally(unneeded -> "").join());
+  }
+
+  private void upload(int number) throws IOException {
+    awaitUploads(MOST_UPLOADS - 1);
+    PartFile full = part;
+    InputStream content = full.read();
+    part = s3.newPart();
+    full.retain();
+    uploading.add(
+        CompletableFuture.supplyAsync(
+            () -> {
+              try (Closeable reference = full::release) {
+                return s3.uploadPart(start, number, content, full.length());
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            },
+            UPLOADS));
+    full.release();
+  }
+
+  private void awaitUploads(int mostLeft) throws IOException {
+    try {
+      while (uploading.size() > mostLeft) {
+        uploaded.add(uploading.element().get());
+        uploading.remove();
+      }
+    } catch (ExecutionException e) {
+      Throwable cause = e.getCause() instanceof UncheckedIOException io ? io.getCause() : e.getCause();
+      throw new IOException("Part %d of %s could not be uploaded: %s".formatted(uploaded.size() + 1, start.path(), cause), cause);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while uploading " + start.path());
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package io.giveway.spark.internal.rolling;
+import java.util.ArrayList;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Dataset;
+import io.giveway.clustering.internal.Failures;
+import io.giveway.clustering.internal.config.FileOptions;
+import io.giveway.spark.files.FileState;
+import io.giveway.clustering.GivewayException;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.io.IOException;
+import java.time.Instant;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import io.giveway.clustering.internal.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import io.giveway.spark.files.RecoverableWriter;
+import org.apache.spark.sql.Row;
+import io.giveway.spark.internal.session.Sessions;
+import java.util.Set;
+import io.giveway.clustering.internal.config.Settings;
+import org.apache.spark.sql.SparkSession;
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.table.Tasks;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.io.UncheckedIOException;
+import org.apache.spark.util.SerializableConfiguration;
+
+import org.apache.hadoop.fs.Path;
+/**
+ * One run of a writer of rolling files. The caller stores each state together with its batch, and
+ * publishes from a state only once that is durable. A run never appends to the files of an earlier
+ * one, whose tasks may still be alive: it publishes them as their last stored state has them.
+ */
+public final class RollingFiles {
+  /** A state after a batch, and the partitions that got lines. */
+  public record Written(RollingState state, Set<String> partitions) {}
+
+  private interface Work {
+    void run(RecoverableWriter writer) throws IOException;
+  }
+
+  private final SparkSession spark;
+  private final Settings settings;
+  private final FileFormat format;
+  private final Broadcast<SerializableConfiguration> hadoop;
+  private final String writerPrefix;
+  private final String runPrefix;
+  private Instant nextCheck = Instant.EPOCH;
+  private boolean retried;
+
+  /** {@code writer} is the same in all runs, and tells their files from anyone else's. */
+  public RollingFiles(SparkSession spark, Settings settings, FileFormat format, String writer) {
+    this.spark = spark;
+    this.settings = settings;
+    this.format = format;
+    this.hadoop = new JavaSparkContext(spark.sparkContext()).broadcast(new SerializableConfiguration(hadoop(spark, settings)));
+    this.writerPrefix = "part-" + writer + "-";
+    this.runPrefix = writerPrefix + token() + "-";
+  }
+
+  /** Refuses what rolling files cannot work with. Returns the folder's full path. */
+  public static String check(SparkSession spark, Settings settings, String folder) {
+    if (spark.sparkContext().getConf().getBoolean("spark.speculation", false)) {
+      throw new GivewayException("Option spark.speculation is true, but two attempts of one task must not write %s at once. Set it to false.".formatted(folder));
+    }
+    try {
+      Path path = new Path(folder);
+      RecoverableWriter.of(path, hadoop(spark, settings));
+      return path.getFileSystem(hadoop(spark, settings)).makeQualified(path).toString();
+    } catch (IOException | IllegalArgumentException e) {
+      throw new GivewayException("Cannot open the folder '%s': %s. Correct its path.".formatted(folder, Failures.describe(e)));
+    }
+  }
+
+  /** Appends a batch, whose two columns are a line's partition and the line. */
+  public Written write(RollingState before, Dataset<Row> lines) {
+    SlotWriter slots = new SlotWriter(before, runPrefix, format, settings.get(FileOptions.FILE_SIZE), hadoop);
+    JavaRDD<InternalRow> sorted = lines.toDF("partition", "line").sortWithinPartitions("partition").queryExecution().toRdd().toJavaRDD();
+    List<String> reports;
+    try (Tasks tasks = Tasks.follow(Sessions.context(spark))) {
+      try {
+        reports = sorted.mapPartitions(rows -> List.of(slots.write(rows)).iterator()).collect();
+      } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+        Failures.uninterrupted(tasks::stop);
+        throw e;
+      }
+    }
+    int used = reports.size();
+    List<RollingState.Open> open = new ArrayList<>(before.open().stream().filter(file -> file.slot() >= used).toList());
+    List<FileState> rolled = new ArrayList<>(before.rolled());
+    Set<String> partitions = new TreeSet<>();
+    for (String text : reports) {
+      JsonNode report = Json.parse(text);
+      RollingState files = RollingState.fromJson(report.path("files"));
+      open.addAll(files.open());
+      rolled.addAll(files.rolled());
+      report.path("partitions").forEach(partition -> partitions.add(partition.asText()));
+      retried |= report.path("retried").asBoolean();
+    }
+    Step.FILES_WRITTEN.reach("");
+    return new Written(new RollingState(before.folder(), open, rolled), partitions);
+  }
+
+  /** Rolls the files that have been open or idle for too long, if it is time to check. */
+  public RollingState rollDue(RollingState state) {
+    if (Instant.now().isBefore(nextCheck)) {
+      return state;
+    }
+    nextCheck = Instant.now().plus(settings.get(FileOptions.CHECK));
+    long now = System.currentTimeMillis();
+    return state.roll(file -> now - file.opened() >= settings.get(FileOptions.ROLLOVER).toMillis() || now - file.written() >= settings.get(FileOptions.INACTIVITY).toMillis());
+  }
+
+  /** Publishes the rolled files of a durable state, and returns the rest of it. */
+  public RollingState publish(RollingState state) {
+    for (FileState file : state.rolled()) {
+      Step.FILE_PUBLISHING.reach(file.path().getName());
+      on(state, writer -> writer.recoverForCommit(file).commitAfterRecovery());
+      Step.FILE_PUBLISHED.reach(file.path().getName());
+    }
+    return new RollingState(state.folder(), state.open(), List.of());
+  }
+
+  /** Frees what only an older state needed, and what failed attempts have left. */
+  public void release(RollingState older, RollingState durable) {
+    Set<FileState> kept = new HashSet<>(durable.files());
+    older.files().stream().filter(file -> !kept.contains(file)).forEach(file -> on(older, writer -> writer.release(file)));
+    if (retried) {
+      retried = false;
+      sweepThisRun(durable);
+    }
+  }
+
+  /** At the start: removes what earlier runs wrote and no stored state has. */
+  public void sweepEarlierRuns(RollingState durable) {
+    on(durable, writer -> writer.discardUnknown(writerPrefix, durable.files()));
+  }
+
+  /** The same for this run alone, so that a stale process cannot harm its successor. */
+  public void sweepThisRun(RollingState durable) {
+    on(durable, writer -> writer.discardUnknown(runPrefix, durable.files()));
+  }
+
+  static String token() {
+    return HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()).substring(4);
+  }
+
+  private static Configuration hadoop(SparkSession spark, Settings settings) {
+    Configuration hadoop = spark.sessionState().newHadoopConf();
+    settings.under("fs.", FileOptions.PART_SIZE.key()).forEach(hadoop::set);
+    return hadoop;
+  }
+
+  private void on(RollingState state, Work work) {
+    try {
+      work.run(RecoverableWriter.of(new Path(state.folder()), hadoop.value().value()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package io.giveway.spark.internal.stream;
+import org.apache.spark.sql.Dataset;
+import io.giveway.spark.internal.partition.EventTimes;
+import io.giveway.spark.internal.session.Frames;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import io.giveway.spark.internal.partition.PartitionCommit;
+import io.giveway.spark.internal.rolling.RollingFiles;
+import io.giveway.spark.internal.rolling.RollingState;
+import org.apache.spark.sql.Row;
+import java.util.Set;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.Step;
+import io.giveway.spark.internal.partition.Tracker;
+
+/** One run of a query into rolling files. A file is published only from a state that counts. */
+final class FileRun implements QuerySink.Run {
+  private static final Logger LOG = LoggerFactory.getLogger(FileRun.class);
+
+  private final QueryRun query;
+  private final FileStates states;
+  private final Lines lines;
+  private final RollingFiles files;
+  private final Optional<PartitionCommit> partitions;
+  private final Settings settings;
+  private FileStates.State current;
+
+  /** The state of a batch whose checkpoint is not yet known to be complete. */
+  private Optional<FileStates.State> pending = Optional.empty();
+
+  FileRun(QueryRun query, FileStates states, Lines lines, RollingFiles files, String folder, Optional<PartitionCommit> partitions, Settings settings) {
+    this.query = query;
+    this.states = states;
+    this.lines = lines;
+    this.files = files;
+    this.partitions = partitions;
+    this.settings = settings;
+    Optional<FileStates.State> restored = states.restore(query.completedBatch());
+    this.current = restored.orElse(new FileStates.State(0, -1, RollingState.empty(folder), ""));
+    restored.ifPresent(unused -> Step.RESTORING.reach(""));
+    states.keepOnly(current);
+    change(current.files().rollAll(), current.partitions());
+    files.sweepEarlierRuns(current.files());
+    if (!current.files().folder().equals(folder)) {
+      change(RollingState.empty(folder), current.partitions());
+    }
+  }
+
+  @Override
+  public void write(long batch, Dataset<Row> rows) {
+    settle(batch - 1);
+    if (batch <= current.batch()) {
+      LOG.info("Batch {} is already in {}, and is skipped", batch, current.files().folder());
+    } else if (partitions.isPresent()) {
+      Frames.computedOnce(rows, once -> append(batch, once, EventTimes.of(once, settings)));
+    } else {
+      append(batch, Frames.plain(rows), EventTimes.NONE);
+    }
+  }
+
+  @Override
+  public void settle() {
+    if (pending.isPresent()) {
+      settle(query.completedBatch());
+    }
+    roll(files.rollDue(current.files()));
+  }
+
+  @Override
+  public void idle() {
+    partitions.ifPresent(commit -> commit.whenIdle(() -> completePartitions(Tracker.Input.CAUGHT_UP)));
+  }
+
+  @Override
+  public void finish() {
+    roll(current.files().rollAll());
+    partitions.ifPresent(commit -> commit.finish(Tracker.Input.ENDED, () -> completePartitions(Tracker.Input.ENDED), query::isAborted));
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (!query.hasFailed()) {
+        settle(query.completedBatch());
+        // Whether an unfinished checkpoint counts is for the next start to see.
+        if (pending.isEmpty()) {
+          roll(current.files().rollAll());
+          files.sweepThisRun(current.files());
+        }
+      }
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      LOG.warn("Some files in {} are not published yet; the query's next start does that", current.files().folder(), e);
+    } finally {
+      partitions.ifPresent(PartitionCommit::close);
+    }
+  }
+
+  private void append(long batch, Dataset<Row> rows, EventTimes times) {
+    RollingFiles.Written written = files.write(current.files(), lines.of(rows));
+    FileStates.State next = advance(batch, written, times, Tracker.Input.FLOWING);
+    pending = Optional.of(next);
+    states.save(next);
+    Step.BATCH_STAGED.reach("");
+  }
+
+  /** A complete partition's files roll with it, so that its rows are visible before its event. */
+  private FileStates.State advance(long batch, RollingFiles.Written written, EventTimes times, Tracker.Input input) {
+    PartitionCommit.Next next =
+        partitions.map(commit -> commit.next(current.partitions(), written.partitions(), times, input)).orElse(new PartitionCommit.Next(current.partitions(), List.of()));
+    return new FileStates.State(current.number() + 1, batch, written.state().roll(file -> next.complete().contains(file.partition())), next.state());
+  }
+
+  private void settle(long completed) {
+    if (pending.isEmpty() || pending.get().batch() > completed) { // guard: files-checkpoint-first
+      return;
+    }
+    FileStates.State next = pending.orElseThrow();
+    pending = Optional.empty();
+    Step.BATCH_CHECKPOINTED.reach("");
+    adopt(next);
+  }
+
+  private void completePartitions(Tracker.Input input) {
+    FileStates.State next = advance(current.batch(), new RollingFiles.Written(current.files(), Set.of()), EventTimes.NONE, input);
+    change(next.files(), next.partitions());
+  }
+
+  private void roll(RollingState next) {
+    if (pending.isEmpty() && !next.rolled().isEmpty()) {
+      change(next, current.partitions());
+    }
+  }
+
+  /** Between batches Spark writes no checkpoint, so a change is stored before it takes effect. */
+  private void change(RollingState nextFiles, String nextPartitions) {
+    FileStates.State next = current.next(nextFiles, nextPartitions);
+    current = current.next(current.files(), current.partitions()); // A failed save may have used the number.
+    states.save(next);
+    adopt(next);
+  }
+
+  private void adopt(FileStates.State next) {
+    RollingState older = current.files();
+    current = next;
+    states.keepOnly(next);
+    if (!next.files().rolled().isEmpty()) {
+      // Readers may take a published file away, so the state forgets it at once.
+      current = next.next(files.publish(next.files()), next.partitions());
+      states.save(current);
+      states.keepOnly(current);
+    }
+    files.release(older, current.files());
+    partitions.ifPresent(commit -> commit.visible(current.partitions()));
+  }
+}

@@ -1,0 +1,23 @@
+package io.giveway.spark.internal.stream;
+import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.streaming.OutputMode;
+import io.giveway.clustering.internal.config.Platform;
+import org.apache.spark.sql.SQLContext;
+import io.giveway.clustering.internal.Scala;
+import scala.collection.Seq;
+import org.apache.spark.sql.execution.streaming.Sink;
+import org.apache.spark.sql.sources.StreamSinkProvider;
+
+/** {@code format("giveway-files")}. Spark builds this class in every session, with or without Hudi. */
+public final class FileSinkProvider implements StreamSinkProvider, DataSourceRegister {
+  @Override
+  public String shortName() {
+    return "giveway-files";
+  }
+
+  @Override
+  public Sink createSink(SQLContext sql, scala.collection.immutable.Map<String, String> options, Seq<String> partitionColumns, OutputMode mode) {
+    Platform.prepare();
+    return FileSink.of(sql.sparkSession(), Scala.map(options), Scala.list(partitionColumns), mode);
+  }
+}
