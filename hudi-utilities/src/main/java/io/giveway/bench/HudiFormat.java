@@ -61,8 +61,7 @@ final class HudiFormat implements Format {
     if (!contender.hudiOptions().containsKey(Options.ASYNC.key())) {
       return;
     }
-    if (contender.isGiveway()) {
-      TimeUnit.MILLISECONDS.sleep(Settings.of(options()).get(Options.QUIET).toMillis());
+    if (contender.isGiveway()) { TimeUnit.MILLISECONDS.sleep(Settings.of(options()).get(Options.QUIET).toMillis());
     }
     Instant busy = Instant.now();
     Instant giveUp = busy.plus(Duration.ofMinutes(10));

@@ -11,6 +11,7 @@ import picocli.CommandLine;
 @CommandLine.Command(
     name = "giveway",
     description = "Clustering that gives way to ingestion, for Apache Hudi on Spark.",
+footer = "%nscripts/giveway also has the command bench.",
     subcommands = {
       Demo.class,
       ClusterCommand.class,

@@ -1,0 +1,54 @@
+package io.giveway.bench;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.nio.file.Files;
+import java.util.concurrent.FutureTask;
+import java.util.Locale;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
+import io.giveway.clustering.internal.Threads;
+import java.util.concurrent.TimeUnit;
+
+import java.nio.file.Path;
+/** The measurements beside the streams. Arguments: the probe, the S3 endpoint and a folder. */
+public enum Probe {
+  PLANNING,
+  BACKLOG,
+  FILES,
+  S3;
+
+  public static void main(String[] args) throws Exception {
+    Path folder = Path.of(args[2]);
+    String report =
+        switch (valueOf(args[0])) {
+          case PLANNING -> ScaleProbes.planning(folder);
+          case BACKLOG -> ScaleProbes.backlog(folder);
+          case FILES -> FileProbes.fileCount(folder);
+          case S3 -> FileProbes.s3(args[1]);
+        };
+    Files.writeString(folder.resolve(Trial.RESULT), report);
+    Runtime.getRuntime().halt(0);
+  }
+
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The most heap, in megabytes, that is in use after a full collection while the work runs. */
+  static double liveHeap(Callable<?> work) throws InterruptedException, ExecutionException {
+    FutureTask<?> task = new FutureTask<>(work);
+    Threads.daemons("probe").newThread(task).start();
+    double most = 0;
+    do {
+      System.gc();
+      most = Math.max(most, ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getType() == MemoryType.HEAP).mapToLong(pool -> pool.getCollectionUsage().getUsed()).sum() / 1e6);
+      TimeUnit.MILLISECONDS.sleep(500);
+    } while (!task.isDone());
+    task.get();
+    return most;
+  }
+
+  static String compare(String measure, String first, double one, String second, double other) {
+    return String.format(Locale.ROOT, "- %s: %.1f %s, %.1f %s; ratio %.2f%n", measure, one, first, other, second, other / one);
+  }
+}
