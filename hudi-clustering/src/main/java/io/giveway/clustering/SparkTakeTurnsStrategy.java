@@ -1,9 +1,9 @@
 package io.giveway.clustering;
 
+import java.util.Set;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.table.HoodieTable;
-import java.util.Set;
 
 /**
  * For tables that are hot everywhere. It is the default strategy, except that a stream with async
@@ -16,7 +16,9 @@ public final class SparkTakeTurnsStrategy<T> extends SparkRejectClusteringStrate
   private static final long serialVersionUID = 1L;
 
   public SparkTakeTurnsStrategy(
-      HoodieEngineContext engineContext, HoodieTable table, Set<HoodieFileGroupId> fileGroupsInPendingClustering) {
+      HoodieEngineContext engineContext,
+      HoodieTable table,
+      Set<HoodieFileGroupId> fileGroupsInPendingClustering) {
     super(engineContext, table, fileGroupsInPendingClustering);
   }
 }

@@ -12,15 +12,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.hudi.exception.HoodieException;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Orders races at the protocol's steps. Register it as an extension; it resets after each test. */
 public final class Steps implements Step.Observer, BeforeEachCallback, AfterEachCallback {
+  /** An action that makes its step throw. */
+  public static final Consumer<String> FAIL =
+      instant -> {
+        throw new HoodieException("injected");
+      };
+
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Map<Step, Queue<Consumer<String>>> waiting = new ConcurrentHashMap<>();
@@ -60,6 +68,22 @@ public final class Steps implements Step.Observer, BeforeEachCallback, AfterEach
     CompletableFuture<T> done = new CompletableFuture<>();
     at(step, instant -> start(rival, done).handle((value, failure) -> instant).join());
     return done;
+  }
+
+  /** Holds the next thread at the step until it is interrupted. Completes when it has arrived. */
+  public CompletableFuture<Void> blockUntilStopped(Step step) {
+    CompletableFuture<Void> arrived = new CompletableFuture<>();
+    at(
+        step,
+        instant -> {
+          arrived.complete(null);
+          try {
+            new CountDownLatch(1).await(2, TimeUnit.MINUTES);
+          } catch (InterruptedException stop) {
+            throw new HoodieException("wrapped, as Hudi does", stop);
+          }
+        });
+    return arrived;
   }
 
   /** Runs an action on the next thread that reaches the step. */

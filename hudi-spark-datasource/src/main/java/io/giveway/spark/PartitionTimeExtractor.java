@@ -1,7 +1,7 @@
 package io.giveway.spark;
 
-import java.util.List;
 import java.time.LocalDateTime;
+import java.util.List;
 
 /**
  * Your own way from a partition to its time. Name the class in {@code

@@ -10,28 +10,24 @@ import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.table.Outcome;
 import io.giveway.clustering.internal.table.Timeline;
-import io.giveway.spark.internal.stream.GivewaySink;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
+import io.giveway.testing.TestMetastore;
 import io.giveway.testing.TestTable;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.config.HoodieClusteringConfig;
-import org.apache.hudi.exception.HoodieException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
-import org.apache.spark.sql.execution.streaming.StreamingQueryWrapper;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
@@ -64,7 +60,7 @@ class SinkTest extends TableTestBase {
     awaitMetric(query, "plansCommitted", "1");
 
     assertThat(query.lastProgress().sink().description()).startsWith("GivewaySink");
-    assertThat(metrics(query)).containsEntry("plansFailed", "0");
+    assertThat(Feed.metrics(query)).containsEntry("plansFailed", "0");
     assertThat(table.fileGroups("a")).isEqualTo(1);
     assertThat(
             JavaRDDComparisons.compareRDD(
@@ -84,7 +80,7 @@ class SinkTest extends TableTestBase {
 
     StreamingQuery query = feed.add(0, 1, 2, 3).add(0, 4).drain();
 
-    assertThat(metrics(query)).containsEntry("plansCommitted", "1");
+    assertThat(Feed.metrics(query)).containsEntry("plansCommitted", "1");
 
     assertThat(table.fileGroups("a")).isEqualTo(1);
     table.assertSound();
@@ -130,17 +126,7 @@ class SinkTest extends TableTestBase {
   @Test
   void stopInTheMiddleOfAWriteIsNoFailureAndLeavesNothing() throws Exception {
     table.loaded();
-    CompletableFuture<Void> writing = new CompletableFuture<>();
-    steps.at(
-        Step.WRITE_CHECKED,
-        instant -> {
-          writing.complete(null);
-          try {
-            new CountDownLatch(1).await(2, TimeUnit.MINUTES);
-          } catch (InterruptedException stop) {
-            throw new HoodieException("wrapped, as Hudi does", stop);
-          }
-        });
+    CompletableFuture<Void> writing = steps.blockUntilStopped(Step.WRITE_CHECKED);
     List<Row> rows = table.rows(0, 7);
     StreamingQuery query = feed.add(rows).start();
     Steps.result(writing);
@@ -300,32 +286,15 @@ class SinkTest extends TableTestBase {
 
   @Test
   void keyGeneratorCleaningAndHiveSyncAreHonoured() throws Exception {
-    Map<String, String> metastore =
-        Map.of(
-            "javax.jdo.option.ConnectionURL", "jdbc:derby:memory:metastore;create=true",
-            "datanucleus.schema.autoCreateAll", "true",
-            "hive.metastore.schema.verification", "false",
-            "hive.metastore.warehouse.dir", folder.resolve("hive").toString());
-    metastore.forEach(System::setProperty);
-    System.setProperty("derby.stream.error.file", folder.resolve("derby.log").toString());
+    TestMetastore.options("synced").forEach(table::with);
     table
         .with("hoodie.datasource.write.recordkey.field", "id,part")
         .with("hoodie.clean.commits.retained", "1");
-    table
-        .with("hoodie.datasource.hive_sync.enable", "true")
-        .with("hoodie.datasource.hive_sync.mode", "hms");
-    table
-        .with("hoodie.datasource.hive_sync.metastore.uris", "")
-        .with("hoodie.datasource.hive_sync.table", "synced");
+    table.with("hoodie.datasource.hive_sync.enable", "true");
 
     feed.add(0, 100).add(0).add(0).drain();
 
-    org.apache.hadoop.hive.metastore.HiveMetaStoreClient client =
-        new org.apache.hadoop.hive.metastore.HiveMetaStoreClient(
-            new org.apache.hadoop.hive.conf.HiveConf());
-    assertThat(client.listPartitionNames("default", "synced", (short) -1))
-        .containsExactly("part=a", "part=b");
-    client.close();
+    assertThat(TestMetastore.partitions("synced")).containsExactly("part=a", "part=b");
     assertThat(
             spark
                 .read()
@@ -340,19 +309,16 @@ class SinkTest extends TableTestBase {
   }
 
   private TestTable async(int commits) {
-    return table.with(Options.MOST_RISK.key(), "100")
+    return table
+        .with(Options.MOST_RISK.key(), "100")
         .with(Options.ASYNC.key(), "true")
         .with(Options.ASYNC_COMMITS.key(), String.valueOf(commits));
-  }
-
-  private static Map<String, String> metrics(StreamingQuery query) {
-    return ((GivewaySink) ((StreamingQueryWrapper) query).streamingQuery().sink()).metrics();
   }
 
   private static void awaitMetric(StreamingQuery query, String key, String value) {
     await()
         .atMost(Duration.ofMinutes(2))
-        .untilAsserted(() -> assertThat(metrics(query)).containsEntry(key, value));
+        .untilAsserted(() -> assertThat(Feed.metrics(query)).containsEntry(key, value));
     query.processAllAvailable();
     assertThat(query.lastProgress().sink().metrics()).containsKey(key);
   }

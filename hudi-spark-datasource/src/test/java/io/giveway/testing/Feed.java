@@ -9,9 +9,12 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.read.streaming.ReportsSinkMetrics;
+import org.apache.spark.sql.execution.streaming.StreamingQueryWrapper;
 import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
@@ -92,5 +95,16 @@ public final class Feed {
     StreamingQuery query = writer().trigger(Trigger.AvailableNow()).start(table.path());
     assertThat(query.awaitTermination(180_000)).isTrue();
     return query;
+  }
+
+  /**
+   * The sink's metrics at this moment, where the query's progress has those of its last trigger.
+   */
+  public static Map<String, String> metrics(StreamingQuery query) {
+    return ((ReportsSinkMetrics) ((StreamingQueryWrapper) query).streamingQuery().sink()).metrics();
+  }
+
+  public static long metric(StreamingQuery query, String name) {
+    return Long.parseLong(metrics(query).getOrDefault(name, "0"));
   }
 }

@@ -1,10 +1,10 @@
 package io.giveway.bench;
 
 import io.giveway.clustering.internal.config.ClassNames;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
 
 /** A way to stream upserts into a table that is clustered beside the stream. */
 enum Contender {
@@ -50,12 +50,17 @@ enum Contender {
     return switch (this) {
       case GIVEWAY -> Map.of(async, "true", strategy, ClassNames.STRATEGY);
       case GIVEWAY_TAKE_TURNS -> Map.of(async, "true", strategy, ClassNames.TAKE_TURNS);
-      case GIVEWAY_EXACTLY_ONCE -> Map.of(async, "true", "hoodie.giveway.semantics", "EXACTLY_ONCE");
+      case GIVEWAY_EXACTLY_ONCE ->
+          Map.of(async, "true", "hoodie.giveway.semantics", "EXACTLY_ONCE");
       case GIVEWAY_NO_CLUSTERING -> Map.of(strategy, ClassNames.STRATEGY);
       case HUDI_INLINE -> Map.of("hoodie.clustering.inline", "true");
       case HUDI_ASYNC -> Map.of(async, "true");
       case HUDI_ASYNC_ALLOW ->
-          Map.of(async, "true", strategy, "org.apache.hudi.client.clustering.update.strategy.SparkAllowUpdateStrategy");
+          Map.of(
+              async,
+              "true",
+              strategy,
+              "org.apache.hudi.client.clustering.update.strategy.SparkAllowUpdateStrategy");
       case HUDI_NO_CLUSTERING, DELTA, ICEBERG -> Map.of();
     };
   }

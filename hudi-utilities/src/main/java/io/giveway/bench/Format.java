@@ -1,13 +1,13 @@
 package io.giveway.bench;
 
-import org.apache.spark.sql.streaming.DataStreamWriter;
-import org.apache.spark.sql.Dataset;
-import java.util.concurrent.ExecutionException;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
-import java.util.concurrent.TimeoutException;
 
 /** One contender's table, as a trial drives it. */
 interface Format {

@@ -1,29 +1,29 @@
 package io.giveway.bench;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import org.apache.spark.sql.streaming.DataStreamWriter;
-import org.apache.spark.sql.Dataset;
-import java.time.Duration;
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.spark.internal.session.Sessions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.Map;
-import io.giveway.clustering.internal.config.Options;
-import java.nio.file.Path;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
-import io.giveway.spark.internal.session.Sessions;
-import io.giveway.clustering.internal.config.Settings;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
-import io.giveway.clustering.internal.config.TableSetup;
-import java.util.concurrent.TimeUnit;
-import io.giveway.clustering.internal.table.Timeline;
-import java.util.concurrent.TimeoutException;
-import java.io.UncheckedIOException;
 
 /** A copy-on-write Hudi table with Hudi's defaults, under the stock sink or Giveway's. */
 final class HudiFormat implements Format {
@@ -46,13 +46,17 @@ final class HudiFormat implements Format {
 
   @Override
   public void load(SparkSession spark, Dataset<Row> rows) {
-    rows.write().format("hudi").options(options())
+    rows.write()
+        .format("hudi")
+        .options(options())
         .option("hoodie.datasource.write.operation", "bulk_insert")
-        .mode(SaveMode.Append).save(path);
+        .mode(SaveMode.Append)
+        .save(path);
   }
 
   @Override
-  public StreamingQuery start(SparkSession spark, DataStreamWriter<Row> stream) throws TimeoutException {
+  public StreamingQuery start(SparkSession spark, DataStreamWriter<Row> stream)
+      throws TimeoutException {
     return stream.format("hudi").options(options()).options(contender.hudiOptions()).start(path);
   }
 
@@ -61,7 +65,8 @@ final class HudiFormat implements Format {
     if (!contender.hudiOptions().containsKey(Options.ASYNC.key())) {
       return;
     }
-    if (contender.isGiveway()) { TimeUnit.MILLISECONDS.sleep(Settings.of(options()).get(Options.QUIET).toMillis());
+    if (contender.isGiveway()) {
+      TimeUnit.MILLISECONDS.sleep(Settings.of(options()).get(Options.QUIET).toMillis());
     }
     Instant busy = Instant.now();
     Instant giveUp = busy.plus(Duration.ofMinutes(10));
@@ -90,10 +95,13 @@ final class HudiFormat implements Format {
   public long failedWrites(SparkSession spark) {
     HoodieActiveTimeline timeline = table(spark).timeline().metaClient().getActiveTimeline();
     long failed = 0;
-    for (HoodieInstant rollback : timeline.getRollbackTimeline().filterCompletedInstants().getInstants()) {
+    for (HoodieInstant rollback :
+        timeline.getRollbackTimeline().filterCompletedInstants().getInstants()) {
       try {
-        failed += timeline.readRollbackMetadata(rollback).getInstantsRollback().stream()
-            .filter(target -> target.getAction().equals(HoodieTimeline.COMMIT_ACTION)).count();
+        failed +=
+            timeline.readRollbackMetadata(rollback).getInstantsRollback().stream()
+                .filter(target -> target.getAction().equals(HoodieTimeline.COMMIT_ACTION))
+                .count();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -102,7 +110,8 @@ final class HudiFormat implements Format {
   }
 
   private GuardedTable table(SparkSession spark) {
-    return GuardedTable.open(Sessions.context(spark), TableSetup.ofReader(path, Sessions.hadoop(spark), Map.of()));
+    return GuardedTable.open(
+        Sessions.context(spark), TableSetup.ofReader(path, Sessions.hadoop(spark), Map.of()));
   }
 
   private static Map<String, String> options() {

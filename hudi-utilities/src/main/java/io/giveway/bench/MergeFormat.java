@@ -1,27 +1,26 @@
 package io.giveway.bench;
 
-import org.apache.spark.sql.functions;
-
-import java.util.concurrent.atomic.AtomicLong;
+import io.giveway.clustering.internal.Failures;
+import io.giveway.clustering.internal.Threads;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
-import org.apache.spark.sql.streaming.DataStreamWriter;
-import org.apache.spark.sql.Dataset;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import io.giveway.clustering.internal.Failures;
 import java.util.concurrent.Future;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Properties;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
-import io.giveway.clustering.internal.Threads;
-import java.util.concurrent.TimeoutException;
-import org.apache.spark.api.java.function.VoidFunction2;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A peer's table: {@code MERGE} in a retry loop, beside the peer's own sorted rewrite. */
 final class MergeFormat implements Format {
@@ -32,7 +31,8 @@ final class MergeFormat implements Format {
   private final Map<String, String> conf;
   private final String rewrite;
   private final AtomicLong failed = new AtomicLong();
-  private final ExecutorService beside = Executors.newSingleThreadExecutor(Threads.daemons("rewrite"));
+  private final ExecutorService beside =
+      Executors.newSingleThreadExecutor(Threads.daemons("rewrite"));
   private volatile Future<?> rewriting = CompletableFuture.completedFuture(null);
 
   private MergeFormat(String provider, Map<String, String> conf, String rewrite) {
@@ -56,7 +56,8 @@ final class MergeFormat implements Format {
     return new MergeFormat(
         "iceberg",
         Map.of(
-            "spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+            "spark.sql.extensions",
+                "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
             "spark.sql.catalog.peer", "org.apache.iceberg.spark.SparkCatalog",
             "spark.sql.catalog.peer.type", "hadoop",
             "spark.sql.catalog.peer.warehouse", folder.resolve("table").toString(),
@@ -71,12 +72,16 @@ final class MergeFormat implements Format {
 
   @Override
   public void load(SparkSession spark, Dataset<Row> rows) {
-    rows.write().format(provider).partitionBy("day")
-        .option("distribution-mode", "none").saveAsTable("default.orders");
+    rows.write()
+        .format(provider)
+        .partitionBy("day")
+        .option("distribution-mode", "none")
+        .saveAsTable("default.orders");
   }
 
   @Override
-  public StreamingQuery start(SparkSession spark, DataStreamWriter<Row> stream) throws TimeoutException {
+  public StreamingQuery start(SparkSession spark, DataStreamWriter<Row> stream)
+      throws TimeoutException {
     VoidFunction2<Dataset<Row>, Long> batch =
         (rows, number) -> {
           merge(rows);
@@ -112,9 +117,10 @@ final class MergeFormat implements Format {
     rows.createOrReplaceTempView("batch");
     for (int tries = 1; ; tries++) {
       try {
-        rows.sparkSession().sql(
-            "MERGE INTO default.orders t USING batch s ON t.id = s.id AND t.day = s.day"
-                + " WHEN MATCHED AND s.version > t.version THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+        rows.sparkSession()
+            .sql(
+                "MERGE INTO default.orders t USING batch s ON t.id = s.id AND t.day = s.day"
+                    + " WHEN MATCHED AND s.version > t.version THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
         return;
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
         failed.incrementAndGet();

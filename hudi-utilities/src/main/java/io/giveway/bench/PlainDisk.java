@@ -1,8 +1,8 @@
 package io.giveway.bench;
 
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
  * The local disk, for every contender. Without its native library Hadoop starts a {@code chmod}

@@ -1,15 +1,16 @@
 package io.giveway.bench;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.nio.file.Files;
-import java.util.concurrent.FutureTask;
-import java.util.Locale;
+
+import io.giveway.clustering.internal.Threads;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
-import io.giveway.clustering.internal.Threads;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
-import java.nio.file.Path;
 /** The measurements beside the streams. Arguments: the probe, the S3 endpoint and a folder. */
 public enum Probe {
   PLANNING,
@@ -41,7 +42,14 @@ public enum Probe {
     double most = 0;
     do {
       System.gc();
-      most = Math.max(most, ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getType() == MemoryType.HEAP).mapToLong(pool -> pool.getCollectionUsage().getUsed()).sum() / 1e6);
+      most =
+          Math.max(
+              most,
+              ManagementFactory.getMemoryPoolMXBeans().stream()
+                      .filter(pool -> pool.getType() == MemoryType.HEAP)
+                      .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                      .sum()
+                  / 1e6);
       TimeUnit.MILLISECONDS.sleep(500);
     } while (!task.isDone());
     task.get();
@@ -49,6 +57,14 @@ public enum Probe {
   }
 
   static String compare(String measure, String first, double one, String second, double other) {
-    return String.format(Locale.ROOT, "- %s: %.1f %s, %.1f %s; ratio %.2f%n", measure, one, first, other, second, other / one);
+    return String.format(
+        Locale.ROOT,
+        "- %s: %.1f %s, %.1f %s; ratio %.2f%n",
+        measure,
+        one,
+        first,
+        other,
+        second,
+        other / one);
   }
 }

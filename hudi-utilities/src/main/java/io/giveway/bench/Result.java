@@ -23,6 +23,7 @@ record Result(
   /** The first batches load classes and compile code. */
   static final int WARM_UP = 2;
 
+  /** One batch. Its time runs until the next one starts, so that it includes a publish. */
   record Batch(double start, double time) {}
 
   /** A filter on the sort column. Files are counted for Spark's own scans only. */

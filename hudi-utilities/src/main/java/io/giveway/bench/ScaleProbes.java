@@ -1,27 +1,28 @@
 package io.giveway.bench;
+
 import io.giveway.clustering.internal.config.ClassNames;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.nio.file.Files;
-import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.plan.Heat;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.giveway.utilities.internal.cli.Launch;
-import java.util.List;
-import java.util.Map;
-import io.giveway.clustering.internal.table.Outcome;
 import io.giveway.clustering.internal.plan.Outlook;
 import io.giveway.clustering.internal.plan.Pace;
 import io.giveway.clustering.internal.plan.PlanRunner;
 import io.giveway.clustering.internal.plan.Planner;
-import io.giveway.utilities.internal.RootCommand;
-import org.apache.spark.sql.SaveMode;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Outcome;
 import io.giveway.spark.internal.session.Sessions;
-import org.apache.spark.sql.SparkSession;
-import io.giveway.clustering.internal.config.TableSetup;
-
+import io.giveway.utilities.internal.RootCommand;
+import io.giveway.utilities.internal.cli.Launch;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+
 /** What ten times the input costs. */
 final class ScaleProbes {
   private static final int FILES_PER_PARTITION = 20;
@@ -39,31 +40,62 @@ final class ScaleProbes {
       System.gc();
       long free = Runtime.getRuntime().freeMemory();
       long began = System.nanoTime();
-      List<String> plans = new Planner(table).schedule(table.timeline(), new Outlook(Heat.NONE, new Pace(), Duration.ZERO, Duration.ZERO, 1)).plans();
+      List<String> plans =
+          new Planner(table)
+              .schedule(
+                  table.timeline(),
+                  new Outlook(Heat.NONE, new Pace(), Duration.ZERO, Duration.ZERO, 1))
+              .plans();
       millis[round % 2] = Math.min(millis[round % 2], (System.nanoTime() - began) / 1e6);
-      megabytes[round % 2] = Math.min(megabytes[round % 2], (free - Runtime.getRuntime().freeMemory()) / 1e6);
+      megabytes[round % 2] =
+          Math.min(megabytes[round % 2], (free - Runtime.getRuntime().freeMemory()) / 1e6);
       new PlanRunner(table).purge(Outcome.stopped(plans.get(0)));
     }
     return Probe.compare("Planning, ms", "for 200 file groups", millis[0], "for 2,000", millis[1])
-        + Probe.compare("Planning, MB allocated", "for 200 file groups", megabytes[0], "for 2,000", megabytes[1]);
+        + Probe.compare(
+            "Planning, MB allocated",
+            "for 200 file groups",
+            megabytes[0],
+            "for 2,000",
+            megabytes[1]);
   }
 
   static String backlog(Path folder) throws IOException, InterruptedException, ExecutionException {
-    Trial.spark(Map.of("spark.sql.extensions", ClassNames.HUDI_EXTENSION + "," + ClassNames.EXTENSION));
+    Trial.spark(
+        Map.of("spark.sql.extensions", ClassNames.HUDI_EXTENSION + "," + ClassNames.EXTENSION));
     round(folder.resolve("warm-up"), 5);
-    return Probe.compare("Streamer's live heap in a round of 10 MB, MB", "with 5 files waiting", round(folder.resolve("usual"), 5), "with 50", round(folder.resolve("tenfold"), 50));
+    return Probe.compare(
+        "Streamer's live heap in a round of 10 MB, MB",
+        "with 5 files waiting",
+        round(folder.resolve("usual"), 5),
+        "with 50",
+        round(folder.resolve("tenfold"), 50));
   }
 
-  private static double round(Path folder, int files) throws IOException, InterruptedException, ExecutionException {
+  private static double round(Path folder, int files)
+      throws IOException, InterruptedException, ExecutionException {
     Path input = Files.createDirectories(folder.resolve("input"));
     for (int file = 0; file < files; file++) {
-      Files.write(input.resolve(file + ".json"),
-          IntStream.range(file * ROWS_PER_FILE, (file + 1) * ROWS_PER_FILE).mapToObj(id -> "{\"id\":%d,\"note\":\"%075d\"}".formatted(id, id)).toList());
+      Files.write(
+          input.resolve(file + ".json"),
+          IntStream.range(file * ROWS_PER_FILE, (file + 1) * ROWS_PER_FILE)
+              .mapToObj(id -> "{\"id\":%d,\"note\":\"%075d\"}".formatted(id, id))
+              .toList());
     }
     return Probe.liveHeap(
         () -> {
-          int code = Launch.parser(new RootCommand()).execute("stream", "--target-base-path", "file:" + folder.resolve("table"), "--source-limit", "10000000",
-              "--hoodie-conf", "hoodie.streamer.source.dfs.root=file:" + input, "--hoodie-conf", "hoodie.datasource.write.recordkey.field=id");
+          int code =
+              Launch.parser(new RootCommand())
+                  .execute(
+                      "stream",
+                      "--target-base-path",
+                      "file:" + folder.resolve("table"),
+                      "--source-limit",
+                      "10000000",
+                      "--hoodie-conf",
+                      "hoodie.streamer.source.dfs.root=file:" + input,
+                      "--hoodie-conf",
+                      "hoodie.datasource.write.recordkey.field=id");
           if (code != Launch.OK) {
             throw new IllegalStateException("The streamer has exited with " + code);
           }
@@ -73,11 +105,26 @@ final class ScaleProbes {
 
   private static GuardedTable table(SparkSession spark, Path folder, int groups) {
     String path = "file:" + folder.resolve("table" + groups);
-    spark.range(0, groups, 1, FILES_PER_PARTITION).selectExpr("id", "string(id % " + groups / FILES_PER_PARTITION + ") AS day")
-        .write().format("hudi")
-        .options(Map.of("hoodie.table.name", "t", "hoodie.datasource.write.recordkey.field", "id", "hoodie.datasource.write.partitionpath.field", "day",
-            "hoodie.datasource.write.operation", "bulk_insert", "hoodie.embed.timeline.server", "false"))
-        .mode(SaveMode.Append).save(path);
-    return GuardedTable.open(Sessions.context(spark), TableSetup.ofJob(path, Sessions.hadoop(spark), Map.of()));
+    spark
+        .range(0, groups, 1, FILES_PER_PARTITION)
+        .selectExpr("id", "string(id % " + groups / FILES_PER_PARTITION + ") AS day")
+        .write()
+        .format("hudi")
+        .options(
+            Map.of(
+                "hoodie.table.name",
+                "t",
+                "hoodie.datasource.write.recordkey.field",
+                "id",
+                "hoodie.datasource.write.partitionpath.field",
+                "day",
+                "hoodie.datasource.write.operation",
+                "bulk_insert",
+                "hoodie.embed.timeline.server",
+                "false"))
+        .mode(SaveMode.Append)
+        .save(path);
+    return GuardedTable.open(
+        Sessions.context(spark), TableSetup.ofJob(path, Sessions.hadoop(spark), Map.of()));
   }
 }

@@ -1,25 +1,26 @@
 package io.giveway.bench;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.giveway.clustering.internal.Scala;
+import io.giveway.utilities.internal.cli.JobSpark;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import org.apache.spark.sql.Dataset;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
 import java.util.HashMap;
-import java.time.Instant;
-import io.giveway.utilities.internal.cli.JobSpark;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import org.apache.spark.sql.Row;
-import io.giveway.clustering.internal.Scala;
-import org.apache.spark.sql.SparkSession;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryProgress;
-import java.util.concurrent.TimeoutException;
 
 /**
  * One contender on one workload, in a JVM of its own. Arguments: the workload, the folder of its
@@ -42,7 +43,8 @@ public final class Trial {
     Contender contender = Contender.valueOf(args[2]);
     Path folder = Path.of(args[3]);
     Format format = contender.format(folder);
-    Result result = run(spark(format.sparkConf()).session(), workload, batches, contender, format, folder);
+    Result result =
+        run(spark(format.sparkConf()).session(), workload, batches, contender, format, folder);
     new ObjectMapper().writeValue(folder.resolve(RESULT).toFile(), result);
     Runtime.getRuntime().halt(0); // The stock sink's threads would keep the JVM alive.
   }
@@ -51,12 +53,17 @@ public final class Trial {
     String cores = String.valueOf(Runtime.getRuntime().availableProcessors());
     Map<String, String> conf = new HashMap<>(more);
     conf.put("spark.sql.shuffle.partitions", cores);
-conf.put("spark.hadoop.fs.file.impl", PlainDisk.class.getName());
+    conf.put("spark.hadoop.fs.file.impl", PlainDisk.class.getName());
     return new JobSpark("giveway-bench", conf);
   }
 
   private static Result run(
-      SparkSession spark, Workload workload, Path batches, Contender contender, Format format, Path folder)
+      SparkSession spark,
+      Workload workload,
+      Path batches,
+      Contender contender,
+      Format format,
+      Path folder)
       throws TimeoutException, InterruptedException, ExecutionException {
     format.load(spark, workload.loaded(spark));
     Result.Scan before = scan(format.read(spark));
@@ -64,7 +71,10 @@ conf.put("spark.hadoop.fs.file.impl", PlainDisk.class.getName());
     StreamingQuery query =
         format.start(
             spark,
-            spark.readStream().schema(Workload.SCHEMA).option("maxFilesPerTrigger", 1)
+            spark
+                .readStream()
+                .schema(Workload.SCHEMA)
+                .option("maxFilesPerTrigger", 1)
                 .parquet(batches.toString())
                 .writeStream()
                 .option("checkpointLocation", folder.resolve("checkpoint").toString()));
@@ -72,14 +82,23 @@ conf.put("spark.hadoop.fs.file.impl", PlainDisk.class.getName());
     double total = seconds(began, Instant.now());
     long filesAtEnd = format.files(spark);
     List<StreamingQueryProgress> progress =
-        Stream.of(query.recentProgress()).filter(one -> one.durationMs().containsKey("addBatch")).toList();
+        Stream.of(query.recentProgress())
+            .filter(one -> one.durationMs().containsKey("addBatch"))
+            .toList();
+    double[] starts =
+        progress.stream()
+            .mapToDouble(one -> seconds(began, Instant.parse(one.timestamp())))
+            .toArray();
     format.awaitQuiet(spark);
     return new Result(
         workload,
         contender,
         total,
-        progress.stream()
-            .map(one -> new Result.Batch(seconds(began, Instant.parse(one.timestamp())), one.batchDuration() / 1000.0))
+        IntStream.range(0, progress.size())
+            .mapToObj(
+                i ->
+                    new Result.Batch(
+                        starts[i], (i + 1 < starts.length ? starts[i + 1] : total) - starts[i]))
             .toList(),
         format.failedWrites(spark),
         workload.wrongRows(spark, batches, format.read(spark)),

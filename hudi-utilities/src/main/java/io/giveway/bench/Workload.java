@@ -1,24 +1,23 @@
 package io.giveway.bench;
 
-import org.apache.spark.sql.functions;
-
-import java.util.ArrayList;
-import org.apache.spark.sql.Dataset;
-import java.nio.file.DirectoryStream;
-import org.apache.spark.sql.Encoders;
-import java.nio.file.attribute.FileTime;
-import org.apache.commons.io.FileUtils;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.LongStream;
-import java.nio.file.Path;
 import java.util.Random;
+import java.util.stream.LongStream;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
 /** Seeded input: a table of daily partitions, and batches of upserts into it. */
@@ -37,7 +36,8 @@ enum Workload {
   private static final int INSERTS = 3500;
   private static final int LATE_ROWS = 3;
   static final StructType SCHEMA =
-      StructType.fromDDL("id LONG, day STRING, customer LONG, amount LONG, note STRING, version LONG");
+      StructType.fromDDL(
+          "id LONG, day STRING, customer LONG, amount LONG, note STRING, version LONG");
 
   private final int days;
   private final int hotDays;
@@ -71,7 +71,10 @@ enum Workload {
         random.longs(0, cold).distinct().limit(LATE_ROWS).forEach(ids::add);
       }
       rows(spark.createDataset(ids, Encoders.LONG()).toDF("id"), batch + 1)
-          .coalesce(1).write().mode(SaveMode.Overwrite).parquet(scratch.toString());
+          .coalesce(1)
+          .write()
+          .mode(SaveMode.Overwrite)
+          .parquet(scratch.toString());
       Path file = folder.resolve("batch-%02d.parquet".formatted(batch));
       try (DirectoryStream<Path> written = Files.newDirectoryStream(scratch, "part-*")) {
         Files.move(written.iterator().next(), file);
@@ -84,12 +87,14 @@ enum Workload {
   /** How many rows the table lacks or has too many, against the latest version of each key. */
   long wrongRows(SparkSession spark, Path batches, Dataset<Row> table) {
     Dataset<Row> expected =
-        loaded(spark).coalesce(2)
+        loaded(spark)
+            .coalesce(2)
             .unionByName(spark.read().parquet(batches.toString()))
             .selectExpr("*", "max(version) OVER (PARTITION BY id) AS latest")
             .where("version = latest")
             .selectExpr(SCHEMA.fieldNames());
-    return expected.withColumn("n", functions.lit(1))
+    return expected
+        .withColumn("n", functions.lit(1))
         .union(table.selectExpr(SCHEMA.fieldNames()).withColumn("n", functions.lit(-1)))
         .groupBy("id", "day", "customer", "amount", "note", "version")
         .agg(functions.sum("n").as("n"))
@@ -101,7 +106,9 @@ enum Workload {
   private Dataset<Row> rows(Dataset<Row> ids, long version) {
     return ids.selectExpr(
         "id",
-        "string(date_add(date'2026-01-01', int(least(id div %d, %d))))".formatted(ROWS_PER_DAY, days - 1) + " AS day",
+        "string(date_add(date'2026-01-01', int(least(id div %d, %d))))"
+                .formatted(ROWS_PER_DAY, days - 1)
+            + " AS day",
         "pmod(xxhash64(id), 100000) AS customer",
         "pmod(xxhash64(id, %d), 10000) AS amount".formatted(version),
         "md5(string(id + %d)) AS note".formatted(version),

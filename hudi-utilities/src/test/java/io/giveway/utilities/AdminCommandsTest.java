@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.apache.hudi.HoodieCLIUtils;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.client.clustering.update.strategy.SparkAllowUpdateStrategy;
@@ -102,6 +103,25 @@ class AdminCommandsTest extends TableTestBase {
   }
 
   @Test
+  void jobPutsHotFilesOffAndStatusShowsThemStarved() {
+    table.loaded().with(Options.STARVED_COMMITS.key(), "1");
+    IntStream.range(0, 3).forEach(i -> table.upsert(0, 2, 4));
+    assertThat(
+            Cli.on(
+                    table,
+                    "cluster",
+                    "-m",
+                    "scheduleAndExecute",
+                    "--hoodie-conf=hoodie.giveway.quiet.ms=3600000")
+                .out())
+        .contains("3 files are put off", "committed: 3 files");
+    table.upsert(0);
+    assertThat(
+            Cli.on(table, "status", "--hoodie-conf=hoodie.giveway.starved.after.commits=1").out())
+        .containsPattern("SparkTakeTurnsStrategy.*\n +3 files for \\d+ s  a\n");
+  }
+
+  @Test
   void statusShowsPlansAndSmallFilesAndChangesNothing() throws IOException {
     String gone = table.with("hoodie.metadata.enable", "true").loaded().schedule("a");
     String first = table.upsert(0);
@@ -126,7 +146,15 @@ class AdminCommandsTest extends TableTestBase {
     assertThat(json.fieldNames())
         .toIterable()
         .containsExactly(
-            "version", "table", "enabled", "pending", "recent", "smallFileLimit", "partitions");
+            "version",
+            "table",
+            "enabled",
+            "pending",
+            "recent",
+            "smallFileLimit",
+            "partitions",
+            "starved",
+            "partitionCommit");
     assertThat(json.at("/pending/0").fieldNames())
         .toIterable()
         .containsExactly("plan", "state", "ageSeconds", "files", "owner", "ownerAlive", "markers");

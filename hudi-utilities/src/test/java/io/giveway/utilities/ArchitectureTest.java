@@ -72,7 +72,7 @@ class ArchitectureTest {
     Golden.assertMatches(
         "config/api.txt",
         SOURCE.stream()
-            .filter(type -> !type.getPackageName().matches(".*\\.(internal|hooks)\\b.*"))
+            .filter(type -> !type.getPackageName().matches(".*\\.(internal|hooks|bench)\\b.*"))
             .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
             .map(JavaClass::reflect)
             .flatMap(ArchitectureTest::signatures)

@@ -17,8 +17,6 @@ import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,10 +42,15 @@ class HdfsIT extends TableTestBase {
 
   @BeforeAll
   static void startHdfs(@TempDir Path data) throws IOException {
+    hdfs = start(data);
+  }
+
+  static MiniDFSCluster start(Path data) throws IOException {
     Configuration conf = new Configuration();
     conf.set("fs.file.impl", LocalFileSystem.class.getName());
     conf.setBoolean("fs.file.impl.disable.cache", true);
-    hdfs = new MiniDFSCluster.Builder(conf, data.toFile()).numDataNodes(1).build();
+    conf.setInt("dfs.heartbeat.interval", 1);
+    return new MiniDFSCluster.Builder(conf, data.toFile()).numDataNodes(1).build();
   }
 
   @AfterAll
@@ -129,7 +132,7 @@ class HdfsIT extends TableTestBase {
         .with(Options.ASYNC_COMMITS.key(), "2")
         .with("hoodie.metadata.enable", "true");
     new Feed(folder, table).add(0, 1, 2, 100, 101, 102).add(3, 103).add(0, 4).add(1, 5);
-    int port = freePort();
+    int port = Jvm.freePorts(1).get(0);
     String url = "spark://127.0.0.1:" + port;
     List<String> args =
         new ArrayList<>(
@@ -199,11 +202,5 @@ class HdfsIT extends TableTestBase {
     command.addAll(List.of(args));
     return new Jvm(
         folder, Map.of("SPARK_HOME", home.toString(), "SPARK_SCALA_VERSION", "2.12"), command);
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 }

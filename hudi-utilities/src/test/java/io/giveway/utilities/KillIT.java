@@ -1,5 +1,4 @@
 package io.giveway.utilities;
-import java.util.stream.Collectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -26,6 +25,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -36,7 +36,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A stream and a clustering job in separate JVMs, with {@code kill -9} at named steps. */
 class KillIT extends TableTestBase {
   /** Those that a stream of upserts and its job go through. */
-  private static final Set<Step> STEPS = EnumSet.range(Step.WRITE_BEGINS, Step.ROLLBACK_DONE).stream().filter(step -> step != Step.WRITE_EVICTING).collect(Collectors.toCollection(() -> EnumSet.noneOf(Step.class)));
+  private static final Set<Step> STEPS =
+      EnumSet.range(Step.WRITE_BEGINS, Step.ROLLBACK_DONE).stream()
+          .filter(step -> step != Step.WRITE_EVICTING)
+          .collect(Collectors.toCollection(() -> EnumSet.noneOf(Step.class)));
 
   private final Map<String, Jvm> running = new HashMap<>();
   private final Random random = new Random(11);
@@ -74,7 +77,7 @@ class KillIT extends TableTestBase {
     table.with(Options.HEARTBEAT.key(), "2000").with(Options.HEARTBEAT_MISSES.key(), "8");
     table.with(Options.RETRIES.key(), "1"); // So that one failed write ends the stream.
     table.with(Options.MOST_RISK.key(), "100"); // So that plans meet writes.
-table.upsert(0, 1, 2, 100, 1000);
+    table.upsert(0, 1, 2, 100, 1000);
     feed = new Feed(folder, table);
     List.of("stream", "job").forEach(this::start);
 

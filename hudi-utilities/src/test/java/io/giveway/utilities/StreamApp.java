@@ -2,6 +2,7 @@ package io.giveway.utilities;
 
 import io.giveway.testing.TestTable;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -37,7 +38,7 @@ public final class StreamApp {
               .option("maxFilesPerTrigger", 1)
               .json("file:" + args[0] + "/input")
               .writeStream()
-              .format("hudi")
+              .format(List.of(args).contains("sink=giveway-files") ? "giveway-files" : "hudi")
               .trigger(trigger)
               .option("checkpointLocation", "file:" + args[0] + "/checkpoint");
       Arrays.stream(args)

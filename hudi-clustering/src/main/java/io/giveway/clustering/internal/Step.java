@@ -47,24 +47,24 @@ public enum Step {
   ROLLBACK_SWEPT,
   /** A plan is off the timeline, and its markers are still there. */
   ROLLBACK_DONE,
-/** An exactly-once batch has its files, and its commit info is not yet saved. */
-BATCH_WRITTEN,
-/** Its commit info is saved, and Spark has not completed the checkpoint. */
-BATCH_STAGED,
-/** Spark has completed the checkpoint, and the batch is about to be published. */
-BATCH_CHECKPOINTED,
-/** The batch is published, and its files in the checkpoint are still there. */
-BATCH_PUBLISHED,
-/** A query has found what an earlier run staged. */
-RESTORING,
-/** A partition's event is stored, and its policies are about to run. */
-PARTITION_DUE,
-/** Rolling files have a batch's rows, and no completed state has them yet. */
-FILES_WRITTEN,
-/** A rolled file is about to be published. */
-FILE_PUBLISHING,
-/** A rolled file is published, and still in the state. */
-FILE_PUBLISHED;
+  /** An exactly-once batch has its files, and its commit info is not yet saved. */
+  BATCH_WRITTEN,
+  /** Its commit info is saved, and Spark has not completed the checkpoint. */
+  BATCH_STAGED,
+  /** Spark has completed the checkpoint, and the batch is about to be published. */
+  BATCH_CHECKPOINTED,
+  /** The batch is published, and its files in the checkpoint are still there. */
+  BATCH_PUBLISHED,
+  /** A query has found what an earlier run staged. */
+  RESTORING,
+  /** A partition's event is stored, and its policies are about to run. */
+  PARTITION_DUE,
+  /** Rolling files have a batch's rows, and no completed state has them yet. */
+  FILES_WRITTEN,
+  /** A rolled file is about to be published. */
+  FILE_PUBLISHING,
+  /** A rolled file is published, and still in the state. */
+  FILE_PUBLISHED;
 
   /** Called on the thread that reaches a step. */
   public interface Observer {

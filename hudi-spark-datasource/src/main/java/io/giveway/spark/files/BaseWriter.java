@@ -1,31 +1,35 @@
 package io.giveway.spark.files;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedOutputStream;
-import java.util.Collection;
-import org.apache.hadoop.conf.Configuration;
-import java.io.EOFException;
-import org.apache.hadoop.fs.FSDataInputStream;
-import io.giveway.clustering.internal.Failures;
-import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
+
 import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.Failures;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.io.OutputStream;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.UUID;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 import org.apache.commons.io.IOUtils;
-
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+
 /** The protocol that all stores share. */
 abstract class BaseWriter implements RecoverableWriter {
   static final String HIDDEN = ".giveway-open";
 
   /** Whether a stream may still be writing the file that is published. */
-  enum Others { NONE, MAYBE }
+  enum Others {
+    NONE,
+    MAYBE
+  }
 
   final FileSystem fs;
   final Path folder;
@@ -36,7 +40,9 @@ abstract class BaseWriter implements RecoverableWriter {
   }
 
   static BaseWriter of(Path folder, Configuration hadoop) throws IOException {
-    String scheme = Objects.requireNonNullElseGet(folder.toUri().getScheme(), () -> FileSystem.getDefaultUri(hadoop).getScheme());
+    String scheme =
+        Objects.requireNonNullElseGet(
+            folder.toUri().getScheme(), () -> FileSystem.getDefaultUri(hadoop).getScheme());
     try {
       if (Set.of("file", "hdfs", "s3a", "s3").contains(scheme)) {
         FileSystem fs = folder.getFileSystem(hadoop);
@@ -50,9 +56,13 @@ abstract class BaseWriter implements RecoverableWriter {
       if (Failures.find(e, ClassNotFoundException.class).isEmpty()) {
         throw e;
       }
-      throw new GivewayException("%s needs Hadoop's S3A. Add --packages org.apache.hadoop:hadoop-aws:3.3.4, or put its jars beside Giveway's.".formatted(folder));
+      throw new GivewayException(
+          "%s needs Hadoop's S3A. Add --packages org.apache.hadoop:hadoop-aws:3.3.4, or put its jars beside Giveway's."
+              .formatted(folder));
     }
-    throw new GivewayException("%s is on a store where a file cannot be kept open. Use local disk, hdfs:// or s3a://.".formatted(folder));
+    throw new GivewayException(
+        "%s is on a store where a file cannot be kept open. Use local disk, hdfs:// or s3a://."
+            .formatted(folder));
   }
 
   /** Starts a file, and returns its first state. */
@@ -71,19 +81,26 @@ abstract class BaseWriter implements RecoverableWriter {
   public final RecoverableStream open(Path path) throws IOException {
     Path file = fs.makeQualified(path);
     if (!file.toString().startsWith(folder.toString().replaceFirst("/?$", "/"))) {
-      throw new IllegalArgumentException("%s is not under the writer's folder, %s".formatted(file, folder));
+      throw new IllegalArgumentException(
+          "%s is not under the writer's folder, %s".formatted(file, folder));
     }
     if (fs.exists(file)) {
-      throw new org.apache.hadoop.fs.FileAlreadyExistsException(file + " exists, and is never replaced. Choose another name.");
+      throw new org.apache.hadoop.fs.FileAlreadyExistsException(
+          file + " exists, and is never replaced. Choose another name.");
     }
-    FileState state = create(FileState.empty(file, child(child(folder, HIDDEN), file.getName() + "." + UUID.randomUUID())));
+    FileState state =
+        create(
+            FileState.empty(
+                file, child(child(folder, HIDDEN), file.getName() + "." + UUID.randomUUID())));
     return new RecoverableStream(this, state, resume(state));
   }
 
   @Override
   public final RecoverableStream recover(FileState state) throws IOException {
     if (fs.exists(state.path())) {
-      throw new IOException("%s is already committed, and cannot be resumed. Open a new file.".formatted(state.path()));
+      throw new IOException(
+          "%s is already committed, and cannot be resumed. Open a new file."
+              .formatted(state.path()));
     }
     return new RecoverableStream(this, state, resume(state));
   }
@@ -99,11 +116,13 @@ abstract class BaseWriter implements RecoverableWriter {
   @Override
   public void discardUnknown(String namePrefix, Collection<FileState> retained) throws IOException {
     if (namePrefix.isEmpty()) {
-      throw new IllegalArgumentException("The prefix is empty, and would match other writers' files");
+      throw new IllegalArgumentException(
+          "The prefix is empty, and would match other writers' files");
     }
     List<String> known = retained.stream().map(state -> state.hidden().getName()).toList();
     for (Path entry : list(child(folder, HIDDEN))) {
-      if (entry.getName().startsWith(namePrefix) && known.stream().noneMatch(entry.getName()::startsWith)) {
+      if (entry.getName().startsWith(namePrefix)
+          && known.stream().noneMatch(entry.getName()::startsWith)) {
         fs.delete(entry, true);
       }
     }
@@ -114,7 +133,9 @@ abstract class BaseWriter implements RecoverableWriter {
       @Override
       public void commit() throws IOException {
         if (fs.exists(state.path())) {
-          throw new IOException("%s is already there. After a crash, use commitAfterRecovery.".formatted(state.path()));
+          throw new IOException(
+              "%s is already there. After a crash, use commitAfterRecovery."
+                  .formatted(state.path()));
         }
         commitAfterRecovery();
       }
@@ -149,7 +170,9 @@ abstract class BaseWriter implements RecoverableWriter {
       if (left > 0) {
         in.seek(state.check().from());
       }
-      long read = IOUtils.copyLarge(in, new CheckedOutputStream(OutputStream.nullOutputStream(), crc), 0, left);
+      long read =
+          IOUtils.copyLarge(
+              in, new CheckedOutputStream(OutputStream.nullOutputStream(), crc), 0, left);
       if (read != left || crc.getValue() != state.check().crc()) { // guard: state-matches
         throw mismatch(state, file);
       }
@@ -180,7 +203,9 @@ abstract class BaseWriter implements RecoverableWriter {
   }
 
   static IOException gone(FileState state, String how) {
-    return new IOException("The unpublished data of %s is gone: %s. Its rows have to be written again from their source.".formatted(state.path(), how));
+    return new FileNotFoundException(
+        "The unpublished data of %s is gone: %s. Its rows have to be written again from their source."
+            .formatted(state.path(), how));
   }
 
   private boolean isPublished(FileState state) throws IOException {

@@ -1,4 +1,5 @@
 package io.giveway.spark.files;
+
 import java.io.IOException;
 
 /** Publishes a file: all of it at once, or nothing. It never replaces an existing file. */

@@ -1,17 +1,21 @@
 package io.giveway.spark.files;
-import java.util.ArrayList;
-import io.giveway.clustering.internal.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.io.Serializable;
-import java.net.URI;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.giveway.clustering.internal.Json;
+import java.io.Serializable;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.fs.Path;
-/** An unpublished file at one moment. It holds no data and no secret. Every later release reads it. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An unpublished file at one moment. It holds no data and no secret. Every later release reads it.
+ */
 public final class FileState implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -67,7 +71,11 @@ public final class FileState implements Serializable {
   }
 
   static FileState empty(Path path, Path hidden) {
-    return new FileState(Json.versioned().put("path", path.toUri().toString()).put("hidden", hidden.toUri().toString())).at(0, new Check(0, 0));
+    return new FileState(
+            Json.versioned()
+                .put("path", path.toUri().toString())
+                .put("hidden", hidden.toUri().toString()))
+        .at(0, new Check(0, 0));
   }
 
   /** The hidden file; on S3, the folder of the tails. */
@@ -84,19 +92,36 @@ public final class FileState implements Serializable {
     List<String> parts = new ArrayList<>();
     upload.path("parts").forEach(part -> parts.add(part.asText()));
     JsonNode tail = upload.path("tail");
-    return new Upload(upload.path("id").asText(), parts,
-        Json.text(tail, "name").map(name -> new Tail(name, tail.path("length").asLong(), tail.path("crc32c").asLong())));
+    return new Upload(
+        upload.path("id").asText(),
+        parts,
+        Json.text(tail, "name")
+            .map(
+                name ->
+                    new Tail(name, tail.path("length").asLong(), tail.path("crc32c").asLong())));
   }
 
   FileState at(long length, Check check) {
-    return new FileState(json().<ObjectNode>deepCopy().put("length", length).put("checkFrom", check.from()).put("crc32c", check.crc()));
+    return new FileState(
+        json()
+            .<ObjectNode>deepCopy()
+            .put("length", length)
+            .put("checkFrom", check.from())
+            .put("crc32c", check.crc()));
   }
 
   FileState with(Upload upload) {
     ObjectNode json = json().deepCopy();
     ObjectNode node = json.putObject("upload").put("id", upload.id());
     upload.parts().forEach(node.putArray("parts")::add);
-    upload.tail().ifPresent(tail -> node.putObject("tail").put("name", tail.name()).put("length", tail.length()).put("crc32c", tail.crc()));
+    upload
+        .tail()
+        .ifPresent(
+            tail ->
+                node.putObject("tail")
+                    .put("name", tail.name())
+                    .put("length", tail.length())
+                    .put("crc32c", tail.crc()));
     return new FileState(json);
   }
 

@@ -1,14 +1,15 @@
 package io.giveway.spark.files;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
-import java.io.IOException;
-import java.time.Instant;
-import java.io.InterruptedIOException;
-import java.util.concurrent.TimeUnit;
-
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+
 /** HDFS: a hidden file, which is truncated to recover and renamed to commit. */
 final class HdfsWriter extends BaseWriter {
   private static final String SEALED = ".sealed";
@@ -85,7 +86,9 @@ final class HdfsWriter extends BaseWriter {
     try {
       while (!hdfs.isFileClosed(file)) {
         if (Instant.now().isAfter(deadline)) {
-          throw new IOException("HDFS has not recovered the last block of %s. Try again once its data nodes are up.".formatted(file));
+          throw new IOException(
+              "HDFS has not recovered the last block of %s. Try again once its data nodes are up."
+                  .formatted(file));
         }
         TimeUnit.MILLISECONDS.sleep(100);
       }

@@ -1,19 +1,20 @@
 package io.giveway.spark.files;
+
 import java.io.BufferedOutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.io.FileOutputStream;
-import org.apache.hadoop.fs.FileSystem;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.util.Objects;
 import org.apache.commons.io.IOUtils;
-
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
 /** Local disk: a hidden file, which is truncated to recover and renamed to commit. */
 final class LocalWriter extends BaseWriter {
   private static final String COPY = ".copy";

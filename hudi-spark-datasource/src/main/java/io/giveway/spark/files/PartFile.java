@@ -1,18 +1,19 @@
 package io.giveway.spark.files;
-import java.util.concurrent.atomic.AtomicInteger;
+
 import java.io.BufferedOutputStream;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
-import java.nio.file.StandardOpenOption;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.zip.CRC32C;
 
 /**
  * The local file of one part, which the stream and an upload each hold a reference to. The system
@@ -28,8 +29,13 @@ final class PartFile {
   PartFile(java.nio.file.Path directory) throws IOException {
     Files.createDirectories(directory);
     this.channel =
-        FileChannel.open(directory.resolve("giveway-part-" + UUID.randomUUID()),
-            Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE),
+        FileChannel.open(
+            directory.resolve("giveway-part-" + UUID.randomUUID()),
+            Set.of(
+                StandardOpenOption.CREATE_NEW,
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     this.out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
   }

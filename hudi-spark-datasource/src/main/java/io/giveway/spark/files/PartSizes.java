@@ -1,7 +1,8 @@
 package io.giveway.spark.files;
 
 /**
- * How large the parts of an upload are. They grow, so that a large file does not run out of numbers.
+ * How large the parts of an upload are. They grow, so that a large file does not run out of
+ * numbers.
  *
  * @param doubling after how many parts the size doubles
  * @param last the number of the part that a commit makes of the tail. No stream ever uses it.

@@ -1,9 +1,10 @@
 package io.giveway.spark.files;
-import java.util.zip.CRC32C;
+
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Objects;
 import java.io.OutputStream;
+import java.util.Objects;
+import java.util.zip.CRC32C;
 
 /**
  * An unpublished file that is being written. After any failure the stream refuses all further use,
@@ -56,7 +57,11 @@ public final class RecoverableStream extends OutputStream {
   /** Makes all bytes so far durable, and returns the state to recover them from. */
   public FileState persist() throws IOException {
     begin();
-    state = target.persist(position == state.length() ? state : state.at(position, new FileState.Check(state.length(), crc.getValue())));
+    state =
+        target.persist(
+            position == state.length()
+                ? state
+                : state.at(position, new FileState.Check(state.length(), crc.getValue())));
     crc.reset();
     failed = false;
     return state;
@@ -83,7 +88,9 @@ public final class RecoverableStream extends OutputStream {
   /** The stream counts as failed until the step has ended well. */
   private void begin() throws IOException {
     if (closed || failed) {
-      throw new IOException("The stream of %s %s. To write on, recover it from a state.".formatted(state.path(), closed ? "is closed" : "has failed"));
+      throw new IOException(
+          "The stream of %s %s. To write on, recover it from a state."
+              .formatted(state.path(), closed ? "is closed" : "has failed"));
     }
     failed = true;
   }

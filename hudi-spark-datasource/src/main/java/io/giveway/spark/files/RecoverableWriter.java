@@ -1,9 +1,10 @@
 package io.giveway.spark.files;
+
+import java.io.IOException;
 import java.util.Collection;
 import org.apache.hadoop.conf.Configuration;
-import java.io.IOException;
-
 import org.apache.hadoop.fs.Path;
+
 /**
  * Writes files that survive a crash while they are open, and that nobody sees before their commit.
  *
@@ -12,7 +13,8 @@ import org.apache.hadoop.fs.Path;
  *
  * <p>Only one stream may write a file at a time: stop the old one before you recover. Publishing
  * from a state is safe even beside a stream that still writes. A writer may be shared between
- * threads; a stream may not.
+ * threads; a stream may not. Unpublished data that has been removed, as by a lifecycle rule, gives
+ * a {@link java.io.FileNotFoundException} that names the file.
  */
 public interface RecoverableWriter {
   /**
@@ -32,7 +34,9 @@ public interface RecoverableWriter {
   /** The committer of exactly the bytes that a state covers. */
   Committer recoverForCommit(FileState state) throws IOException;
 
-  /** Frees what only this state needs, once you no longer retain it. A commit frees all of a file's. */
+  /**
+   * Frees what only this state needs, once you no longer retain it. A commit frees all of a file's.
+   */
   void release(FileState state) throws IOException;
 
   /**

@@ -1,24 +1,26 @@
 package io.giveway.spark.files;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
+
+import io.giveway.clustering.internal.Threads;
 import java.io.Closeable;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import io.giveway.clustering.internal.Threads;
-import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
 /** One stream's bytes on their way into a multipart upload. */
 final class S3Target implements RecoverableStream.Target {
   private static final int MOST_UPLOADS = 4;
-  private static final ExecutorService UPLOADS = Executors.newCachedThreadPool(Threads.daemons("giveway-upload"));
+  private static final ExecutorService UPLOADS =
+      Executors.newCachedThreadPool(Threads.daemons("giveway-upload"));
 
   private final S3Writer s3;
   private final FileState start;
@@ -40,7 +42,9 @@ final class S3Target implements RecoverableStream.Target {
       int number = uploaded.size() + uploading.size() + 1;
       long room = s3.sizes.of(number) - part.length();
       if (number == s3.sizes.last() && room < length - done) {
-        throw new IOException("%s would pass S3's limit of %d parts. Commit it from its last state, and open another file.".formatted(start.path(), number));
+        throw new IOException(
+            "%s would pass S3's limit of %d parts. Commit it from its last state, and open another file."
+                .formatted(start.path(), number));
       }
       int count = (int) Math.max(0, Math.min(room, length - done));
       part.write(bytes, offset + done, count);
@@ -53,7 +57,8 @@ final class S3Target implements RecoverableStream.Target {
 
   @Override
   public FileState persist(FileState state) throws IOException {
-    Optional<FileState.Tail> tail = part.length() == 0 ? Optional.empty() : Optional.of(s3.uploadTail(state, part));
+    Optional<FileState.Tail> tail =
+        part.length() == 0 ? Optional.empty() : Optional.of(s3.uploadTail(state, part));
     awaitUploads(0);
     return state.with(new FileState.Upload(start.upload().id(), List.copyOf(uploaded), tail));
   }
@@ -91,8 +96,12 @@ final class S3Target implements RecoverableStream.Target {
         uploading.remove();
       }
     } catch (ExecutionException e) {
-      Throwable cause = e.getCause() instanceof UncheckedIOException io ? io.getCause() : e.getCause();
-      throw new IOException("Part %d of %s could not be uploaded: %s".formatted(uploaded.size() + 1, start.path(), cause), cause);
+      Throwable cause =
+          e.getCause() instanceof UncheckedIOException io ? io.getCause() : e.getCause();
+      throw new IOException(
+          "Part %d of %s could not be uploaded: %s"
+              .formatted(uploaded.size() + 1, start.path(), cause),
+          cause);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while uploading " + start.path());

@@ -1,30 +1,31 @@
 package io.giveway.spark.files;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collection;
-import org.apache.hadoop.conf.Configuration;
-import java.io.FileNotFoundException;
-import io.giveway.clustering.internal.config.FileOptions;
-import org.apache.hadoop.fs.FileSystem;
-import io.giveway.clustering.GivewayException;
-import java.util.HashSet;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import org.apache.hadoop.util.functional.RemoteIterators;
-import org.apache.hadoop.fs.s3a.S3AEncryptionMethods;
-import org.apache.hadoop.fs.s3a.S3AFileSystem;
-import java.util.Set;
-import io.giveway.clustering.internal.config.Settings;
-import java.util.UUID;
-import org.apache.hadoop.fs.s3a.WriteOperationHelper;
 
-import org.apache.hadoop.fs.Path;
 import com.amazonaws.services.s3.model.MultipartUpload;
 import com.amazonaws.services.s3.model.PartETag;
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.config.FileOptions;
+import io.giveway.clustering.internal.config.Settings;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.s3a.AWSBadRequestException;
+import org.apache.hadoop.fs.s3a.S3AEncryptionMethods;
+import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import org.apache.hadoop.fs.s3a.WriteOperationHelper;
+import org.apache.hadoop.util.functional.RemoteIterators;
+import org.slf4j.LoggerFactory;
+
 /** S3: a multipart upload, and the tail that is too short for a part as a hidden object. */
 final class S3Writer extends BaseWriter {
   final PartSizes sizes;
@@ -35,22 +36,38 @@ final class S3Writer extends BaseWriter {
     super(s3, folder);
     this.s3 = s3;
     this.sizes = sizes;
-    this.scratch = java.nio.file.Path.of(s3.getConf().get("fs.s3a.buffer.dir", System.getProperty("java.io.tmpdir")).split(",", 2)[0].strip());
+    this.scratch =
+        java.nio.file.Path.of(
+            s3.getConf()
+                .get("fs.s3a.buffer.dir", System.getProperty("java.io.tmpdir"))
+                .split(",", 2)[0]
+                .strip());
   }
 
   static BaseWriter on(FileSystem fs, Path folder, Configuration hadoop) {
     if (!(fs instanceof S3AFileSystem s3)) {
-      throw new GivewayException("%s is not served by Hadoop's S3A. Write it as s3a://.".formatted(folder));
+      throw new GivewayException(
+          "%s is not served by Hadoop's S3A. Write it as s3a://.".formatted(folder));
     }
     if (s3.getS3EncryptionAlgorithm() == S3AEncryptionMethods.CSE_KMS) {
-      throw new GivewayException("Option fs.s3a.encryption.algorithm is CSE-KMS, with which an upload cannot pass to another process. Use server-side encryption for " + folder);
+      throw new GivewayException(
+          "Option fs.s3a.encryption.algorithm is CSE-KMS, with which an upload cannot pass to another process. Use server-side encryption for "
+              + folder);
     }
-    return new S3Writer(s3, folder, PartSizes.from(Settings.of(hadoop.getValByRegex("^hoodie\\.giveway\\.")).get(FileOptions.PART_SIZE)));
+    return new S3Writer(
+        s3,
+        folder,
+        PartSizes.from(
+            Settings.of(hadoop.getValByRegex("^hoodie\\.giveway\\.")).get(FileOptions.PART_SIZE)));
   }
 
   @Override
   FileState create(FileState empty) throws IOException {
-    return empty.with(new FileState.Upload(requests().initiateMultiPartUpload(s3.pathToKey(empty.path())), List.of(), Optional.empty()));
+    return empty.with(
+        new FileState.Upload(
+            requests().initiateMultiPartUpload(s3.pathToKey(empty.path())),
+            List.of(),
+            Optional.empty()));
   }
 
   @Override
@@ -65,7 +82,9 @@ final class S3Writer extends BaseWriter {
   void publish(FileState state, Others others) throws IOException {
     String key = s3.pathToKey(state.path());
     if (state.length() == 0) {
-      requests().putObject(requests().createPutObjectRequest(key, InputStream.nullInputStream(), 0, null));
+      requests()
+          .putObject(
+              requests().createPutObjectRequest(key, InputStream.nullInputStream(), 0, null));
       return;
     }
     List<PartETag> parts = new ArrayList<>();
@@ -73,9 +92,13 @@ final class S3Writer extends BaseWriter {
     PartFile tail = downloadTail(state);
     try {
       if (tail.length() > 0) { // guard: short-tail
-        parts.add(new PartETag(sizes.last(), uploadPart(state, sizes.last(), tail.read(), tail.length())));
+        parts.add(
+            new PartETag(
+                sizes.last(), uploadPart(state, sizes.last(), tail.read(), tail.length())));
       }
-      requests().completeMPUwithRetries(key, state.upload().id(), parts, state.length(), new AtomicInteger());
+      requests()
+          .completeMPUwithRetries(
+              key, state.upload().id(), parts, state.length(), new AtomicInteger());
     } catch (FileNotFoundException e) {
       throw aborted(state);
     } catch (AWSBadRequestException e) {
@@ -109,7 +132,12 @@ final class S3Writer extends BaseWriter {
       known.add(state.upload().id());
       state.upload().tail().ifPresent(tail -> known.add(tail.name()));
     }
-    for (Path tails : retained.stream().map(FileState::hidden).filter(hidden -> hidden.getName().startsWith(namePrefix)).distinct().toList()) {
+    for (Path tails :
+        retained.stream()
+            .map(FileState::hidden)
+            .filter(hidden -> hidden.getName().startsWith(namePrefix))
+            .distinct()
+            .toList()) {
       for (Path tail : list(tails)) {
         if (!known.contains(tail.getName())) {
           fs.delete(tail, false);
@@ -129,10 +157,21 @@ final class S3Writer extends BaseWriter {
   }
 
   /** Returns the part's ETag. */
-  String uploadPart(FileState state, int number, InputStream content, long length) throws IOException {
+  String uploadPart(FileState state, int number, InputStream content, long length)
+      throws IOException {
     WriteOperationHelper requests = requests();
     try {
-      return requests.uploadPart(requests.newUploadPartRequest(s3.pathToKey(state.path()), state.upload().id(), number, (int) length, content, null, 0L)).getETag();
+      return requests
+          .uploadPart(
+              requests.newUploadPartRequest(
+                  s3.pathToKey(state.path()),
+                  state.upload().id(),
+                  number,
+                  (int) length,
+                  content,
+                  null,
+                  0L))
+          .getETag();
     } catch (FileNotFoundException e) {
       throw aborted(state);
     }
@@ -141,7 +180,11 @@ final class S3Writer extends BaseWriter {
   /** Each tail is a new object, so that no state's is ever overwritten. */
   FileState.Tail uploadTail(FileState state, PartFile part) throws IOException {
     String name = "tail-" + UUID.randomUUID();
-    requests().putObject(requests().createPutObjectRequest(s3.pathToKey(child(state.hidden(), name)), part.read(), part.length(), null));
+    requests()
+        .putObject(
+            requests()
+                .createPutObjectRequest(
+                    s3.pathToKey(child(state.hidden(), name)), part.read(), part.length(), null));
     return new FileState.Tail(name, part.length(), part.crc());
   }
 
@@ -172,7 +215,8 @@ final class S3Writer extends BaseWriter {
 
   private boolean isUploading(FileState state) throws IOException {
     String id = state.upload().id();
-    return uploads(s3.pathToKey(state.path())).stream().anyMatch(upload -> upload.getUploadId().equals(id));
+    return uploads(s3.pathToKey(state.path())).stream()
+        .anyMatch(upload -> upload.getUploadId().equals(id));
   }
 
   private List<MultipartUpload> uploads(String prefix) throws IOException {
@@ -183,7 +227,8 @@ final class S3Writer extends BaseWriter {
     try {
       requests().abortMultipartCommit(key, upload);
     } catch (FileNotFoundException ended) {
-      LoggerFactory.getLogger(S3Writer.class).debug("The upload of {} has already ended", key, ended);
+      LoggerFactory.getLogger(S3Writer.class)
+          .debug("The upload of {} has already ended", key, ended);
     }
   }
 
@@ -192,6 +237,8 @@ final class S3Writer extends BaseWriter {
   }
 
   private static IOException aborted(FileState state) {
-    return gone(state, "its multipart upload was aborted, perhaps by a lifecycle rule of the bucket, which must allow more time than a file stays open");
+    return gone(
+        state,
+        "its multipart upload was aborted, perhaps by a lifecycle rule of the bucket, which must allow more time than a file stays open");
   }
 }

@@ -5,15 +5,17 @@ import io.giveway.utilities.internal.admin.EnableCommand;
 import io.giveway.utilities.internal.admin.StatusCommand;
 import io.giveway.utilities.internal.cluster.ClusterCommand;
 import io.giveway.utilities.internal.demo.Demo;
+import io.giveway.utilities.internal.stream.StreamCommand;
 import picocli.CommandLine;
 
 /** Lists the commands. */
 @CommandLine.Command(
     name = "giveway",
     description = "Clustering that gives way to ingestion, for Apache Hudi on Spark.",
-footer = "%nscripts/giveway also has the command bench.",
+    footer = "%nscripts/giveway also has the command bench.",
     subcommands = {
       Demo.class,
+      StreamCommand.class,
       ClusterCommand.class,
       StatusCommand.class,
       EnableCommand.class,

@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The options of writes and clustering. docs/options.md is generated from the classes of options. */
+/**
+ * The options of writes and clustering. docs/options.md is generated from the classes of options.
+ */
 public final class Options {
   public static final String PREFIX = "hoodie.giveway.";
 
@@ -63,21 +65,52 @@ public final class Options {
   public static final Setting<Integer> PLANS_PER_ROUND =
       declare(
           Setting.count(
-              PREFIX + "round.max.plans", 1, 30, "The most plans of one round. Each group of the plan strategy is a plan of its own, so that a conflict costs one group; with fewer plans than groups, they share."));
-public static final Setting<Integer> MOST_RISK = declare(Setting.percent(PREFIX + "heat.max.risk.percent", 50,
-"A file group is left out of a plan if a write is more likely than this to touch it before the plan ends. 100 plans everything."));
-public static final Setting<Integer> STARVED_COMMITS = declare(Setting.count(PREFIX + "starved.after.commits", 1, 4,
-"Files that have been too hot to cluster for this many commits count as starved."));
-public static final Setting<Duration> TURN_PAUSE = declare(Setting.millis(PREFIX + "turns.max.pause.ms", 1, 30_000,
-"For `SparkTakeTurnsStrategy`: the longest that starved files hold one batch back."));
-public static final Setting<Integer> TURN_PERCENT = declare(Setting.percent(PREFIX + "turns.max.percent", 25,
-"For `SparkTakeTurnsStrategy`: the greatest share of the stream's time that goes to such pauses."));
+              PREFIX + "round.max.plans",
+              1,
+              30,
+              "The most plans of one round. Each group of the plan strategy is a plan of its own, so that a conflict costs one group; with fewer plans than groups, they share."));
+  public static final Setting<Integer> MOST_RISK =
+      declare(
+          Setting.percent(
+              PREFIX + "heat.max.risk.percent",
+              50,
+              "A file group is left out of a plan if a write is more likely than this to touch it before the plan ends. 100 plans everything."));
+  public static final Setting<Integer> STARVED_COMMITS =
+      declare(
+          Setting.count(
+              PREFIX + "starved.after.commits",
+              1,
+              4,
+              "Files that have been too hot to cluster for this many commits count as starved."));
+  public static final Setting<Duration> TURN_PAUSE =
+      declare(
+          Setting.millis(
+              PREFIX + "turns.max.pause.ms",
+              1,
+              30_000,
+              "For `SparkTakeTurnsStrategy`: the longest that starved files hold one batch back."));
+  public static final Setting<Integer> TURN_PERCENT =
+      declare(
+          Setting.percent(
+              PREFIX + "turns.max.percent",
+              25,
+              "For `SparkTakeTurnsStrategy`: the greatest share of the stream's time that goes to such pauses."));
 
-  public static final Setting<Duration> QUIET = declare(Setting.millis(PREFIX + "quiet.ms", 1, 30_000,
-"A stream is quiet after this long without a batch, and after three times its usual gap between batches. Async clustering then takes up the files that were too hot."));
-public static final Setting<Integer> DRIVER_BYTES = declare(Setting.count(PREFIX + "driver.max.bytes", 0, 16 << 20,
-"A stream's upsert or insert of up to this many serialized bytes is sorted into files on the driver, which needs about ten times as much heap for it. 0 also leaves the metadata table to Spark jobs."));
-public static final Setting<Duration> GATE_WAIT =
+  public static final Setting<Duration> QUIET =
+      declare(
+          Setting.millis(
+              PREFIX + "quiet.ms",
+              1,
+              30_000,
+              "A stream is quiet after this long without a batch, and after three times its usual gap between batches. Async clustering then takes up the files that were too hot."));
+  public static final Setting<Integer> DRIVER_BYTES =
+      declare(
+          Setting.count(
+              PREFIX + "driver.max.bytes",
+              0,
+              16 << 20,
+              "A stream's upsert or insert of up to this many serialized bytes is sorted into files on the driver, which needs about ten times as much heap for it. 0 also leaves the metadata table to Spark jobs."));
+  public static final Setting<Duration> GATE_WAIT =
       declare(
           Setting.millis(
               PREFIX + "gate.max.wait.ms",
@@ -132,9 +165,13 @@ public static final Setting<Duration> GATE_WAIT =
               "On HDFS: how long the default lock outlives a holder that was killed or is stalled."));
 
   public static final String EXACTLY_ONCE = "EXACTLY_ONCE";
-public static final Setting<String> SEMANTICS = declare(Setting.choice(PREFIX + "semantics", List.of("AT_LEAST_ONCE", EXACTLY_ONCE),
- "Whether a stream commits each micro-batch as it is written, or [after its checkpoint](exactly-once.md). `semantics` is an alias."));
-public static final Setting<Integer> RETRIES =
+  public static final Setting<String> SEMANTICS =
+      declare(
+          Setting.choice(
+              PREFIX + "semantics",
+              List.of("AT_LEAST_ONCE", EXACTLY_ONCE),
+              "Whether a stream commits each micro-batch as it is written, or [after its checkpoint](exactly-once.md). `semantics` is an alias."));
+  public static final Setting<Integer> RETRIES =
       declare(
           Setting.count(
               "hoodie.datasource.write.streaming.retry.count",

@@ -25,19 +25,21 @@ public final class Refusals {
     Derived.of(settings).forEach(derived -> derived.check(settings));
     Strategies.check(settings.get(Options.STRATEGY));
     checkProtection(settings);
-    checkTurns(settings); checkModes(settings); checkNumbers(settings);
+    checkTurns(settings);
+    checkModes(settings);
+    checkNumbers(settings);
     checkIndex(settings);
     checkVersion(settings, HoodieTableConfig.VERSION.key());
     checkVersion(settings, HoodieWriteConfig.WRITE_TABLE_VERSION.key());
   }
 
   /** Refuses an option of ours that is misspelt, or has a wrong value. */
-public static void checkValues(Settings settings) {
- settings.asMap().keySet().forEach(Refusals::checkSpelling);
- declared().forEach(settings::get);
-}
+  public static void checkValues(Settings settings) {
+    settings.asMap().keySet().forEach(Refusals::checkSpelling);
+    declared().forEach(settings::get);
+  }
 
-/** Hudi met the switch, or an enabled table, in a write that did not come through Giveway. */
+  /** Hudi met the switch, or an enabled table, in a write that did not come through Giveway. */
   public static GivewayException missingExtension(String table) {
     return new GivewayException(
         "Table %s is set to use Giveway, but this write does not come through its Spark extension, without which rows could be lost. Start Spark with spark.sql.extensions=%s,%s and write with DataFrames or SQL."
@@ -57,18 +59,28 @@ public static void checkValues(Settings settings) {
   }
 
   private static boolean isChecked(String key) {
- return isOurs(key) || PartitionOptions.covers(key) || key.startsWith(FileOptions.ROLLING);
-}
+    return isOurs(key) || PartitionOptions.covers(key) || key.startsWith(FileOptions.ROLLING);
+  }
 
-/** Without the file sink's two plain names, which mean something else to other sinks. */
-private static List<Setting<?>> declared() {
- return Stream.of(Options.all(), PartitionOptions.all(), StreamerOptions.all(), FileOptions.all()).flatMap(List::stream).filter(option -> option.key().contains(".")).toList();
-}
+  /** Without the file sink's two plain names, which mean something else to other sinks. */
+  private static List<Setting<?>> declared() {
+    return Stream.of(
+            Options.all(), PartitionOptions.all(), StreamerOptions.all(), FileOptions.all())
+        .flatMap(List::stream)
+        .filter(option -> option.key().contains("."))
+        .toList();
+  }
 
-private static void checkSpelling(String key) {
-    if (!isChecked(key) || key.startsWith(Enablement.PREFIX) || key.startsWith(PartitionOptions.HTTP_HEADER)) { return; }
-List<String> known = declared().stream().map(Setting::key).toList();
-if (known.contains(key)) { return; }
+  private static void checkSpelling(String key) {
+    if (!isChecked(key)
+        || key.startsWith(Enablement.PREFIX)
+        || key.startsWith(PartitionOptions.HTTP_HEADER)) {
+      return;
+    }
+    List<String> known = declared().stream().map(Setting::key).toList();
+    if (known.contains(key)) {
+      return;
+    }
     LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
     throw new GivewayException(
         "Unknown option %s. Did you mean %s? docs/options.md lists Giveway's options."
@@ -94,14 +106,17 @@ if (known.contains(key)) { return; }
   }
 
   private static void checkTurns(Settings settings) {
- for (Setting<?> option : List.of(Options.TURN_PAUSE, Options.TURN_PERCENT)) {
-  if (settings.text(option.key()).isPresent() && !settings.get(Options.STRATEGY).equals(ClassNames.TAKE_TURNS)) {
-    throw new GivewayException("Option %s has no effect under this strategy. Set %s=%s, or remove it.".formatted(option.key(), Options.STRATEGY.key(), ClassNames.TAKE_TURNS));
+    for (Setting<?> option : List.of(Options.TURN_PAUSE, Options.TURN_PERCENT)) {
+      if (settings.text(option.key()).isPresent()
+          && !settings.get(Options.STRATEGY).equals(ClassNames.TAKE_TURNS)) {
+        throw new GivewayException(
+            "Option %s has no effect under this strategy. Set %s=%s, or remove it."
+                .formatted(option.key(), Options.STRATEGY.key(), ClassNames.TAKE_TURNS));
+      }
+    }
   }
- }
-}
 
-private static void checkModes(Settings settings) {
+  private static void checkModes(Settings settings) {
     if (settings.get(Options.INLINE) && settings.get(Options.SCHEDULE_INLINE)) {
       throw new GivewayException(
           "Options %s and %s are both true. Keep the first to run plans in the write, or the second to leave them to a job."

@@ -1,13 +1,12 @@
 package io.giveway.clustering.internal.config;
 
-import java.time.DateTimeException;
-import java.util.Optional;
-import java.time.ZoneId;
-
 import io.giveway.clustering.GivewayException;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -29,15 +28,21 @@ public record Setting<T>(
   }
 
   static Setting<Integer> percent(String key, int fallback, String description) {
- return new Setting<>(key, "a percentage, 1 to 100", String.valueOf(fallback), description,
-   text -> {
-     int value = atLeast(1, text);
-     if (value > 100) { throw new IllegalArgumentException(text); }
-     return value;
-   });
-}
+    return new Setting<>(
+        key,
+        "a percentage, 1 to 100",
+        String.valueOf(fallback),
+        description,
+        text -> {
+          int value = atLeast(1, text);
+          if (value > 100) {
+            throw new IllegalArgumentException(text);
+          }
+          return value;
+        });
+  }
 
-static Setting<Duration> millis(String key, int least, int fallback, String description) {
+  static Setting<Duration> millis(String key, int least, int fallback, String description) {
     return new Setting<>(
         key,
         "milliseconds, " + least + " or more",
@@ -78,29 +83,46 @@ static Setting<Duration> millis(String key, int least, int fallback, String desc
   }
 
   static Setting<String> text(String key, String fallback, String description) {
- return new Setting<>(key, "text", fallback, description, text -> text);
-}
+    return new Setting<>(key, "text", fallback, description, text -> text);
+  }
 
-/** One of some words, in any letter case. The first is the default. */
-static Setting<String> choice(String key, List<String> words, String description) {
- return new Setting<>(key, "one of " + String.join(", ", words), words.get(0), description,
-   text -> words.stream().filter(text::equalsIgnoreCase).findFirst().orElseThrow(() -> new IllegalArgumentException(text)));
-}
+  /** One of some words, in any letter case. The first is the default. */
+  static Setting<String> choice(String key, List<String> words, String description) {
+    return new Setting<>(
+        key,
+        "one of " + String.join(", ", words),
+        words.get(0),
+        description,
+        text ->
+            words.stream()
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(text)));
+  }
 
-static Setting<Duration> duration(String key, String fallback, String description) {
- return new Setting<>(key, "a duration such as 30 s, 5min or 1 h", fallback, description, Units::duration);
-}
+  static Setting<Duration> duration(String key, String fallback, String description) {
+    return new Setting<>(
+        key, "a duration such as 30 s, 5min or 1 h", fallback, description, Units::duration);
+  }
 
-static Setting<Long> size(String key, long least, String fallback, String description) {
- return new Setting<>(key, "a size such as 64 MB, of %d bytes or more".formatted(least), fallback, description,
-   text -> Optional.of(Units.bytes(text)).filter(bytes -> bytes >= least).orElseThrow(() -> new IllegalArgumentException(text)));
-}
+  static Setting<Long> size(String key, long least, String fallback, String description) {
+    return new Setting<>(
+        key,
+        "a size such as 64 MB, of %d bytes or more".formatted(least),
+        fallback,
+        description,
+        text ->
+            Optional.of(Units.bytes(text))
+                .filter(bytes -> bytes >= least)
+                .orElseThrow(() -> new IllegalArgumentException(text)));
+  }
 
-static Setting<ZoneId> zone(String key, String description) {
- return new Setting<>(key, "a time zone such as Europe/Berlin or GMT-08:00", "UTC", description, ZoneId::of);
-}
+  static Setting<ZoneId> zone(String key, String description) {
+    return new Setting<>(
+        key, "a time zone such as Europe/Berlin or GMT-08:00", "UTC", description, ZoneId::of);
+  }
 
-T parse(String text) {
+  T parse(String text) {
     try {
       return parser.apply(text);
     } catch (IllegalArgumentException | DateTimeException e) {

@@ -46,7 +46,8 @@ public final class TableSetup {
     Settings table = new TableProperties(path, hadoop).read().orElse(Settings.of(Map.of()));
     Settings all = merge(Settings.of(ambient).under(SHARED), table, given);
     boolean ours =
-        all.asMap().keySet().stream().anyMatch(key -> Refusals.isOurs(key) || PartitionOptions.covers(key))
+        all.asMap().keySet().stream()
+                .anyMatch(key -> Refusals.isOurs(key) || PartitionOptions.covers(key))
             || all.text(Options.STRATEGY.key()).filter(Strategies::isOurs).isPresent();
     if (!ours) {
       return Optional.empty();
@@ -65,12 +66,13 @@ public final class TableSetup {
   }
 
   /** The set-up of a job that writes, and may create the table. It needs no switch. */
-public static TableSetup ofStreamer(String path, Configuration hadoop, Map<String, String> given) {
-  Settings table = new TableProperties(path, hadoop).read().orElse(Settings.of(Map.of()));
-  return checked(path, hadoop, table, given, merge(Map.of(), table, given));
-}
+  public static TableSetup ofStreamer(
+      String path, Configuration hadoop, Map<String, String> given) {
+    Settings table = new TableProperties(path, hadoop).read().orElse(Settings.of(Map.of()));
+    return checked(path, hadoop, table, given, merge(Map.of(), table, given));
+  }
 
-/** The set-up for looking at an existing table. It needs no lock, so none is checked. */
+  /** The set-up for looking at an existing table. It needs no lock, so none is checked. */
   public static TableSetup ofReader(String path, Configuration hadoop, Map<String, String> given) {
     return new TableSetup(
         path, merge(Map.of(), new TableProperties(path, hadoop).require(), given), Map.of());
@@ -92,9 +94,11 @@ public static TableSetup ofStreamer(String path, Configuration hadoop, Map<Strin
   }
 
   /** The same with further options, which are not checked. */
-public TableSetup with(Map<String, String> more) { return new TableSetup(path, settings.with(more), unseenByHudi); }
+  public TableSetup with(Map<String, String> more) {
+    return new TableSetup(path, settings.with(more), unseenByHudi);
+  }
 
-/** All options as the user set them, wherever that was. */
+  /** All options as the user set them, wherever that was. */
   public Settings settings() {
     return settings;
   }

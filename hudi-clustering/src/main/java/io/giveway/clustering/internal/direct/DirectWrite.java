@@ -1,34 +1,34 @@
 package io.giveway.clustering.internal.direct;
 
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.client.common.HoodieSparkEngineContext;
+import org.apache.hudi.common.data.HoodieData;
+import org.apache.hudi.common.data.HoodieListData;
+import org.apache.hudi.common.model.HoodieBaseFile;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.table.HoodieTable;
+import org.apache.hudi.table.WorkloadProfile;
+import org.apache.hudi.table.action.HoodieWriteMetadata;
 import org.apache.hudi.table.action.commit.BaseSparkCommitActionExecutor;
 import org.apache.hudi.table.action.commit.BucketInfo;
 import org.apache.hudi.table.action.commit.BucketType;
-import java.util.Comparator;
-import org.apache.hudi.common.model.HoodieBaseFile;
-import org.apache.hudi.common.data.HoodieData;
-import org.apache.hudi.common.data.HoodieListData;
-import org.apache.hudi.common.model.HoodieRecord;
-import org.apache.hudi.client.common.HoodieSparkEngineContext;
-import org.apache.hudi.table.HoodieTable;
-import org.apache.hudi.common.model.HoodieTableType;
-import org.apache.hudi.table.action.HoodieWriteMetadata;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.apache.hudi.common.util.Option;
 import org.apache.hudi.table.action.commit.SparkBucketInfoGetter;
 import org.apache.hudi.table.action.commit.SparkHoodiePartitioner;
 import org.apache.hudi.table.action.commit.SparkInsertCommitActionExecutor;
-import org.apache.hudi.table.action.deltacommit.SparkInsertDeltaCommitActionExecutor;
 import org.apache.hudi.table.action.commit.SparkUpsertCommitActionExecutor;
+import org.apache.hudi.table.action.deltacommit.SparkInsertDeltaCommitActionExecutor;
 import org.apache.hudi.table.action.deltacommit.SparkUpsertDeltaCommitActionExecutor;
 import org.apache.hudi.table.action.deltacommit.SparkUpsertPreppedDeltaCommitActionExecutor;
-import java.util.TreeMap;
 import scala.Tuple2;
-import org.apache.hudi.table.WorkloadProfile;
-import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.client.WriteStatus;
 
 /**
  * Hudi's write of records that have their locations, for records in a list. It takes the same steps
@@ -48,13 +48,17 @@ final class DirectWrite<T> extends BaseSparkCommitActionExecutor<T> {
     boolean logs = table.getMetaClient().getTableType() == HoodieTableType.MERGE_ON_READ;
     stock =
         switch (operation) {
-          case UPSERT -> logs
-              ? new SparkUpsertDeltaCommitActionExecutor<>(spark, config, table, instant, none)
-              : new SparkUpsertCommitActionExecutor<>(spark, config, table, instant, none);
-          case INSERT -> logs
-              ? new SparkInsertDeltaCommitActionExecutor<>(spark, config, table, instant, none)
-              : new SparkInsertCommitActionExecutor<>(spark, config, table, instant, none);
-          default -> new SparkUpsertPreppedDeltaCommitActionExecutor<>(spark, config, table, instant, none);
+          case UPSERT ->
+              logs
+                  ? new SparkUpsertDeltaCommitActionExecutor<>(spark, config, table, instant, none)
+                  : new SparkUpsertCommitActionExecutor<>(spark, config, table, instant, none);
+          case INSERT ->
+              logs
+                  ? new SparkInsertDeltaCommitActionExecutor<>(spark, config, table, instant, none)
+                  : new SparkInsertCommitActionExecutor<>(spark, config, table, instant, none);
+          default ->
+              new SparkUpsertPreppedDeltaCommitActionExecutor<>(
+                  spark, config, table, instant, none);
         };
   }
 
@@ -67,7 +71,10 @@ final class DirectWrite<T> extends BaseSparkCommitActionExecutor<T> {
             .collect();
     HoodieWriteMetadata<HoodieData<WriteStatus>> result = new HoodieWriteMetadata<>();
     updateIndexAndMaybeRunPreCommitValidations(
-        config.getPreCommitValidators().isEmpty() ? HoodieListData.eager(written) : context.parallelize(written, 1), result);
+        config.getPreCommitValidators().isEmpty()
+            ? HoodieListData.eager(written)
+            : context.parallelize(written, 1),
+        result);
     return written;
   }
 
@@ -86,18 +93,23 @@ final class DirectWrite<T> extends BaseSparkCommitActionExecutor<T> {
   }
 
   /** Asks the update strategy, chooses each record's file, and makes the instant inflight. */
-  private List<Tuple2<BucketInfo, ArrayList<HoodieRecord<T>>>> assign(List<HoodieRecord<T>> tagged) {
+  private List<Tuple2<BucketInfo, ArrayList<HoodieRecord<T>>>> assign(
+      List<HoodieRecord<T>> tagged) {
     HoodieData<HoodieRecord<T>> records = clusteringHandleUpdate(HoodieListData.eager(tagged));
     WorkloadProfile profile = prepareWorkloadProfile(records);
     SparkHoodiePartitioner<T> partitioner = (SparkHoodiePartitioner<T>) getPartitioner(profile);
     saveWorkloadProfileMetadataToInflight(profile, instantTime);
     Map<Integer, ArrayList<HoodieRecord<T>>> buckets = new TreeMap<>();
     for (HoodieRecord<T> record : records.collectAsList()) {
-      int bucket = partitioner.getPartition(new Tuple2<>(record.getKey(), Option.ofNullable(record.getCurrentLocation())));
+      int bucket =
+          partitioner.getPartition(
+              new Tuple2<>(record.getKey(), Option.ofNullable(record.getCurrentLocation())));
       buckets.computeIfAbsent(bucket, number -> new ArrayList<>()).add(record);
     }
     if (table.requireSortedRecords()) {
-      buckets.values().forEach(bucket -> bucket.sort(Comparator.comparing(HoodieRecord::getRecordKey)));
+      buckets
+          .values()
+          .forEach(bucket -> bucket.sort(Comparator.comparing(HoodieRecord::getRecordKey)));
     }
     SparkBucketInfoGetter files = partitioner.getSparkBucketInfoGetter();
     return buckets.entrySet().stream()
@@ -108,18 +120,21 @@ final class DirectWrite<T> extends BaseSparkCommitActionExecutor<T> {
   private long bytes(Tuple2<BucketInfo, ArrayList<HoodieRecord<T>>> file) {
     return file._1().getBucketType() == BucketType.INSERT
         ? 0
-        : table.getBaseFileOnlyView()
+        : table
+            .getBaseFileOnlyView()
             .getLatestBaseFile(file._1().getPartitionPath(), file._1().getFileIdPrefix())
             .map(HoodieBaseFile::getFileSize)
             .orElse(0L);
   }
 
-  private List<WriteStatus> write(Tuple2<BucketInfo, ArrayList<HoodieRecord<T>>> file) throws IOException {
+  private List<WriteStatus> write(Tuple2<BucketInfo, ArrayList<HoodieRecord<T>>> file)
+      throws IOException {
     BucketInfo bucket = file._1();
     List<WriteStatus> written = new ArrayList<>();
     (bucket.getBucketType() == BucketType.INSERT
             ? stock.handleInsert(bucket.getFileIdPrefix(), file._2().iterator())
-            : stock.handleUpdate(bucket.getPartitionPath(), bucket.getFileIdPrefix(), file._2().iterator()))
+            : stock.handleUpdate(
+                bucket.getPartitionPath(), bucket.getFileIdPrefix(), file._2().iterator()))
         .forEachRemaining(written::addAll);
     return written;
   }

@@ -1,22 +1,22 @@
 package io.giveway.clustering.internal.direct;
 
-import java.util.stream.Collectors;
 import java.util.HashMap;
-import org.apache.hudi.client.common.HoodieSparkEngineContext;
-import org.apache.hudi.common.util.collection.ImmutablePair;
 import java.util.Iterator;
-import org.apache.spark.api.java.JavaSparkContext;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.SQLContext;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hudi.client.SparkTaskContextSupplier;
+import org.apache.hudi.client.common.HoodieSparkEngineContext;
 import org.apache.hudi.common.function.SerializableBiFunction;
 import org.apache.hudi.common.function.SerializableFunction;
 import org.apache.hudi.common.function.SerializablePairFlatMapFunction;
 import org.apache.hudi.common.function.SerializablePairFunction;
-import org.apache.hudi.client.SparkTaskContextSupplier;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
+import org.apache.hudi.common.util.collection.ImmutablePair;
 import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SQLContext;
 
 /**
  * Hudi's Spark context, except that short lists are worked through on the driver. Hudi starts a job
@@ -52,14 +52,18 @@ public class DriverContext extends HoodieSparkEngineContext {
   }
 
   @Override
-  public <I, O> List<O> flatMap(List<I> data, SerializableFunction<I, Stream<O>> work, int parallelism) {
+  public <I, O> List<O> flatMap(
+      List<I> data, SerializableFunction<I, Stream<O>> work, int parallelism) {
     return data.size() > MOST_ITEMS
         ? super.flatMap(data, work, parallelism)
-        : OnDriver.map(data, item -> work.apply(item).toList()).stream().flatMap(List::stream).collect(Collectors.toList());
+        : OnDriver.map(data, item -> work.apply(item).toList()).stream()
+            .flatMap(List::stream)
+            .collect(Collectors.toList());
   }
 
   @Override
-  public <I, K, V> Map<K, V> mapToPair(List<I> data, SerializablePairFunction<I, K, V> work, Integer parallelism) {
+  public <I, K, V> Map<K, V> mapToPair(
+      List<I> data, SerializablePairFunction<I, K, V> work, Integer parallelism) {
     if (data.size() > MOST_ITEMS) {
       return super.mapToPair(data, work, parallelism);
     }
@@ -81,6 +85,7 @@ public class DriverContext extends HoodieSparkEngineContext {
     Map<K, V> reduced = new HashMap<>();
     flatMap(items, item -> work.call(List.of(item).iterator()), parallelism)
         .forEach(pair -> reduced.merge(pair.getLeft(), pair.getRight(), reduce::apply));
-    return reduced.entrySet().stream().map(entry -> new ImmutablePair<>(entry.getKey(), entry.getValue()));
+    return reduced.entrySet().stream()
+        .map(entry -> new ImmutablePair<>(entry.getKey(), entry.getValue()));
   }
 }

@@ -1,42 +1,42 @@
 package io.giveway.clustering.internal.direct;
 
-import org.apache.hudi.client.BaseHoodieWriteClient;
-import org.apache.hudi.table.BulkInsertPartitioner;
-import org.apache.hudi.common.engine.EngineType;
-import org.apache.hudi.metadata.HoodieBackedTableMetadataWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.hudi.avro.model.HoodieCleanMetadata;
-import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.client.BaseHoodieWriteClient;
+import org.apache.hudi.client.SparkRDDMetadataWriteClient;
+import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.client.common.HoodieSparkEngineContext;
+import org.apache.hudi.common.config.HoodieMetadataConfig;
 import org.apache.hudi.common.data.HoodieData;
-import org.apache.hudi.exception.HoodieException;
+import org.apache.hudi.common.data.HoodieListData;
+import org.apache.hudi.common.data.HoodieListPairData;
+import org.apache.hudi.common.data.HoodiePairData;
+import org.apache.hudi.common.engine.EngineType;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieFailedWritesCleaningPolicy;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.HoodieIndexDefinition;
-import org.apache.hudi.common.data.HoodieListData;
-import org.apache.hudi.common.data.HoodieListPairData;
-import org.apache.hudi.common.config.HoodieMetadataConfig;
-import org.apache.hudi.common.data.HoodiePairData;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.schema.HoodieSchema;
-import org.apache.hudi.client.common.HoodieSparkEngineContext;
-import org.apache.hudi.table.HoodieTable;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.HoodieTableVersion;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.StringUtils;
+import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.config.HoodieWriteConfig;
-import org.apache.spark.api.java.JavaRDD;
-import java.util.List;
-import java.util.Map;
+import org.apache.hudi.exception.HoodieException;
+import org.apache.hudi.metadata.HoodieBackedTableMetadataWriter;
 import org.apache.hudi.metadata.MetadataPartitionType;
 import org.apache.hudi.metadata.MetadataTableFileGroupIndexParser;
-import org.apache.hudi.common.util.Option;
-import org.apache.hudi.common.util.collection.Pair;
-import java.util.Set;
-import org.apache.hudi.client.SparkRDDMetadataWriteClient;
 import org.apache.hudi.storage.StorageConfiguration;
-import org.apache.hudi.common.util.StringUtils;
-import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.table.BulkInsertPartitioner;
+import org.apache.hudi.table.HoodieTable;
+import org.apache.spark.api.java.JavaRDD;
 
 /**
  * Hudi's writer of the metadata table, on the driver. It serves small commits to the partitions
@@ -47,7 +47,8 @@ import org.apache.hudi.client.WriteStatus;
 public final class DriverMetadata
     extends HoodieBackedTableMetadataWriter<JavaRDD<HoodieRecord>, JavaRDD<WriteStatus>> {
   private static final long serialVersionUID = 1L;
-  private static final Set<String> FROM_FOOTERS = Set.of("files", "column_stats", "partition_stats");
+  private static final Set<String> FROM_FOOTERS =
+      Set.of("files", "column_stats", "partition_stats");
 
   /** Keeps all data in lists. */
   private static final class Lists extends DriverContext {
@@ -119,7 +120,8 @@ public final class DriverMetadata
   static DriverMetadata open(HoodieTable table, String instant) {
     DriverMetadata writer = new DriverMetadata(table, instant);
     if (!writer.isInitialized()) { // Hudi's constructor only logs a failure of the storage.
-      throw new HoodieException("Cannot open the metadata table of " + table.getConfig().getBasePath());
+      throw new HoodieException(
+          "Cannot open the metadata table of " + table.getConfig().getBasePath());
     }
     return writer;
   }
@@ -140,7 +142,8 @@ public final class DriverMetadata
   }
 
   @Override
-  protected JavaRDD<HoodieRecord> convertHoodieDataToEngineSpecificData(HoodieData<HoodieRecord> records) {
+  protected JavaRDD<HoodieRecord> convertHoodieDataToEngineSpecificData(
+      HoodieData<HoodieRecord> records) {
     return spark().getJavaSparkContext().parallelize(records.collectAsList(), 1);
   }
 
@@ -153,18 +156,24 @@ public final class DriverMetadata
     HoodieTable table = client.initTable(operation, Option.of(instant));
     client.preWrite(instant, operation, table.getMetaClient());
     List<WriteStatus> written =
-        new DirectWrite(table, instant, operation).onDriver((List) OnDriver.contents(records).orElseThrow());
+        new DirectWrite(table, instant, operation)
+            .onDriver((List) OnDriver.contents(records).orElseThrow());
     if (written.stream().anyMatch(WriteStatus::hasErrors)) {
       throw new HoodieException("Cannot write some records of the metadata table");
     }
     client.commitStats(
-        instant, written.stream().map(WriteStatus::getStat).toList(), Option.empty(), HoodieTimeline.DELTA_COMMIT_ACTION);
+        instant,
+        written.stream().map(WriteStatus::getStat).toList(),
+        Option.empty(),
+        HoodieTimeline.DELTA_COMMIT_ACTION);
   }
 
   @Override
-  protected BaseHoodieWriteClient<?, JavaRDD<HoodieRecord>, ?, JavaRDD<WriteStatus>> initializeWriteClient() {
+  protected BaseHoodieWriteClient<?, JavaRDD<HoodieRecord>, ?, JavaRDD<WriteStatus>>
+      initializeWriteClient() {
     return new SparkRDDMetadataWriteClient(
-        new DriverContext(spark().getJavaSparkContext(), spark().getSqlContext()), metadataWriteConfig);
+        new DriverContext(spark().getJavaSparkContext(), spark().getSqlContext()),
+        metadataWriteConfig);
   }
 
   @Override
@@ -183,7 +192,8 @@ public final class DriverMetadata
   }
 
   @Override
-  protected HoodieData<WriteStatus> convertEngineSpecificDataToHoodieData(JavaRDD<WriteStatus> statuses) {
+  protected HoodieData<WriteStatus> convertEngineSpecificDataToHoodieData(
+      JavaRDD<WriteStatus> statuses) {
     throw notServed();
   }
 
@@ -207,7 +217,10 @@ public final class DriverMetadata
 
   @Override
   protected void bulkCommit(
-      String instant, String partition, HoodieData<HoodieRecord> records, MetadataTableFileGroupIndexParser parser) {
+      String instant,
+      String partition,
+      HoodieData<HoodieRecord> records,
+      MetadataTableFileGroupIndexParser parser) {
     throw notServed();
   }
 
@@ -234,6 +247,7 @@ public final class DriverMetadata
   }
 
   private static HoodieException notServed() {
-    return new HoodieException("The metadata table's indexes changed during a commit. Repeat the write.");
+    return new HoodieException(
+        "The metadata table's indexes changed during a commit. Repeat the write.");
   }
 }

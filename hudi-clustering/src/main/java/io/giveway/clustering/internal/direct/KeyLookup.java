@@ -1,36 +1,36 @@
 package io.giveway.clustering.internal.direct;
 
+import java.io.IOException;
 import java.util.ArrayList;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.parquet.column.impl.ColumnReadStoreImpl;
-import org.apache.parquet.column.ColumnReader;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
-import org.apache.parquet.HadoopReadOptions;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hudi.client.common.HoodieSparkEngineContext;
 import org.apache.hudi.common.model.HoodieBaseFile;
-import org.apache.hudi.exception.HoodieException;
-import org.apache.hudi.index.HoodieIndexUtils;
-import org.apache.hudi.data.HoodieJavaRDD;
 import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieRecordLocation;
-import org.apache.hudi.index.simple.HoodieSimpleIndex;
-import org.apache.hudi.client.common.HoodieSparkEngineContext;
-import org.apache.hudi.table.HoodieTable;
-import java.io.IOException;
-import org.apache.spark.api.java.JavaSparkContext;
-import java.util.List;
-import java.util.Map;
-import org.apache.parquet.schema.MessageType;
 import org.apache.hudi.common.util.Option;
-import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.hadoop.fs.Path;
-import java.util.Set;
+import org.apache.hudi.data.HoodieJavaRDD;
+import org.apache.hudi.exception.HoodieException;
+import org.apache.hudi.index.HoodieIndexUtils;
+import org.apache.hudi.index.simple.HoodieSimpleIndex;
 import org.apache.hudi.storage.StorageConfiguration;
+import org.apache.hudi.table.HoodieTable;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.impl.ColumnReadStoreImpl;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import scala.Tuple2;
 
 /**
@@ -38,7 +38,6 @@ import scala.Tuple2;
  * Hudi would shuffle all keys of the files. Any other index is asked as usual.
  */
 final class KeyLookup {
-  
 
   private final HoodieTable<?, ?, ?, ?> table;
   private final JavaSparkContext spark;
@@ -50,33 +49,45 @@ final class KeyLookup {
 
   /** A key that is in several places gives a record for each, as in Hudi. */
   <T> List<HoodieRecord<T>> tag(List<HoodieRecord<T>> records) {
-    if (table.getIndex().getClass() != HoodieSimpleIndex.class || !table.getConfig().populateMetaFields()) {
+    if (table.getIndex().getClass() != HoodieSimpleIndex.class
+        || !table.getConfig().populateMetaFields()) {
       return askIndex(records);
     }
     Map<String, Set<String>> keys = new HashMap<>();
-    records.forEach(record -> keys.computeIfAbsent(record.getPartitionPath(), path -> new HashSet<>()).add(record.getRecordKey()));
+    records.forEach(
+        record ->
+            keys.computeIfAbsent(record.getPartitionPath(), path -> new HashSet<>())
+                .add(record.getRecordKey()));
     table.getHoodieView().loadPartitions(List.copyOf(keys.keySet()));
     List<Tuple2<String, HoodieBaseFile>> files = new ArrayList<>();
     for (String partition : keys.keySet()) {
-      HoodieIndexUtils.getLatestBaseFilesForPartition(partition, table).forEach(file -> files.add(new Tuple2<>(partition, file)));
+      HoodieIndexUtils.getLatestBaseFilesForPartition(partition, table)
+          .forEach(file -> files.add(new Tuple2<>(partition, file)));
     }
-    if (!files.stream().map(Tuple2::_2).allMatch(file -> file.getFileName().endsWith(".parquet") && file.getBootstrapBaseFile().isEmpty())) {
+    if (!files.stream()
+        .map(Tuple2::_2)
+        .allMatch(
+            file ->
+                file.getFileName().endsWith(".parquet") && file.getBootstrapBaseFile().isEmpty())) {
       return askIndex(records);
     }
-    Map<HoodieKey, List<HoodieRecordLocation>> found = files.isEmpty() ? Map.of() : search(files, keys);
+    Map<HoodieKey, List<HoodieRecordLocation>> found =
+        files.isEmpty() ? Map.of() : search(files, keys);
     List<HoodieRecord<T>> tagged = new ArrayList<>();
     for (HoodieRecord<T> record : records) {
       List<HoodieRecordLocation> places = found.getOrDefault(record.getKey(), List.of());
       if (places.isEmpty()) {
         tagged.add(record);
       }
-      places.forEach(place -> tagged.add(HoodieIndexUtils.tagAsNewRecordIfNeeded(record, Option.of(place))));
+      places.forEach(
+          place -> tagged.add(HoodieIndexUtils.tagAsNewRecordIfNeeded(record, Option.of(place))));
     }
     return tagged;
   }
 
   private <T> List<HoodieRecord<T>> askIndex(List<HoodieRecord<T>> records) {
-    return table.getIndex()
+    return table
+        .getIndex()
         .tagLocation(HoodieJavaRDD.of(spark.parallelize(records)), table.getContext(), table)
         .collectAsList();
   }
@@ -88,7 +99,14 @@ final class KeyLookup {
     Map<HoodieKey, List<HoodieRecordLocation>> found = new HashMap<>();
     try {
       Shares.of(spark, files, file -> file._2().getFileSize() / 4)
-          .flatMap(file -> read(storage, file._1(), file._2(), wanted.value().getOrDefault(file._1(), Set.of())).iterator())
+          .flatMap(
+              file ->
+                  read(
+                          storage,
+                          file._1(),
+                          file._2(),
+                          wanted.value().getOrDefault(file._1(), Set.of()))
+                      .iterator())
           .collect()
           .forEach(hit -> found.computeIfAbsent(hit._1(), key -> new ArrayList<>()).add(hit._2()));
     } finally {
@@ -98,20 +116,29 @@ final class KeyLookup {
   }
 
   private static List<Tuple2<HoodieKey, HoodieRecordLocation>> read(
-      StorageConfiguration<?> storage, String partition, HoodieBaseFile file, Set<String> keys) throws IOException {
+      StorageConfiguration<?> storage, String partition, HoodieBaseFile file, Set<String> keys)
+      throws IOException {
     Configuration hadoop = storage.unwrapAs(Configuration.class);
     Path path = new Path(file.getStoragePath().toUri());
     List<Tuple2<HoodieKey, HoodieRecordLocation>> hits = new ArrayList<>();
     try (ParquetFileReader reader =
-        ParquetFileReader.open(HadoopInputFile.fromPath(path, hadoop), HadoopReadOptions.builder(hadoop, path).build())) {
+        ParquetFileReader.open(
+            HadoopInputFile.fromPath(path, hadoop),
+            HadoopReadOptions.builder(hadoop, path).build())) {
       MessageType schema = reader.getFileMetaData().getSchema();
-      MessageType keyOnly = new MessageType("keys", schema.getType(HoodieRecord.RECORD_KEY_METADATA_FIELD));
+      MessageType keyOnly =
+          new MessageType("keys", schema.getType(HoodieRecord.RECORD_KEY_METADATA_FIELD));
       reader.setRequestedSchema(keyOnly);
       long position = 0;
-      for (PageReadStore rows = reader.readNextRowGroup(); rows != null; rows = reader.readNextRowGroup()) {
+      for (PageReadStore rows = reader.readNextRowGroup();
+          rows != null;
+          rows = reader.readNextRowGroup()) {
         ColumnReader column =
             new ColumnReadStoreImpl(
-                    rows, new GroupRecordConverter(keyOnly).getRootConverter(), keyOnly, reader.getFileMetaData().getCreatedBy())
+                    rows,
+                    new GroupRecordConverter(keyOnly).getRootConverter(),
+                    keyOnly,
+                    reader.getFileMetaData().getCreatedBy())
                 .getColumnReader(keyOnly.getColumns().get(0));
         for (long i = 0; i < rows.getRowCount(); i++, position++) {
           if (column.getCurrentDefinitionLevel() < column.getDescriptor().getMaxDefinitionLevel()) {
@@ -119,7 +146,10 @@ final class KeyLookup {
           }
           String key = column.getBinary().toStringUsingUTF8();
           if (keys.contains(key)) {
-            hits.add(new Tuple2<>(new HoodieKey(key, partition), new HoodieRecordLocation(file.getCommitTime(), file.getFileId(), position)));
+            hits.add(
+                new Tuple2<>(
+                    new HoodieKey(key, partition),
+                    new HoodieRecordLocation(file.getCommitTime(), file.getFileId(), position)));
           }
           column.consume();
         }

@@ -1,25 +1,24 @@
 package io.giveway.clustering.internal.direct;
 
+import io.giveway.clustering.internal.Threads;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
-import java.util.function.Function;
-import org.apache.hudi.common.function.FunctionWrapper;
-import scala.collection.JavaConverters;
-import org.apache.spark.api.java.JavaRDD;
-import java.util.List;
-import java.util.Optional;
-import org.apache.hudi.common.function.SerializableFunction;
-import org.apache.spark.TaskContext;
-import io.giveway.clustering.internal.Threads;
 import java.util.concurrent.TimeUnit;
-
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.hudi.common.function.FunctionWrapper;
+import org.apache.hudi.common.function.SerializableFunction;
 import org.apache.spark.TaskContext$;
+import org.apache.spark.api.java.JavaRDD;
+import scala.collection.JavaConverters;
+
 /** Runs work in this JVM. Each call returns only when all of its threads have ended. */
 final class OnDriver {
   private static final int THREADS = 8;
@@ -35,7 +34,9 @@ final class OnDriver {
     ExecutorService pool = Executors.newFixedThreadPool(THREADS, Threads.daemons("giveway-driver"));
     try {
       List<CompletableFuture<O>> results =
-          inputs.stream().map(input -> CompletableFuture.supplyAsync(() -> unchecked.apply(input), pool)).toList();
+          inputs.stream()
+              .map(input -> CompletableFuture.supplyAsync(() -> unchecked.apply(input), pool))
+              .toList();
       join(CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new)));
       return results.stream().map(CompletableFuture::join).collect(Collectors.toList());
     } finally {
@@ -46,7 +47,17 @@ final class OnDriver {
   /** Hudi's lists are parallel streams. Inside a pool of one thread they run in sequence. */
   static void inSequence(Runnable work) {
     ForkJoinPool one =
-        new ForkJoinPool(1, pool -> new ForkJoinWorkerThread(pool) {}, null, false, 1, 1, 0, pool -> true, 1, TimeUnit.MINUTES);
+        new ForkJoinPool(
+            1,
+            pool -> new ForkJoinWorkerThread(pool) {},
+            null,
+            false,
+            1,
+            1,
+            0,
+            pool -> true,
+            1,
+            TimeUnit.MINUTES);
     try {
       join(CompletableFuture.runAsync(work, one));
     } finally {

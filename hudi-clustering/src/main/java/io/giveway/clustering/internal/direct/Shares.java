@@ -2,11 +2,11 @@ package io.giveway.clustering.internal.direct;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.function.ToLongFunction;
 
 /** Divides work on files among Spark tasks: one for each core, or more if the files are large. */
 final class Shares {
@@ -19,7 +19,8 @@ final class Shares {
 
   static <T> JavaRDD<T> of(JavaSparkContext spark, List<T> items, ToLongFunction<T> bytes) {
     ToLongFunction<T> cost = item -> bytes.applyAsLong(item) + BYTES_PER_FILE;
-    long wanted = Math.max(spark.defaultParallelism(), items.stream().mapToLong(cost).sum() / BYTES_PER_TASK);
+    long wanted =
+        Math.max(spark.defaultParallelism(), items.stream().mapToLong(cost).sum() / BYTES_PER_TASK);
     int tasks = (int) Math.max(1, Math.min(items.size(), wanted));
     List<ArrayList<T>> shares = Stream.generate(() -> new ArrayList<T>()).limit(tasks).toList();
     long[] load = new long[tasks];

@@ -1,24 +1,26 @@
 package io.giveway.clustering.internal.direct;
 
-import java.util.ArrayList;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import scala.collection.JavaConverters;
-import org.apache.spark.api.java.JavaRDD;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.serializer.SerializationStream;
 import org.apache.spark.serializer.SerializerInstance;
-import org.apache.spark.SparkEnv;
 import scala.Tuple2;
+import scala.collection.JavaConverters;
 
 /** Brings a batch's records to the driver, if they are few. */
 final class SmallBatch {
   /** A partition's serialized size, counted up to the limit; and its bytes, if they were wanted. */
   private record Part(long size, ByteBuffer bytes) {
- boolean isWhole() { return bytes.capacity() == size; }
-}
+    boolean isWhole() {
+      return bytes.capacity() == size;
+    }
+  }
 
   private SmallBatch() {}
 
@@ -52,9 +54,11 @@ final class SmallBatch {
                   out.writeObject(rows.next(), scala.reflect.ClassTag$.MODULE$.Any());
                 }
               }
-              return List.of(new Tuple2<>(bytes.size(), bytes.size() > share ? new byte[0] : bytes.toByteArray())).iterator();
+              return List.of(
+                      new Tuple2<>(
+                          bytes.size(), bytes.size() > share ? new byte[0] : bytes.toByteArray()))
+                  .iterator();
             })
-        
         .collect()
         .stream()
         .map(part -> new Part(part._1(), ByteBuffer.wrap(part._2())))
@@ -63,7 +67,10 @@ final class SmallBatch {
 
   @SuppressWarnings("unchecked") // They were written as T.
   private static <T> void read(Part part, List<T> into) {
-    JavaConverters.asJavaIterator(serializer().deserializeStream(new ByteArrayInputStream(part.bytes().array())).asIterator())
+    JavaConverters.asJavaIterator(
+            serializer()
+                .deserializeStream(new ByteArrayInputStream(part.bytes().array()))
+                .asIterator())
         .forEachRemaining(record -> into.add((T) record));
   }
 

@@ -1,22 +1,21 @@
 package io.giveway.clustering.internal.plan;
 
-import org.apache.hudi.common.util.ClusteringUtils;
-import java.util.HashMap;
-import org.apache.hudi.common.model.HoodieFileGroupId;
-import java.util.List;
-
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Timeline;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
+import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.util.ClusteringUtils;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieClusteringConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
@@ -30,9 +29,9 @@ final class Draft extends ClusteringPlanActionExecutor<Object, Object, Object, O
   private static final String END_OF_TIME = "99999999999999999";
 
   /** A plan strategy's proposal, and its groups with the sizes of their files. */
-record Drafted(HoodieClusteringPlan plan, List<Selection.Group> groups) {}
+  record Drafted(HoodieClusteringPlan plan, List<Selection.Group> groups) {}
 
-private Draft(HoodieTable<Object, Object, Object, Object> table) {
+  private Draft(HoodieTable<Object, Object, Object, Object> table) {
     super(table.getContext(), table.getConfig(), table, END_OF_TIME, Option.empty());
   }
 
@@ -53,31 +52,51 @@ private Draft(HoodieTable<Object, Object, Object, Object> table) {
     try {
       return new Draft((HoodieTable<Object, Object, Object, Object>) hudi)
           .createClusteringPlan()
-          .toJavaOptional().map(plan -> new Drafted(plan, weigh(table, hudi, plan)));
+          .toJavaOptional()
+          .map(plan -> new Drafted(plan, weigh(table, hudi, plan)));
     } finally {
       hudi.getViewManager().close();
     }
   }
 
-  private static List<Selection.Group> weigh(GuardedTable table, HoodieTable<?, ?, ?, ?> hudi, HoodieClusteringPlan plan) {
-  List<String> partitions = ClusteringUtils.getFileGroupsFromClusteringPlan(plan).map(HoodieFileGroupId::getPartitionPath).distinct().toList();
-  hudi.getHoodieView().loadPartitions(partitions);
-  Map<HoodieFileGroupId, Long> bytes = new HashMap<>();
-  Map<String, Map<String, Long>> clustered = new HashMap<>();
-  for (String partition : partitions) {
-    hudi.getSliceView().getLatestFileSlices(partition).forEach(slice -> bytes.put(slice.getFileGroupId(), slice.getTotalFileSize()));
-    clustered.put(partition, table.clustered().sizes(partition, plan.getStrategy()));
+  private static List<Selection.Group> weigh(
+      GuardedTable table, HoodieTable<?, ?, ?, ?> hudi, HoodieClusteringPlan plan) {
+    List<String> partitions =
+        ClusteringUtils.getFileGroupsFromClusteringPlan(plan)
+            .map(HoodieFileGroupId::getPartitionPath)
+            .distinct()
+            .toList();
+    hudi.getHoodieView().loadPartitions(partitions);
+    Map<HoodieFileGroupId, Long> bytes = new HashMap<>();
+    Map<String, Map<String, Long>> clustered = new HashMap<>();
+    for (String partition : partitions) {
+      hudi.getSliceView()
+          .getLatestFileSlices(partition)
+          .forEach(slice -> bytes.put(slice.getFileGroupId(), slice.getTotalFileSize()));
+      clustered.put(partition, table.clustered().sizes(partition, plan.getStrategy()));
+    }
+    return plan.getInputGroups().stream()
+        .map(
+            group ->
+                new Selection.Group(
+                    group,
+                    group.getSlices().stream()
+                        .map(
+                            slice ->
+                                new Selection.File(
+                                    slice,
+                                    bytes.getOrDefault(
+                                        new HoodieFileGroupId(
+                                            slice.getPartitionPath(), slice.getFileId()),
+                                        1L),
+                                    clustered
+                                        .getOrDefault(slice.getPartitionPath(), Map.of())
+                                        .getOrDefault(slice.getFileId(), 0L)))
+                        .toList()))
+        .toList();
   }
-  return plan.getInputGroups().stream()
-      .map(group -> new Selection.Group(group, group.getSlices().stream()
-          .map(slice -> new Selection.File(slice,
-              bytes.getOrDefault(new HoodieFileGroupId(slice.getPartitionPath(), slice.getFileId()), 1L),
-              clustered.getOrDefault(slice.getPartitionPath(), Map.of()).getOrDefault(slice.getFileId(), 0L)))
-          .toList()))
-      .toList();
-}
 
-/** Hudi would schedule such a plan, and fail each time it runs one. */
+  /** Hudi would schedule such a plan, and fail each time it runs one. */
   private static void checkSortColumns(HoodieWriteConfig config) {
     if (config.getSchema() == null) {
       return;

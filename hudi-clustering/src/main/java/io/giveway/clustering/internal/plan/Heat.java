@@ -1,24 +1,23 @@
 package io.giveway.clustering.internal.plan;
 
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Outcome;
+import io.giveway.clustering.internal.table.Timeline;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import io.giveway.clustering.internal.table.GuardedTable;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.table.Outcome;
-import java.util.Set;
-import java.util.stream.Stream;
-import io.giveway.clustering.internal.table.Timeline;
-import org.apache.hudi.common.model.WriteOperationType;
 
 /** How likely a file group is to be written before a plan ends, going by the latest writes. */
 public final class Heat {
@@ -39,7 +38,12 @@ public final class Heat {
    *
    * @param rejecting whether a plan gave way to it
    */
-  record Write(Instant began, Instant ended, Set<HoodieFileGroupId> updated, Set<HoodieFileGroupId> created, boolean rejecting) {}
+  record Write(
+      Instant began,
+      Instant ended,
+      Set<HoodieFileGroupId> updated,
+      Set<HoodieFileGroupId> created,
+      boolean rejecting) {}
 
   /** The newest first. */
   private final List<Write> writes;
@@ -53,12 +57,19 @@ public final class Heat {
     this.writes = writes;
     this.quietAt = quietAt;
     this.gapMillis = Math.max(1, usualGap(writes).toMillis());
-    this.busyShare = Math.min(1, median(writes.stream().map(write -> Duration.between(write.began(), write.ended()))).toMillis() / gapMillis);
+    this.busyShare =
+        Math.min(
+            1,
+            median(writes.stream().map(write -> Duration.between(write.began(), write.ended())))
+                    .toMillis()
+                / gapMillis);
     double weight = 1;
     double all = (1 - Math.pow(FADING, writes.size())) / (1 - FADING);
     for (Write write : writes) {
       double share = weight / all;
-      write.updated().stream().map(HoodieFileGroupId::getPartitionPath).distinct()
+      write.updated().stream()
+          .map(HoodieFileGroupId::getPartitionPath)
+          .distinct()
           .forEach(partition -> partitions.merge(partition, share, Double::sum));
       weight *= FADING;
     }
@@ -67,7 +78,8 @@ public final class Heat {
   /** The heat of a table, which is none once it has gone quiet. */
   public static Heat of(GuardedTable table, Timeline now) {
     Set<String> rejecting =
-        table.history().plans().stream().limit(MOST_WRITES)
+        table.history().plans().stream()
+            .limit(MOST_WRITES)
             .flatMap(plan -> table.history().find(plan).flatMap(Outcome::write).stream())
             .collect(Collectors.toSet());
     List<Write> writes = new ArrayList<>();
@@ -75,18 +87,26 @@ public final class Heat {
     for (int i = completed.size() - 1; i >= 0 && writes.size() < MOST_WRITES; i--) {
       HoodieInstant instant = completed.get(i);
       HoodieCommitMetadata commit = now.metadata(instant);
-      
+
       if (!Timeline.isTableService(commit) && !commit.getWriteStats().isEmpty()) {
         Set<HoodieFileGroupId> created = Timeline.created(commit);
         Set<HoodieFileGroupId> updated = Timeline.touched(commit);
         updated.removeAll(created);
-        writes.add(new Write(now.requestedAt(instant), now.writtenAt(instant), updated, created, rejecting.contains(instant.requestedTime())));
+        writes.add(
+            new Write(
+                now.requestedAt(instant),
+                now.writtenAt(instant),
+                updated,
+                created,
+                rejecting.contains(instant.requestedTime())));
       }
     }
     if (writes.size() < FEWEST_WRITES) {
       return NONE;
     }
-    Duration silence = Collections.max(List.of(table.settings().get(Options.QUIET), usualGap(writes).multipliedBy(3)));
+    Duration silence =
+        Collections.max(
+            List.of(table.settings().get(Options.QUIET), usualGap(writes).multipliedBy(3)));
     Instant quietAt = writes.get(0).ended().plus(silence);
     return Instant.now().isBefore(quietAt) ? new Heat(writes, quietAt) : NONE;
   }
@@ -130,7 +150,9 @@ public final class Heat {
   }
 
   private static Duration usualGap(List<Write> writes) {
-    return median(IntStream.range(1, writes.size()).mapToObj(i -> Duration.between(writes.get(i).began(), writes.get(i - 1).began())));
+    return median(
+        IntStream.range(1, writes.size())
+            .mapToObj(i -> Duration.between(writes.get(i).began(), writes.get(i - 1).began())));
   }
 
   private static Duration median(Stream<Duration> durations) {

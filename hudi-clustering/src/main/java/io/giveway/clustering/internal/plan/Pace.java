@@ -1,9 +1,9 @@
 package io.giveway.clustering.internal.plan;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.stream.Stream;
 
 /** How long a plan takes, going by those that this process has run lately. */
@@ -36,7 +36,10 @@ public final class Pace {
   public synchronized Duration of(long bytes) {
     samples.removeIf(sample -> sample.at().plus(MEMORY).isBefore(Instant.now()));
     double[] guesses =
-        (samples.isEmpty() ? Stream.of(GUESS) : samples.stream()).mapToDouble(sample -> sample.millis(bytes)).sorted().toArray();
+        (samples.isEmpty() ? Stream.of(GUESS) : samples.stream())
+            .mapToDouble(sample -> sample.millis(bytes))
+            .sorted()
+            .toArray();
     return OVERHEAD.plusMillis((long) guesses[(guesses.length - 1) / 2]);
   }
 }

@@ -1,7 +1,5 @@
 package io.giveway.clustering.internal.plan;
 
-import java.util.function.BiConsumer;
-
 import io.giveway.clustering.internal.Failures;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Outcome;
@@ -10,6 +8,7 @@ import io.giveway.clustering.internal.table.Plan;
 import io.giveway.clustering.internal.table.Rollbacks;
 import io.giveway.clustering.internal.table.Timeline;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -29,7 +28,9 @@ public final class PlanRunner {
 
   /** For a job. It never rolls a write back, since it may not know the writers' heartbeat. */
   public PlanRunner(GuardedTable table) {
-    this(table, (guarded, plan) -> new SparkRewrite(guarded, plan, (unused, rewrite) -> rewrite.run()));
+    this(
+        table,
+        (guarded, plan) -> new SparkRewrite(guarded, plan, (unused, rewrite) -> rewrite.run()));
   }
 
   public PlanRunner(GuardedTable table, BiFunction<GuardedTable, Plan, Rewrite> rewrites) {
@@ -47,11 +48,14 @@ public final class PlanRunner {
 
   /** For a writer, whose plan may wait for a dead write that no other writer comes to reap. */
   public static PlanRunner inWriter(GuardedTable table) {
- return inWriter(table, (plan, rewrite) -> rewrite.run());
-}
+    return inWriter(table, (plan, rewrite) -> rewrite.run());
+  }
 
-/** The same, with the caller's code around the rewriting of a plan's files. */
-public static PlanRunner inWriter(GuardedTable table, BiConsumer<Plan, Runnable> around) { return new PlanRunner( table, (guarded, plan) -> new SparkRewrite(guarded, plan, around),
+  /** The same, with the caller's code around the rewriting of a plan's files. */
+  public static PlanRunner inWriter(GuardedTable table, BiConsumer<Plan, Runnable> around) {
+    return new PlanRunner(
+        table,
+        (guarded, plan) -> new SparkRewrite(guarded, plan, around),
         write -> {
           if (new Rollbacks(table).isDead(write)) {
             new Reaper(table).reap();

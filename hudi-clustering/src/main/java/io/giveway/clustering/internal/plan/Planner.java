@@ -1,43 +1,37 @@
 package io.giveway.clustering.internal.plan;
 
-import io.giveway.clustering.internal.table.Backlog;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
-import java.util.LinkedHashMap;
-import java.util.Optional;
-import org.apache.hudi.common.table.timeline.TimeGenerator;
-
 import io.giveway.clustering.internal.Step;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Refusals;
+import io.giveway.clustering.internal.table.Backlog;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Plan;
 import io.giveway.clustering.internal.table.Timeline;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hudi.avro.model.HoodieClusteringGroup;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
 import org.apache.hudi.avro.model.HoodieRequestedReplaceMetadata;
-import org.apache.hudi.avro.model.HoodieSliceInfo;
-import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.HoodieTableVersion;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.timeline.TimeGenerator;
 import org.apache.hudi.common.util.ClusteringUtils;
-import org.apache.hudi.common.util.StringUtils;
-import org.apache.hudi.storage.StoragePath;
 
 /**
  * Schedules a round of plans. It plans outside the lock, so that no write waits for it, and takes
@@ -51,21 +45,21 @@ public final class Planner {
   }
 
   /** Schedules a round, with no regard for heat, if one is due. */
-public List<String> scheduleAfter(int commits) {
-  Refusals.checkClusterable(table.settings());
-  Timeline now = table.timeline();
-  return isDue(now, commits) ? schedule(now, Outlook.clear()).plans() : List.of();
-}
+  public List<String> scheduleAfter(int commits) {
+    Refusals.checkClusterable(table.settings());
+    Timeline now = table.timeline();
+    return isDue(now, commits) ? schedule(now, Outlook.clear()).plans() : List.of();
+  }
 
-/** The same for plans that will run beside the table's writers. */
-public Round scheduleAroundHeat(int commits) {
-  Refusals.checkClusterable(table.settings());
-  Timeline now = table.timeline();
-  return isDue(now, commits) ? schedule(now, Outlook.beside(Heat.of(table, now))) : Round.EMPTY;
-}
+  /** The same for plans that will run beside the table's writers. */
+  public Round scheduleAroundHeat(int commits) {
+    Refusals.checkClusterable(table.settings());
+    Timeline now = table.timeline();
+    return isDue(now, commits) ? schedule(now, Outlook.beside(Heat.of(table, now))) : Round.EMPTY;
+  }
 
-/** Whether that many writes have committed since the last plan, however it ended. */
-public boolean isDue(Timeline now, int commits) {
+  /** Whether that many writes have committed since the last plan, however it ended. */
+  public boolean isDue(Timeline now, int commits) {
     String last =
         Stream.concat(
                 table.history().plans().stream().limit(1),
@@ -79,31 +73,45 @@ public boolean isDue(Timeline now, int commits) {
             .max(Comparator.naturalOrder())
             .orElse("");
     return now.completedAfter(last) >= commits;
-}
+  }
 
-/** Schedules a round from that timeline. */
-public Round schedule(Timeline now, Outlook outlook) {
-  Optional<Draft.Drafted> draft = now.completed().isEmpty() ? Optional.empty() : Draft.of(table, now);
-  Set<String> starved = table.backlog().starved(now).stream().map(Backlog.Entry::partition).collect(Collectors.toSet());
-  Selection selection = new Selection(draft.map(Draft.Drafted::groups).orElse(List.of()), outlook, table.settings().get(Options.MOST_RISK) / 100.0, starved);
-  if (!outlook.heat().isNone() || (selection.files() == 0 && !now.completed().isEmpty())) {
-    table.backlog().update(now, selection.hot());
+  /** Schedules a round from that timeline. */
+  public Round schedule(Timeline now, Outlook outlook) {
+    Optional<Draft.Drafted> draft =
+        now.completed().isEmpty() ? Optional.empty() : Draft.of(table, now);
+    Set<String> starved =
+        table.backlog().starved(now).stream()
+            .map(Backlog.Entry::partition)
+            .collect(Collectors.toSet());
+    Selection selection =
+        new Selection(
+            draft.map(Draft.Drafted::groups).orElse(List.of()),
+            outlook,
+            table.settings().get(Options.MOST_RISK) / 100.0,
+            starved);
+    if (!outlook.heat().isNone() || (selection.files() == 0 && !now.completed().isEmpty())) {
+      table.backlog().update(now, selection.hot());
+    }
+    long hot = selection.hot().values().stream().mapToLong(List::size).sum();
+    List<HoodieClusteringGroup> chosen = selection.groups();
+    if (chosen.isEmpty()) {
+      return new Round(List.of(), 0, false, selection.files(), hot);
+    }
+    HoodieClusteringPlan drafted = draft.orElseThrow().plan();
+    Set<String> owed = new TreeSet<>(selection.unfinished());
+    owed.addAll(Objects.requireNonNullElse(drafted.getMissingSchedulePartitions(), List.of()));
+    int most = Math.max(outlook.mostPlans(), selection.urgent().size());
+    Map<String, List<HoodieClusteringGroup>> plans =
+        publish(withGroups(drafted, chosen, List.copyOf(owed)), now, most);
+    int urgent =
+        (int)
+            plans.values().stream()
+                .filter(groups -> selection.urgent().contains(groups.get(0)))
+                .count();
+    boolean hasMore =
+        !plans.isEmpty() && plans.values().stream().mapToInt(List::size).sum() < chosen.size();
+    return new Round(List.copyOf(plans.keySet()), urgent, hasMore, selection.files(), hot);
   }
-  long hot = selection.hot().values().stream().mapToLong(List::size).sum();
-  List<HoodieClusteringGroup> chosen = selection.groups();
-  if (chosen.isEmpty()) {
-    return new Round(List.of(), 0, false, selection.files(), hot);
-  }
-  HoodieClusteringPlan drafted = draft.orElseThrow().plan();
-  Set<String> owed = new TreeSet<>(selection.unfinished());
-  owed.addAll(Objects.requireNonNullElse(drafted.getMissingSchedulePartitions(), List.of()));
-  int most = Math.max(outlook.mostPlans(), selection.urgent().size());
-  Map<String, List<HoodieClusteringGroup>> plans =
-      publish(withGroups(drafted, chosen, List.copyOf(owed)), now, most);
-  int urgent = (int) plans.values().stream().filter(groups -> selection.urgent().contains(groups.get(0))).count();
-  boolean hasMore = !plans.isEmpty() && plans.values().stream().mapToInt(List::size).sum() < chosen.size();
-  return new Round(List.copyOf(plans.keySet()), urgent, hasMore, selection.files(), hot);
-}
 
   /** Schedules the groups of a removed plan again: an instant has only one attempt. */
   public List<String> scheduleAgain(Plan plan) {
@@ -112,21 +120,25 @@ public Round schedule(Timeline now, Outlook outlook) {
 
   /** Publishes a draft that was made from the given timeline. Returns the plans, best first. */
   public List<String> publish(HoodieClusteringPlan draft, Timeline drafted) {
-  return List.copyOf(publish(draft, drafted, Integer.MAX_VALUE).keySet());
-}
-
-private Map<String, List<HoodieClusteringGroup>> publish(HoodieClusteringPlan draft, Timeline drafted, int mostPlans) {
-  if (draft.getInputGroups().isEmpty()) {
-    return Map.of();
+    return List.copyOf(publish(draft, drafted, Integer.MAX_VALUE).keySet());
   }
-  Step.PLAN_DRAFTED.reach("");
+
+  private Map<String, List<HoodieClusteringGroup>> publish(
+      HoodieClusteringPlan draft, Timeline drafted, int mostPlans) {
+    if (draft.getInputGroups().isEmpty()) {
+      return Map.of();
+    }
+    Step.PLAN_DRAFTED.reach("");
     return table.locked(
         now -> {
           // Hudi fails a drop that finds a plan, and a table that is being deleted must not get
           // one.
-          if (now.pendingWrites().stream().anyMatch(Timeline::replaces)) { return Map.of(); }
+          if (now.pendingWrites().stream().anyMatch(Timeline::replaces)) {
+            return Map.of();
+          }
           Set<HoodieFileGroupId> busy = busy(drafted, now);
-          List<HoodieClusteringGroup> free = draft.getInputGroups().stream()
+          List<HoodieClusteringGroup> free =
+              draft.getInputGroups().stream()
                   .filter(
                       group ->
                           ClusteringUtils.getFileGroupsFromClusteringGroup(group)
@@ -134,39 +146,52 @@ private Map<String, List<HoodieClusteringGroup>> publish(HoodieClusteringPlan dr
                   .limit(table.config().getClusteringMaxNumGroups())
                   .toList();
           List<String> owed = owed(draft, busy);
-List<List<HoodieClusteringGroup>> parts = split(free).stream().limit(mostPlans).toList();
-List<String> ids = newInstantTimes(now, parts.size());
-Map<String, List<HoodieClusteringGroup>> plans = new LinkedHashMap<>();
-for (int i = 0; i < parts.size(); i++) {
-  save(now, ids.get(i), withGroups(draft, parts.get(i), owed));
-  plans.put(ids.get(i), parts.get(i));
-}
-return plans;
+          List<List<HoodieClusteringGroup>> parts = split(free).stream().limit(mostPlans).toList();
+          List<String> ids = newInstantTimes(now, parts.size());
+          Map<String, List<HoodieClusteringGroup>> plans = new LinkedHashMap<>();
+          for (int i = 0; i < parts.size(); i++) {
+            save(now, ids.get(i), withGroups(draft, parts.get(i), owed));
+            plans.put(ids.get(i), parts.get(i));
+          }
+          return plans;
         });
   }
 
   /** Without copying the draft's own groups, which may be many. */
-private static HoodieClusteringPlan withGroups(HoodieClusteringPlan draft, List<HoodieClusteringGroup> groups, List<String> owed) {
-  HoodieClusteringPlan plan = new HoodieClusteringPlan();
-  draft.getSchema().getFields().forEach(field -> plan.put(field.pos(), draft.get(field.pos())));
-  plan.setInputGroups(groups);
-  plan.setMissingSchedulePartitions(owed);
-  return plan;
-}
+  private static HoodieClusteringPlan withGroups(
+      HoodieClusteringPlan draft, List<HoodieClusteringGroup> groups, List<String> owed) {
+    HoodieClusteringPlan plan = new HoodieClusteringPlan();
+    draft.getSchema().getFields().forEach(field -> plan.put(field.pos(), draft.get(field.pos())));
+    plan.setInputGroups(groups);
+    plan.setMissingSchedulePartitions(owed);
+    return plan;
+  }
 
-/** Hudi waits out the clocks' skew after each new time. Under one lock, once after the last will do. */
-private static List<String> newInstantTimes(Timeline now, int count) {
-  TimeGenerator clock = new TimeGenerator() {
-    @Override
-    public long generateTime(boolean skipLocking) { return System.currentTimeMillis(); }
+  /**
+   * Hudi waits out the clocks' skew after each new time. Under one lock, once after the last will
+   * do.
+   */
+  private static List<String> newInstantTimes(Timeline now, int count) {
+    TimeGenerator clock =
+        new TimeGenerator() {
+          @Override
+          public long generateTime(boolean skipLocking) {
+            return System.currentTimeMillis();
+          }
 
-    @Override
-    public void consumeTime(boolean skipLocking, Consumer<Long> consumer) { consumer.accept(generateTime(skipLocking)); }
-  };
-  return IntStream.range(0, count)
-     .mapToObj(i -> i == count - 1 ? now.metaClient().createNewInstantTime(false) : HoodieInstantTimeGenerator.createNewInstantTime(false, clock, 0))
-     .toList();
-}
+          @Override
+          public void consumeTime(boolean skipLocking, Consumer<Long> consumer) {
+            consumer.accept(generateTime(skipLocking));
+          }
+        };
+    return IntStream.range(0, count)
+        .mapToObj(
+            i ->
+                i == count - 1
+                    ? now.metaClient().createNewInstantTime(false)
+                    : HoodieInstantTimeGenerator.createNewInstantTime(false, clock, 0))
+        .toList();
+  }
 
   /** File groups that another plan or a compaction has, or that a write has reached meanwhile. */
   private static Set<HoodieFileGroupId> busy(Timeline drafted, Timeline now) {
@@ -185,13 +210,10 @@ private static List<String> newInstantTimes(Timeline now, int count) {
    * The partitions that the next round must look at again. Incremental planning starts from the
    * last plan that committed, so each plan lists all that its siblings may leave undone.
    */
-  private static List<String> owed(
-      HoodieClusteringPlan draft, Set<HoodieFileGroupId> busy) {
+  private static List<String> owed(HoodieClusteringPlan draft, Set<HoodieFileGroupId> busy) {
     Set<String> owed =
         new TreeSet<>(Objects.requireNonNullElse(draft.getMissingSchedulePartitions(), List.of()));
-    Stream.concat(
-            ClusteringUtils.getFileGroupsFromClusteringPlan(draft),
-            busy.stream())
+    Stream.concat(ClusteringUtils.getFileGroupsFromClusteringPlan(draft), busy.stream())
         .forEach(group -> owed.add(group.getPartitionPath()));
     return List.copyOf(owed);
   }
@@ -206,7 +228,7 @@ private static List<String> newInstantTimes(Timeline now, int count) {
 
   private void save(Timeline now, String id, HoodieClusteringPlan plan) {
     HoodieTableMetaClient metaClient = now.metaClient();
-    
+
     String action =
         now.version().lesserThan(HoodieTableVersion.EIGHT)
             ? HoodieTimeline.REPLACE_COMMIT_ACTION
@@ -222,5 +244,5 @@ private static List<String> newInstantTimes(Timeline now, int count) {
                 .setClusteringPlan(plan)
                 .build());
     Step.PLAN_SCHEDULED.reach(id);
-    }
+  }
 }

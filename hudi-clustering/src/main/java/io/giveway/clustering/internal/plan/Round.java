@@ -11,6 +11,7 @@ import java.util.List;
  * @param waitingFiles the files that the plan strategy wants clustered, scheduled or not
  * @param hotFiles those of them that are too hot for a plan beside the writes
  */
-public record Round(List<String> plans, int urgent, boolean hasMore, long waitingFiles, long hotFiles) {
+public record Round(
+    List<String> plans, int urgent, boolean hasMore, long waitingFiles, long hotFiles) {
   public static final Round EMPTY = new Round(List.of(), 0, false, 0, 0);
 }

@@ -42,7 +42,9 @@ public final class Rounds {
       return List.of();
     }
     Planner planner = new Planner(table);
-int commits = mode.commits(settings);
-return mode == Mode.SCHEDULE ? planner.scheduleAroundHeat(commits).plans() : planner.scheduleAfter(commits);
+    int commits = mode.commits(settings);
+    return mode == Mode.SCHEDULE
+        ? planner.scheduleAroundHeat(commits).plans()
+        : planner.scheduleAfter(commits);
   }
 }

@@ -1,21 +1,21 @@
 package io.giveway.clustering.internal.plan;
 
+import io.giveway.clustering.internal.table.Plan;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import org.apache.hudi.avro.model.HoodieClusteringGroup;
-import org.apache.hudi.common.model.HoodieFileGroupId;
-import org.apache.hudi.avro.model.HoodieSliceInfo;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.giveway.clustering.internal.table.Plan;
-import java.util.function.Predicate;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.hudi.avro.model.HoodieClusteringGroup;
+import org.apache.hudi.avro.model.HoodieSliceInfo;
+import org.apache.hudi.common.model.HoodieFileGroupId;
 
 /**
  * Chooses among the groups that the plan strategy has drafted: it leaves out what is hot or already
@@ -52,7 +52,13 @@ final class Selection {
 
     /** In proportion, so that files come out at the size that the strategy meant. */
     int outputs(Group whole) {
-      return (int) Math.max(1, Math.ceil((double) drafted.getNumOutputFileGroups() * bytes() / Math.max(1, whole.bytes())));
+      return (int)
+          Math.max(
+              1,
+              Math.ceil(
+                  (double) drafted.getNumOutputFileGroups()
+                      * bytes()
+                      / Math.max(1, whole.bytes())));
     }
 
     Group only(Predicate<File> kept) {
@@ -121,8 +127,13 @@ final class Selection {
     Duration takes = outlook.pace().of(wanted.bytes());
     Group cool = wanted.only(file -> outlook.heat().risk(file.id(), takes) <= mostRisk);
     if (cool.files().size() < wanted.files().size() && gains(wanted, whole)) {
-      wanted.only(file -> outlook.heat().risk(file.id(), takes) > mostRisk).files()
-          .forEach(file -> hot.computeIfAbsent(file.slice().getPartitionPath(), path -> new ArrayList<>()).add(file.slice().getFileId()));
+      wanted
+          .only(file -> outlook.heat().risk(file.id(), takes) > mostRisk)
+          .files()
+          .forEach(
+              file ->
+                  hot.computeIfAbsent(file.slice().getPartitionPath(), path -> new ArrayList<>())
+                      .add(file.slice().getFileId()));
       Group fitting = fitting(wanted);
       if (fitting.files().size() > cool.files().size() && gains(fitting, whole)) {
         booked = booked.plus(outlook.pace().of(fitting.bytes()));
@@ -132,7 +143,10 @@ final class Selection {
       cool = withGain(cool);
     }
     if (gains(cool, whole)) {
-      double survival = cool.files().stream().mapToDouble(file -> 1 - outlook.heat().risk(file.id(), takes)).reduce(1, (a, b) -> a * b);
+      double survival =
+          cool.files().stream()
+              .mapToDouble(file -> 1 - outlook.heat().risk(file.id(), takes))
+              .reduce(1, (a, b) -> a * b);
       cold.add(choose(cool, whole, survival));
     }
   }
@@ -145,7 +159,9 @@ final class Selection {
     long smaller = group.bytes();
     for (File file : bySize) {
       smaller -= file.bytes();
-      if (!file.isClustered() || file.bytes() <= CHEAP_BYTES || smaller >= LEAST_GAIN * file.bytes()) {
+      if (!file.isClustered()
+          || file.bytes() <= CHEAP_BYTES
+          || smaller >= LEAST_GAIN * file.bytes()) {
         break;
       }
       spared.add(file.id());
@@ -155,11 +171,13 @@ final class Selection {
 
   /** The group's smallest files, as many as can be rewritten before the next write. */
   private Group fitting(Group group) {
-    boolean mayPause = group.files().stream().anyMatch(file -> starved.contains(file.slice().getPartitionPath()));
+    boolean mayPause =
+        group.files().stream().anyMatch(file -> starved.contains(file.slice().getPartitionPath()));
     Duration left = outlook.gap().plus(mayPause ? outlook.turn() : Duration.ZERO).minus(booked);
     Set<HoodieFileGroupId> kept = new HashSet<>();
     long bytes = 0;
-    for (File file : group.files().stream().sorted(Comparator.comparingLong(File::bytes)).toList()) {
+    for (File file :
+        group.files().stream().sorted(Comparator.comparingLong(File::bytes)).toList()) {
       bytes += file.bytes();
       if (outlook.pace().of(bytes).compareTo(left) > 0) {
         break;
@@ -176,11 +194,13 @@ final class Selection {
 
   /** Files saved or sorted, for each second of work. */
   private double value(Group part, Group whole) {
-    return (Math.max(0, part.files().size() - part.outputs(whole)) + 1.0) / outlook.pace().of(part.bytes()).toMillis();
+    return (Math.max(0, part.files().size() - part.outputs(whole)) + 1.0)
+        / outlook.pace().of(part.bytes()).toMillis();
   }
 
   private Choice choose(Group part, Group whole, double survival) {
-    Map<String, Double> metrics = new HashMap<>(Objects.requireNonNullElse(whole.drafted().getMetrics(), Map.of()));
+    Map<String, Double> metrics =
+        new HashMap<>(Objects.requireNonNullElse(whole.drafted().getMetrics(), Map.of()));
     metrics.replaceAll((name, amount) -> amount * part.bytes() / Math.max(1, whole.bytes()));
     metrics.put(Plan.BYTES, (double) part.bytes());
     return new Choice(

@@ -1,23 +1,20 @@
 package io.giveway.clustering.internal.plan;
 
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.Map;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.table.WriterLog;
-
-import io.giveway.clustering.internal.direct.DirectClient;
-
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.direct.DirectClient;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Plan;
 import io.giveway.clustering.internal.table.Tasks;
 import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.clustering.internal.table.WriterLog;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.apache.hudi.client.SparkRDDWriteClient;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.client.utils.SparkValidatorUtils;
 import org.apache.hudi.common.data.HoodieData;
@@ -67,12 +64,13 @@ final class SparkRewrite implements Rewrite {
   private final Plan plan;
   private final Client client;
   private final Tasks tasks;
-private final BiConsumer<Plan, Runnable> around;
+  private final BiConsumer<Plan, Runnable> around;
   private boolean written;
   private final long started = System.currentTimeMillis();
   private final HoodieReplaceCommitMetadata metadata = new HoodieReplaceCommitMetadata();
 
-  SparkRewrite(GuardedTable table, Plan plan, BiConsumer<Plan, Runnable> around) { this.around = around;
+  SparkRewrite(GuardedTable table, Plan plan, BiConsumer<Plan, Runnable> around) {
+    this.around = around;
     this.table = withLatestSchema(table);
     this.plan = plan;
     this.client = new Client(this.table);
@@ -80,9 +78,11 @@ private final BiConsumer<Plan, Runnable> around;
   }
 
   @Override
-  public void write() { around.accept(plan, this::writeFiles); }
+  public void write() {
+    around.accept(plan, this::writeFiles);
+  }
 
-private void writeFiles() {
+  private void writeFiles() {
     HoodieWriteConfig config = table.config();
     HoodieSparkTable<Object> hudi = table.hudi(table.timeline());
     if (!config.getIndexClass().isEmpty() && !hudi.getIndex().isImplicitWithStorage()) {
@@ -134,7 +134,7 @@ private void writeFiles() {
     // changed it since the rewrite began.
     metadata.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, schema(metaClient));
     carryPosition(now);
-client.prepare(hudi, plan.id(), metadata);
+    client.prepare(hudi, plan.id(), metadata);
     Step.PLAN_INDEXED.reach(plan.id());
     table.confirmLock();
     ClusteringUtils.transitionClusteringOrReplaceInflightToComplete(
@@ -163,15 +163,18 @@ client.prepare(hudi, plan.id(), metadata);
   }
 
   /** Hudi's streamer looks for its position on the active timeline, which plans alone can fill. */
-private void carryPosition(Timeline now) {
- Map<String, String> state = table.writerLog(WriterLog.STREAMER).copy(now).orElse(Map.of());
- if (!state.isEmpty()) {
-   Function<Map<String, String>, Map<String, String>> position = all -> Settings.of(all).under("streamer.checkpoint.", "deltastreamer.checkpoint.");
-   position.apply(WriterLog.newest(now, write -> !position.apply(write).isEmpty()).orElse(state)).forEach(metadata::addMetadata);
- }
-}
+  private void carryPosition(Timeline now) {
+    Map<String, String> state = table.writerLog(WriterLog.STREAMER).copy(now).orElse(Map.of());
+    if (!state.isEmpty()) {
+      Function<Map<String, String>, Map<String, String>> position =
+          all -> Settings.of(all).under("streamer.checkpoint.", "deltastreamer.checkpoint.");
+      position
+          .apply(WriterLog.newest(now, write -> !position.apply(write).isEmpty()).orElse(state))
+          .forEach(metadata::addMetadata);
+    }
+  }
 
-/** Execution strategies read files by the schemas in their configuration: no column may lack. */
+  /** Execution strategies read files by the schemas in their configuration: no column may lack. */
   private static GuardedTable withLatestSchema(GuardedTable table) {
     HoodieTableMetaClient metaClient = table.timeline().metaClient();
     HoodieWriteConfig config =

@@ -1,19 +1,19 @@
 package io.giveway.clustering.internal.table;
 
-import java.util.ArrayList;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.giveway.clustering.internal.Json;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import org.apache.hudi.common.model.HoodieFileGroupId;
-import java.time.Instant;
-import io.giveway.clustering.internal.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.hudi.common.model.HoodieFileGroupId;
 
 /**
  * Since when each partition has had files that are too hot to cluster. It tells starvation; what
@@ -42,8 +42,13 @@ public final class Backlog {
   public List<Entry> entries() {
     List<Entry> entries = new ArrayList<>();
     for (JsonNode entry : folder.read(FILE).path("partitions")) {
-      entries.add(new Entry(entry.path("path").asText(), entry.path("files").asInt(), entry.path("fileId").asText(),
-          entry.path("after").asText(), Instant.ofEpochMilli(entry.path("sinceMs").asLong())));
+      entries.add(
+          new Entry(
+              entry.path("path").asText(),
+              entry.path("files").asInt(),
+              entry.path("fileId").asText(),
+              entry.path("after").asText(),
+              Instant.ofEpochMilli(entry.path("sinceMs").asLong())));
     }
     return entries;
   }
@@ -51,7 +56,9 @@ public final class Backlog {
   /** Those that have been put off for too many commits, the oldest first. */
   public List<Entry> starved(Timeline now) {
     return entries().stream()
-        .filter(entry -> now.completedAfter(entry.after()) >= patience || now.mayBeArchived(entry.after()))
+        .filter(
+            entry ->
+                now.completedAfter(entry.after()) >= patience || now.mayBeArchived(entry.after()))
         .sorted(Comparator.comparing(Entry::since))
         .toList();
   }
@@ -64,17 +71,26 @@ public final class Backlog {
     String latest = now.completed().get(now.completed().size() - 1).requestedTime();
     Entry fresh = new Entry("", 0, "", latest, Instant.now());
     List<Entry> after = new ArrayList<>();
-    new TreeMap<>(hotFiles).forEach(
-        (partition, files) -> {
-          Entry age = known.getOrDefault(partition, fresh);
-          after.add(new Entry(partition, files.size(), Collections.min(files), age.after(), age.since()));
-        });
+    new TreeMap<>(hotFiles)
+        .forEach(
+            (partition, files) -> {
+              Entry age = known.getOrDefault(partition, fresh);
+              after.add(
+                  new Entry(
+                      partition, files.size(), Collections.min(files), age.after(), age.since()));
+            });
     save(before, after);
   }
 
   void remove(Set<HoodieFileGroupId> replaced) {
     List<Entry> before = entries();
-    save(before, before.stream().filter(entry -> !replaced.contains(new HoodieFileGroupId(entry.partition(), entry.fileId()))).toList());
+    save(
+        before,
+        before.stream()
+            .filter(
+                entry ->
+                    !replaced.contains(new HoodieFileGroupId(entry.partition(), entry.fileId())))
+            .toList());
   }
 
   private void save(List<Entry> before, List<Entry> after) {
@@ -83,9 +99,17 @@ public final class Backlog {
     }
     ObjectNode content = Json.versioned();
     ArrayNode partitions = content.putArray("partitions");
-    after.stream().limit(MOST_PARTITIONS).forEach(
-        entry -> partitions.addObject().put("path", entry.partition()).put("files", entry.files())
-            .put("fileId", entry.fileId()).put("after", entry.after()).put("sinceMs", entry.since().toEpochMilli()));
+    after.stream()
+        .limit(MOST_PARTITIONS)
+        .forEach(
+            entry ->
+                partitions
+                    .addObject()
+                    .put("path", entry.partition())
+                    .put("files", entry.files())
+                    .put("fileId", entry.fileId())
+                    .put("after", entry.after())
+                    .put("sinceMs", entry.since().toEpochMilli()));
     folder.write(FILE, content);
   }
 }

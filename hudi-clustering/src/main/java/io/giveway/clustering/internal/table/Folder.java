@@ -1,6 +1,5 @@
 package io.giveway.clustering.internal.table;
 
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +11,7 @@ import java.io.OutputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
@@ -27,9 +27,11 @@ final class Folder {
   }
 
   /** A file name that stands for any text. */
-static String nameFor(String text) { return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString(); }
+  static String nameFor(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+  }
 
-List<String> names() {
+  List<String> names() {
     try {
       return storage.listDirectEntries(path).stream()
           .map(entry -> entry.getPath().getName())
@@ -64,15 +66,15 @@ List<String> names() {
   }
 
   /** The content of a file that must be readable. */
-JsonNode require(String name) {
-  try (InputStream in = storage.open(file(name))) {
-    return Json.parse(in.readAllBytes());
-  } catch (IOException e) {
-    throw new HoodieIOException("Cannot read " + file(name), e);
+  JsonNode require(String name) {
+    try (InputStream in = storage.open(file(name))) {
+      return Json.parse(in.readAllBytes());
+    } catch (IOException e) {
+      throw new HoodieIOException("Cannot read " + file(name), e);
+    }
   }
-}
 
-void write(String name, JsonNode content) {
+  void write(String name, JsonNode content) {
     try (OutputStream out = storage.create(file(name), true)) {
       out.write(Json.bytes(content));
     } catch (IOException e) {

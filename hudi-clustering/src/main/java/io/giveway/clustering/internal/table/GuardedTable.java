@@ -1,13 +1,11 @@
 package io.giveway.clustering.internal.table;
 
-import java.util.Optional;
-import io.giveway.clustering.internal.config.TableProperties;
-
 import io.giveway.clustering.SparkRejectClusteringStrategy;
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.Strategies;
+import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.lock.TableLock;
 import java.time.Instant;
@@ -15,6 +13,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -55,11 +54,13 @@ public final class GuardedTable {
   }
 
   /** The same, or empty if the table is yet to be created. */
-public static Optional<GuardedTable> find(HoodieEngineContext context, TableSetup setup) {
- return new TableProperties(setup.path(), context.getStorageConf().unwrapAs(Configuration.class)).read().map(unused -> open(context, setup));
-}
+  public static Optional<GuardedTable> find(HoodieEngineContext context, TableSetup setup) {
+    return new TableProperties(setup.path(), context.getStorageConf().unwrapAs(Configuration.class))
+        .read()
+        .map(unused -> open(context, setup));
+  }
 
-public HoodieEngineContext context() {
+  public HoodieEngineContext context() {
     return context;
   }
 
@@ -87,16 +88,24 @@ public HoodieEngineContext context() {
     return new History(folder(TableLock.FOLDER + "/history"));
   }
 
-  public WriterLog writerLog(String writer) { return new WriterLog(folder(TableLock.FOLDER + "/writers/" + writer), writer); }
+  public WriterLog writerLog(String writer) {
+    return new WriterLog(folder(TableLock.FOLDER + "/writers/" + writer), writer);
+  }
 
-/** The streams and the streamer that have written the table. */
-public List<String> writers() { return folder(TableLock.FOLDER + "/writers").names(); }
+  /** The streams and the streamer that have written the table. */
+  public List<String> writers() {
+    return folder(TableLock.FOLDER + "/writers").names();
+  }
 
-public Clustered clustered() { return new Clustered(folder(TableLock.FOLDER + "/clustered")); }
+  public Clustered clustered() {
+    return new Clustered(folder(TableLock.FOLDER + "/clustered"));
+  }
 
-public Backlog backlog() { return new Backlog(folder(TableLock.FOLDER), settings.get(Options.STARVED_COMMITS)); }
+  public Backlog backlog() {
+    return new Backlog(folder(TableLock.FOLDER), settings.get(Options.STARVED_COMMITS));
+  }
 
-/** Reads the timeline anew. */
+  /** Reads the timeline anew. */
   public Timeline timeline() {
     return new Timeline(
         HoodieTableMetaClient.builder()
@@ -137,10 +146,10 @@ public Backlog backlog() { return new Backlog(folder(TableLock.FOLDER), settings
   }
 
   public List<String> partitions(Timeline timeline) {
- return FSUtils.getAllPartitionPaths(context, timeline.metaClient(), config.getMetadataConfig());
-}
+    return FSUtils.getAllPartitionPaths(context, timeline.metaClient(), config.getMetadataConfig());
+  }
 
-/** Whether a plan has waited for a job so long that it counts as dead. */
+  /** Whether a plan has waited for a job so long that it counts as dead. */
   public boolean isOverdue(Timeline now, Plan plan) {
     return Instant.now()
         .isAfter(now.requestedAt(plan.instant()).plus(settings.get(Options.PLAN_AGE)));

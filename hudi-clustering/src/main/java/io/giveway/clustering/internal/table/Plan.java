@@ -1,9 +1,8 @@
 package io.giveway.clustering.internal.table;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-
-import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -17,16 +16,21 @@ import org.apache.hudi.common.util.ClusteringUtils;
 /** A pending clustering plan, in the state that a timeline showed it in. */
 public record Plan(HoodieInstant instant, HoodieClusteringPlan content) {
   /** The metric of a group that holds the size of its files. Hudi's own is in whole megabytes. */
-public static final String BYTES = "TOTAL_IO_READ_BYTES";
+  public static final String BYTES = "TOTAL_IO_READ_BYTES";
 
-/** The size of the files that the plan reads. */
-public long bytes() {
-  return (long) content.getInputGroups().stream()
-     .map(group -> Objects.requireNonNullElse(group.getMetrics(), Map.<String, Double>of()))
-     .mapToDouble(metrics -> metrics.getOrDefault(BYTES, metrics.getOrDefault("TOTAL_IO_READ_MB", 0.0) * (1 << 20))).sum();
-}
+  /** The size of the files that the plan reads. */
+  public long bytes() {
+    return (long)
+        content.getInputGroups().stream()
+            .map(group -> Objects.requireNonNullElse(group.getMetrics(), Map.<String, Double>of()))
+            .mapToDouble(
+                metrics ->
+                    metrics.getOrDefault(
+                        BYTES, metrics.getOrDefault("TOTAL_IO_READ_MB", 0.0) * (1 << 20)))
+            .sum();
+  }
 
-/** The plan's instant time. */
+  /** The plan's instant time. */
   public String id() {
     return instant.requestedTime();
   }

@@ -1,9 +1,5 @@
 package io.giveway.clustering.internal.table;
 
-import org.apache.hudi.common.util.ClusteringUtils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import io.giveway.clustering.internal.Json;
 import io.giveway.clustering.internal.Step;
 import java.io.IOException;
@@ -13,9 +9,12 @@ import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.util.ClusteringUtils;
 import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.table.marker.MarkerBasedRollbackUtils;
 import org.apache.hudi.table.marker.WriteMarkers;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes writes and plans off a table. The caller holds the table lock from reading the timeline to
@@ -25,7 +24,7 @@ import org.apache.hudi.table.marker.WriteMarkers;
 public final class Rollbacks {
   private static final Logger LOG = LoggerFactory.getLogger(Rollbacks.class);
 
-private final GuardedTable table;
+  private final GuardedTable table;
 
   public Rollbacks(GuardedTable table) {
     this.table = table;
@@ -126,7 +125,7 @@ private final GuardedTable table;
   public Outcome closeCommitted(Timeline now, String plan) {
     Outcome outcome = committed(now, plan);
     table.history().record(outcome);
-noteClustered(now, now.find(plan).orElseThrow());
+    noteClustered(now, now.find(plan).orElseThrow());
     writeMarkers().deleteTree(plan);
     forget(plan);
     return outcome;
@@ -142,16 +141,18 @@ noteClustered(now, now.find(plan).orElseThrow());
   }
 
   private void noteClustered(Timeline now, HoodieInstant plan) {
- try {
-  HoodieCommitMetadata commit = now.metadata(plan);
-  ClusteringUtils.getClusteringPlan(now.metaClient(), plan).ifPresent(found -> table.clustered().record(commit, found.getRight().getStrategy()));
-  table.backlog().remove(Timeline.replaced(commit));
- } catch (HoodieIOException e) {
-  LOG.warn("Cannot note the files of plan {}, which may be sorted again", plan.requestedTime(), e);
- }
-}
+    try {
+      HoodieCommitMetadata commit = now.metadata(plan);
+      ClusteringUtils.getClusteringPlan(now.metaClient(), plan)
+          .ifPresent(found -> table.clustered().record(commit, found.getRight().getStrategy()));
+      table.backlog().remove(Timeline.replaced(commit));
+    } catch (HoodieIOException e) {
+      LOG.warn(
+          "Cannot note the files of plan {}, which may be sorted again", plan.requestedTime(), e);
+    }
+  }
 
-private void forget(String plan) {
+  private void forget(String plan) {
 
     table.owners().remove(plan);
     table.markers().remove(plan);

@@ -85,21 +85,28 @@ public final class Timeline {
   }
 
   /** Whether a write is there to be committed. */
-public boolean isPending(String time) {
-  return find(time).filter(HoodieInstant::isInflight).isPresent() && pendingRollbackOf(time).isEmpty();
-}
+  public boolean isPending(String time) {
+    return find(time).filter(HoodieInstant::isInflight).isPresent()
+        && pendingRollbackOf(time).isEmpty();
+  }
 
-/** Whether the instant has completed, also if it is archived by now. */
-public boolean hasCommitted(String time) {
-  return find(time).map(HoodieInstant::isCompleted).orElseGet(() -> archiveFrom(time).getInstantsAsStream().anyMatch(instant -> instant.requestedTime().equals(time)));
-}
+  /** Whether the instant has completed, also if it is archived by now. */
+  public boolean hasCommitted(String time) {
+    return find(time)
+        .map(HoodieInstant::isCompleted)
+        .orElseGet(
+            () ->
+                archiveFrom(time)
+                    .getInstantsAsStream()
+                    .anyMatch(instant -> instant.requestedTime().equals(time)));
+  }
 
-/** The archived commits from that instant on. */
-HoodieTimeline archiveFrom(String time) {
-  return metaClient.getArchivedTimeline(time).getCommitsTimeline().filterCompletedInstants();
-}
+  /** The archived commits from that instant on. */
+  HoodieTimeline archiveFrom(String time) {
+    return metaClient.getArchivedTimeline(time).getCommitsTimeline().filterCompletedInstants();
+  }
 
-/** Everything that changed files: writes, plans and compactions. Oldest first. */
+  /** Everything that changed files: writes, plans and compactions. Oldest first. */
   public List<HoodieInstant> completed() {
     return instants.getCommitsTimeline().filterCompletedInstants().getInstants();
   }
@@ -137,9 +144,11 @@ HoodieTimeline archiveFrom(String time) {
         && metadata(instant).getOperationType() == WriteOperationType.CLUSTER;
   }
 
-  public HoodieCommitMetadata metadata(HoodieInstant completed) { return metadata(instants, completed); }
+  public HoodieCommitMetadata metadata(HoodieInstant completed) {
+    return metadata(instants, completed);
+  }
 
-static HoodieCommitMetadata metadata(HoodieTimeline instants, HoodieInstant completed) {
+  static HoodieCommitMetadata metadata(HoodieTimeline instants, HoodieInstant completed) {
     try {
       return TimelineUtils.getCommitMetadata(completed, instants);
     } catch (IOException e) {
@@ -155,11 +164,12 @@ static HoodieCommitMetadata metadata(HoodieTimeline instants, HoodieInstant comp
   }
 
   /** The file groups that a commit starts. */
-public static Set<HoodieFileGroupId> created(HoodieCommitMetadata metadata) {
-  return written(metadata, stat -> HoodieWriteStat.NULL_COMMIT.equals(String.valueOf(stat.getPrevCommit())));
-}
+  public static Set<HoodieFileGroupId> created(HoodieCommitMetadata metadata) {
+    return written(
+        metadata, stat -> HoodieWriteStat.NULL_COMMIT.equals(String.valueOf(stat.getPrevCommit())));
+  }
 
-public static Set<HoodieFileGroupId> replaced(HoodieCommitMetadata metadata) {
+  public static Set<HoodieFileGroupId> replaced(HoodieCommitMetadata metadata) {
     Set<HoodieFileGroupId> groups = new HashSet<>();
     if (metadata instanceof HoodieReplaceCommitMetadata replace) {
       replace
@@ -266,8 +276,11 @@ public static Set<HoodieFileGroupId> replaced(HoodieCommitMetadata metadata) {
     return groups;
   }
 
-/** Whether the commit only moves rows: a plan or a compaction. */
-public static boolean isTableService(HoodieCommitMetadata commit) {
- WriteOperationType operation = commit.getOperationType();
- return operation == WriteOperationType.CLUSTER || operation == WriteOperationType.COMPACT || operation == WriteOperationType.LOG_COMPACT; }
+  /** Whether the commit only moves rows: a plan or a compaction. */
+  public static boolean isTableService(HoodieCommitMetadata commit) {
+    WriteOperationType operation = commit.getOperationType();
+    return operation == WriteOperationType.CLUSTER
+        || operation == WriteOperationType.COMPACT
+        || operation == WriteOperationType.LOG_COMPACT;
+  }
 }

@@ -1,19 +1,18 @@
 package io.giveway.clustering.internal.table;
 
-import java.util.Comparator;
-import java.util.function.Function;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.Json;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
-import io.giveway.clustering.internal.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.util.function.Predicate;
-import org.apache.hudi.common.model.WriteOperationType;
 
 /**
  * What a table knows of one long-lived writer: which process it is, and the state that its latest
@@ -63,19 +62,26 @@ public final class WriterLog {
   }
 
   /** The extra metadata of the newest write on the active timeline that passes the test. */
-  public static Optional<Map<String, String>> newest(Timeline now, Predicate<Map<String, String>> isOurs) {
+  public static Optional<Map<String, String>> newest(
+      Timeline now, Predicate<Map<String, String>> isOurs) {
     return newest(now.completed(), now::metadata, isOurs);
   }
 
   /** The same in the archive, from this writer's latest copy on. Without a copy, in all of it. */
-  public Optional<Map<String, String>> newestArchived(Timeline now, Predicate<Map<String, String>> isOurs) {
+  public Optional<Map<String, String>> newestArchived(
+      Timeline now, Predicate<Map<String, String>> isOurs) {
     HoodieTimeline archive = now.archiveFrom(committed(now).orElse("0"));
     return newest(archive.getInstants(), instant -> Timeline.metadata(archive, instant), isOurs);
   }
 
   /** The state of the writer's latest commit, from its copy. */
   public Optional<Map<String, String>> copy(Timeline now) {
-    return committed(now).map(instant -> Json.texts(Json.checked(folder.require(instant), "The state of writer " + writer).path("state")));
+    return committed(now)
+        .map(
+            instant ->
+                Json.texts(
+                    Json.checked(folder.require(instant), "The state of writer " + writer)
+                        .path("state")));
   }
 
   /** A small record beside the state. One that is missing or torn has no fields. */
@@ -101,12 +107,17 @@ public final class WriterLog {
 
   /** The newest first. */
   private List<String> instants() {
-    return folder.names().stream().filter(name -> name.matches("\\d+")).sorted(Comparator.reverseOrder()).toList();
+    return folder.names().stream()
+        .filter(name -> name.matches("\\d+"))
+        .sorted(Comparator.reverseOrder())
+        .toList();
   }
 
   /** Table services may carry a copy of older metadata, and are passed over. */
   private static Optional<Map<String, String>> newest(
-      List<HoodieInstant> oldestFirst, Function<HoodieInstant, HoodieCommitMetadata> read, Predicate<Map<String, String>> isOurs) {
+      List<HoodieInstant> oldestFirst,
+      Function<HoodieInstant, HoodieCommitMetadata> read,
+      Predicate<Map<String, String>> isOurs) {
     for (int i = oldestFirst.size() - 1; i >= 0; i--) {
       HoodieCommitMetadata commit = read.apply(oldestFirst.get(i));
       if (!Timeline.isTableService(commit) && isOurs.test(commit.getExtraMetadata())) {

@@ -1,8 +1,8 @@
 package io.giveway.clustering.internal.write;
 
 import io.giveway.clustering.internal.table.GuardedTable;
-import org.apache.hudi.common.model.HoodieCommitMetadata;
 import io.giveway.clustering.internal.table.Timeline;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
 
 /** A write's last step under the lock. It may add to the commit's metadata, or throw. */
 public interface BeforeCommit {

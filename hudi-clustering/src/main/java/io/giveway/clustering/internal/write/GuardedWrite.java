@@ -12,10 +12,8 @@ import io.giveway.clustering.internal.table.Timeline;
 import java.io.FileNotFoundException;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hudi.common.engine.HoodieEngineContext;
-import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.exception.HoodieWriteConflictException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,9 +40,7 @@ public final class GuardedWrite {
     this(context, setup, BeforeCommit.NOTHING);
   }
 
-  
-  public GuardedWrite(
-      HoodieEngineContext context, TableSetup setup, BeforeCommit beforeCommit) {
+  public GuardedWrite(HoodieEngineContext context, TableSetup setup, BeforeCommit beforeCommit) {
     this.context = context;
     this.setup = setup;
     this.beforeCommit = beforeCommit;
@@ -102,7 +98,11 @@ public final class GuardedWrite {
       for (String write : attempt.instants()) {
         if (now.isCompleted(write)) {
           Step.WRITE_COMMITTED.reach(write);
-        } else if (!attempt.isStaged(write)) { rollBack(table, write); } } new Reaper(table).reap();
+        } else if (!attempt.isStaged(write)) {
+          rollBack(table, write);
+        }
+      }
+      new Reaper(table).reap();
     } catch (Exception e) {
       LOG.warn("The write to {} is done, but tidying up is left to the next one", setup.path(), e);
     }

@@ -1,10 +1,9 @@
 package io.giveway.clustering.internal.write;
 
-import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.table.Timeline;
-
 import io.giveway.clustering.internal.Step;
 import io.giveway.clustering.internal.config.Refusals;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Timeline;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +11,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import org.apache.hudi.client.BaseHoodieClient;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
@@ -33,13 +31,16 @@ public final class WriteAttempt implements AutoCloseable {
   private static final Map<String, WriteAttempt> OPEN = new ConcurrentHashMap<>();
 
   private static final class Intercepted extends RuntimeException {
- private static final long serialVersionUID = 1L;
- private final HoodieWriteConfig config;
+    private static final long serialVersionUID = 1L;
+    private final HoodieWriteConfig config;
 
- Intercepted(HoodieWriteConfig config) { super(null, null, false, false); this.config = config; }
-}
+    Intercepted(HoodieWriteConfig config) {
+      super(null, null, false, false);
+      this.config = config;
+    }
+  }
 
-private final String id = UUID.randomUUID().toString();
+  private final String id = UUID.randomUUID().toString();
   private final int number;
   private final Map<String, String> overrides;
   private final Runnable ready;
@@ -47,14 +48,12 @@ private final String id = UUID.randomUUID().toString();
   private final List<String> instants = new CopyOnWriteArrayList<>();
   private final List<BaseHoodieClient> clients = new CopyOnWriteArrayList<>();
   private volatile @Nullable String committing;
-private volatile boolean intercepting;
-private volatile @Nullable String staged;
+  private volatile boolean intercepting;
+  private volatile @Nullable String staged;
   private volatile @Nullable RuntimeException explanation;
 
   WriteAttempt(
-      int number,
-      Map<String, String> overrides,
-      Runnable ready, BeforeCommit beforeCommit) {
+      int number, Map<String, String> overrides, Runnable ready, BeforeCommit beforeCommit) {
     this.number = number;
     this.overrides = overrides;
     this.ready = ready;
@@ -83,7 +82,9 @@ private volatile @Nullable String staged;
 
   /** Takes note of a client that Hudi has built for this attempt. */
   public void adopt(BaseHoodieClient client) {
- if (intercepting) { throw new Intercepted(client.getConfig()); }
+    if (intercepting) {
+      throw new Intercepted(client.getConfig());
+    }
     if (client instanceof SparkRDDWriteClient) {
       clients.add(client);
       InstantSpy.attach(client, this::started);
@@ -93,24 +94,24 @@ private volatile @Nullable String staged;
   }
 
   /** Runs a write only until Hudi has built its client, and returns that client's configuration. */
-public HoodieWriteConfig interceptConfig(Runnable write) {
-  intercepting = true;
-  try {
-    write.run();
-    throw new IllegalStateException("Hudi wrote without building a client");
-  } catch (Intercepted built) {
-    return built.config;
-  } finally {
-    intercepting = false;
+  public HoodieWriteConfig interceptConfig(Runnable write) {
+    intercepting = true;
+    try {
+      write.run();
+      throw new IllegalStateException("Hudi wrote without building a client");
+    } catch (Intercepted built) {
+      return built.config;
+    } finally {
+      intercepting = false;
+    }
   }
-}
 
-/** The latest instant is meant to stay pending. */
-public void stage() {
-  staged = instant();
-}
+  /** The latest instant is meant to stay pending. */
+  public void stage() {
+    staged = instant();
+  }
 
-/** Hudi's own retry after a conflict between writers starts a further instant. */
+  /** Hudi's own retry after a conflict between writers starts a further instant. */
   public void started(String instant) {
     instants.add(instant);
   }
@@ -130,7 +131,8 @@ public void stage() {
   }
 
   /** The write has passed its check, and the commit is about to begin. */
-  void committing(GuardedTable table, Timeline now, HoodieCommitMetadata metadata) { beforeCommit.run(table, now, instant(), metadata);
+  void committing(GuardedTable table, Timeline now, HoodieCommitMetadata metadata) {
+    beforeCommit.run(table, now, instant(), metadata);
     committing = instant();
   }
 
@@ -138,9 +140,11 @@ public void stage() {
     return instant.equals(committing);
   }
 
-  boolean isStaged(String instant) { return instant.equals(staged); }
+  boolean isStaged(String instant) {
+    return instant.equals(staged);
+  }
 
-List<String> instants() {
+  List<String> instants() {
     return instants;
   }
 

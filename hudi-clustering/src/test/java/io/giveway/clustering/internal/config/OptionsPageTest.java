@@ -2,6 +2,7 @@ package io.giveway.clustering.internal.config;
 
 import io.giveway.testing.Golden;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** docs/options.md is generated from the declarations. {@code -Dupdate} rewrites it. */
@@ -17,7 +18,7 @@ class OptionsPageTest {
             """
             # Options
 
-            <!-- Generated from Options.java and Derived.java: see docs/testing.md. -->
+            <!-- Generated from the classes that declare the options: see docs/testing.md. -->
 
             Set options wherever Hudi reads them: on the writer, with SQL `SET`, in `TBLPROPERTIES` or in
             `hudi-defaults.conf`. A write uses Giveway if the switch names one of its strategies, if any
@@ -26,18 +27,11 @@ class OptionsPageTest {
             `toTable` streams from `TBLPROPERTIES`. A misspelt `hoodie.giveway.*` option is refused.
 
             Hudi's other options keep their meaning, among them `hoodie.clustering.plan.strategy.*`.
-
-            ## Options that Giveway reads
-
-            | Option | Value | Default | Meaning |
-            | --- | --- | --- | --- |
             """);
-    for (Setting<?> option : Options.all()) {
-      String fallback = option.fallback().isEmpty() ? "none" : "`" + option.fallback() + "`";
-      page.append(
-          "| `%s` | %s | %s | %s |\n"
-              .formatted(option.key(), option.type(), fallback, option.description()));
-    }
+    section(page, "Writes, streams and clustering", Options.all());
+    section(page, "Partition commit", PartitionOptions.all());
+    section(page, "The streamer", StreamerOptions.all());
+    section(page, "Rolling files", FileOptions.all());
     page.append(
         """
 
@@ -60,5 +54,18 @@ With a partitioned record index and column statistics, Giveway also sets
 `hoodie.embed.timeline.server=true`: Hudi cannot update both without that server.
 """)
         .toString();
+  }
+
+  private static void section(StringBuilder page, String title, List<Setting<?>> options) {
+    page.append(
+        "\n## "
+            + title
+            + "\n\n| Option | Value | Default | Meaning |\n| --- | --- | --- | --- |\n");
+    for (Setting<?> option : options) {
+      String fallback = option.fallback().isEmpty() ? "none" : "`" + option.fallback() + "`";
+      page.append(
+          "| `%s` | %s | %s | %s |\n"
+              .formatted(option.key(), option.type(), fallback, option.description()));
+    }
   }
 }

@@ -6,19 +6,20 @@ import io.giveway.clustering.internal.config.Enablement;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.testing.Jvm;
-import java.nio.file.Path;
+import io.giveway.testing.Samples;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hudi.avro.model.HoodieClusteringStrategy;
 import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 import org.apache.hudi.storage.HoodieStorageUtils;
 import org.apache.hudi.storage.StoragePath;
 import org.junit.jupiter.api.Test;
 
-/** Samples of each released format. They are never edited: a later release must still read them. */
+/** The released samples of what a table keeps. */
 class StoredFormatsTest {
   private static final String PLAN = "20260301120000000";
   private static final String WRITE = "20260301120005000";
@@ -46,7 +47,7 @@ class StoredFormatsTest {
 
   @Test
   void enabledTable() {
-    String path = samples().resolve("enabled").toString();
+    String path = Samples.FOLDER.resolve("enabled").toString();
     Settings table = new TableProperties(path, new Configuration()).require();
 
     assertThat(Enablement.isEnabled(table)).isTrue();
@@ -63,12 +64,26 @@ class StoredFormatsTest {
         .allSatisfy(Class::forName);
   }
 
-  private static Path samples() {
-    return Jvm.ROOT.resolve("hudi-clustering/src/test/formats/v1");
+  @Test
+  void backlog() {
+    assertThat(new Backlog(folder(""), 1).entries())
+        .containsExactly(
+            new Backlog.Entry("day=1", 3, "f1-0", PLAN, Instant.parse("2026-03-01T12:00:00Z")));
+  }
+
+  @Test
+  void clusteredFiles() {
+    HoodieClusteringStrategy order =
+        HoodieClusteringStrategy.newBuilder()
+            .setStrategyClassName("Sorter")
+            .setStrategyParams(Map.of("sort", "id"))
+            .build();
+    assertThat(new Clustered(folder("clustered")).sizes("day=1", order))
+        .isEqualTo(Map.of("f2-0", 4096L));
   }
 
   private static Folder folder(String name) {
-    StoragePath path = new StoragePath(samples().resolve(name).toString());
+    StoragePath path = new StoragePath(Samples.FOLDER.resolve(name).toString());
     return new Folder(
         HoodieStorageUtils.getStorage(path, HadoopFSUtils.getStorageConf(new Configuration())),
         path);

@@ -1,17 +1,17 @@
 package io.giveway.spark.internal.ingest;
 
+import io.giveway.clustering.internal.config.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.util.Option;
 import org.apache.hudi.hive.HiveSyncConfig;
 import org.apache.hudi.hive.HiveSyncTool;
 import org.apache.hudi.hive.HoodieHiveSyncClient;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
-import java.util.List;
-import java.util.Map;
-import org.apache.hudi.common.util.Option;
-import java.util.Properties;
-import java.util.Set;
-import io.giveway.clustering.internal.config.Settings;
 
 /** Hudi's Hive sync, except that a partition is added when it is complete, and not before. */
 public final class AnnouncedSync extends HiveSyncTool {
@@ -20,20 +20,28 @@ public final class AnnouncedSync extends HiveSyncTool {
 
   private static final String TOOLS = "hoodie.meta.sync.client.tool.class";
 
-  public AnnouncedSync(Properties options, Configuration hadoop, Option<HoodieTableMetaClient> metaClient) {
+  public AnnouncedSync(
+      Properties options, Configuration hadoop, Option<HoodieTableMetaClient> metaClient) {
     super(options, hadoop, metaClient);
   }
 
   /** The option that puts this class in place of Hudi's. Other sync tools are left as they are. */
   static Map<String, String> instead(Settings settings) {
     String stock = HiveSyncTool.class.getName();
-    return Map.of(TOOLS, settings.text(TOOLS).orElse(stock).replace(stock, AnnouncedSync.class.getName()));
+    return Map.of(
+        TOOLS, settings.text(TOOLS).orElse(stock).replace(stock, AnnouncedSync.class.getName()));
   }
 
   static Map<String, String> adding(String partition) {
     return Map.of(
-        TOOLS, AnnouncedSync.class.getName(), PARTITION, partition,
-        "hoodie.datasource.hive_sync.enable", "true", "hoodie.datasource.hive_sync.ignore_exceptions", "false");
+        TOOLS,
+        AnnouncedSync.class.getName(),
+        PARTITION,
+        partition,
+        "hoodie.datasource.hive_sync.enable",
+        "true",
+        "hoodie.datasource.hive_sync.ignore_exceptions",
+        "false");
   }
 
   @Override
@@ -48,7 +56,9 @@ public final class AnnouncedSync extends HiveSyncTool {
 
           @Override
           public List<org.apache.hudi.sync.common.model.PartitionEvent> getPartitionEvents(
-              List<org.apache.hudi.sync.common.model.Partition> known, List<String> written, Set<String> dropped) {
+              List<org.apache.hudi.sync.common.model.Partition> known,
+              List<String> written,
+              Set<String> dropped) {
             return withoutNew(super.getPartitionEvents(known, written, dropped));
           }
         };
@@ -63,7 +73,10 @@ public final class AnnouncedSync extends HiveSyncTool {
     }
   }
 
-  private static List<org.apache.hudi.sync.common.model.PartitionEvent> withoutNew(List<org.apache.hudi.sync.common.model.PartitionEvent> events) {
-    return events.stream().filter(event -> !event.eventType.name().equals("ADD")).collect(Collectors.toList());
+  private static List<org.apache.hudi.sync.common.model.PartitionEvent> withoutNew(
+      List<org.apache.hudi.sync.common.model.PartitionEvent> events) {
+    return events.stream()
+        .filter(event -> !event.eventType.name().equals("ADD"))
+        .collect(Collectors.toList());
   }
 }

@@ -1,31 +1,31 @@
 package io.giveway.spark.internal.ingest;
 
-import io.giveway.spark.internal.write.Batch;
-import java.util.function.BooleanSupplier;
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.Failures;
+import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.spark.internal.partition.EventTimes;
+import io.giveway.spark.internal.partition.PartitionCommit;
+import io.giveway.spark.internal.partition.PartitionState;
+import io.giveway.spark.internal.partition.Tracker;
 import io.giveway.spark.internal.service.ClusteringService;
 import io.giveway.spark.internal.service.CompactionService;
 import io.giveway.spark.internal.service.Counters;
-import org.apache.spark.sql.Dataset;
+import io.giveway.spark.internal.write.Batch;
+import io.giveway.spark.internal.write.TableWriter;
+import io.giveway.spark.internal.write.WriterState;
 import java.time.Duration;
-import io.giveway.spark.internal.partition.EventTimes;
-import io.giveway.clustering.internal.Failures;
-import io.giveway.clustering.GivewayException;
-import java.util.HashMap;
 import java.time.Instant;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import io.giveway.spark.internal.partition.PartitionCommit;
-import io.giveway.spark.internal.partition.PartitionState;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import java.util.function.Supplier;
-import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.spark.internal.write.TableWriter;
-import io.giveway.spark.internal.partition.Tracker;
-import java.util.function.UnaryOperator;
-import io.giveway.spark.internal.write.WriterState;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One run of a stream into a table. One thread drives it. */
 public final class Ingestion implements AutoCloseable {
@@ -41,7 +41,12 @@ public final class Ingestion implements AutoCloseable {
   private Map<String, String> state;
 
   /** Takes the place of any earlier run of the writer. The caller closes the counters. */
-  public Ingestion(SparkSession spark, TableWriter.Destination to, String name, BooleanSupplier aborted, Counters counters) {
+  public Ingestion(
+      SparkSession spark,
+      TableWriter.Destination to,
+      String name,
+      BooleanSupplier aborted,
+      Counters counters) {
     TableSetup setup = to.setup();
     Map<String, String> options = new HashMap<>(to.options());
     if (PartitionCommit.kinds(setup.settings()).contains("metastore")) {
@@ -50,8 +55,11 @@ public final class Ingestion implements AutoCloseable {
     this.spark = spark;
     this.aborted = aborted;
     this.counters = counters;
-    this.writer = new TableWriter(spark, new TableWriter.Destination(setup, options, to.mode()), name, aborted, counters);
-    this.partitions = PartitionCommit.of(spark, setup.settings(), new TableOutput(spark, setup, name), counters);
+    this.writer =
+        new TableWriter(
+            spark, new TableWriter.Destination(setup, options, to.mode()), name, aborted, counters);
+    this.partitions =
+        PartitionCommit.of(spark, setup.settings(), new TableOutput(spark, setup, name), counters);
     this.clustering = new ClusteringService(spark, setup, aborted, counters);
     this.compaction = new CompactionService(spark, setup, aborted, counters);
     this.state = Map.of();
@@ -78,7 +86,11 @@ public final class Ingestion implements AutoCloseable {
   }
 
   /** A batch whose commit changes the writer's state as given, and moves partition commit on. */
-  public Batch batch(long id, Supplier<Dataset<Row>> rows, EventTimes times, UnaryOperator<Map<String, String>> change) {
+  public Batch batch(
+      long id,
+      Supplier<Dataset<Row>> rows,
+      EventTimes times,
+      UnaryOperator<Map<String, String>> change) {
     return batch(id, rows, times, change, Tracker.Input.FLOWING);
   }
 
@@ -115,7 +127,8 @@ public final class Ingestion implements AutoCloseable {
   /** At the end of a run that was not stopped: finishes what is due. */
   public void finish(Tracker.Input input) {
     compaction.finish();
-    partitions.ifPresent(commit -> commit.finish(input, () -> store(UnaryOperator.identity(), input), aborted));
+    partitions.ifPresent(
+        commit -> commit.finish(input, () -> store(UnaryOperator.identity(), input), aborted));
     clustering.finish();
   }
 
@@ -130,16 +143,28 @@ public final class Ingestion implements AutoCloseable {
     clustering.close();
   }
 
-  private Batch batch(long id, Supplier<Dataset<Row>> rows, EventTimes times, UnaryOperator<Map<String, String>> change, Tracker.Input input) {
+  private Batch batch(
+      long id,
+      Supplier<Dataset<Row>> rows,
+      EventTimes times,
+      UnaryOperator<Map<String, String>> change,
+      Tracker.Input input) {
     return new Batch(
         id,
         rows,
         (before, commit) -> {
           Map<String, String> after = new HashMap<>(change.apply(before));
           partitions.ifPresent(
-              tracker -> after.put(
-                  PartitionState.KEY,
-                  tracker.next(before.getOrDefault(PartitionState.KEY, ""), commit.getWritePartitionPaths(), times, input).state()));
+              tracker ->
+                  after.put(
+                      PartitionState.KEY,
+                      tracker
+                          .next(
+                              before.getOrDefault(PartitionState.KEY, ""),
+                              commit.getWritePartitionPaths(),
+                              times,
+                              input)
+                          .state()));
           return after;
         });
   }

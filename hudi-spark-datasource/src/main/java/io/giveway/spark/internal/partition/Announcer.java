@@ -1,22 +1,22 @@
 package io.giveway.spark.internal.partition;
 
-import java.util.ArrayDeque;
-import java.util.function.BooleanSupplier;
-import java.util.Collections;
-import io.giveway.spark.internal.service.Counters;
-import java.util.Deque;
-import java.time.Duration;
 import io.giveway.clustering.internal.Failures;
-import java.time.Instant;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
 import io.giveway.clustering.internal.config.PartitionOptions;
 import io.giveway.clustering.internal.config.Settings;
-import org.apache.spark.sql.SparkSession;
-import java.util.concurrent.TimeUnit;
+import io.giveway.spark.internal.service.Counters;
 import io.giveway.spark.internal.service.Worker;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Delivers events in order, on a thread of its own, and tries each policy until it succeeds. */
 final class Announcer {
@@ -34,12 +34,14 @@ final class Announcer {
   private boolean interruptible;
   private volatile boolean stopped;
 
-  Announcer(SparkSession spark, Settings settings, Output output, Layout layout, Counters counters) {
+  Announcer(
+      SparkSession spark, Settings settings, Output output, Layout layout, Counters counters) {
     this.output = output;
     this.layout = layout;
     this.counters = counters;
     this.backoff = settings.get(PartitionOptions.BACKOFF);
-    this.policies = Policies.of(settings, output, spark.sessionState().newHadoopConf(), () -> stopped);
+    this.policies =
+        Policies.of(settings, output, spark.sessionState().newHadoopConf(), () -> stopped);
     this.delivered = output.delivered();
     this.thread = Worker.thread(spark, "giveway-partition-commit", this::deliverAll);
     counters.follow(Counters.Counter.PARTITION_EVENTS_WAITING, this::waiting);
@@ -95,7 +97,11 @@ final class Announcer {
   private void deliverAll() {
     try {
       for (Optional<PartitionState.Event> next = next(); next.isPresent(); next = next()) {
-        Notice notice = new Notice(next.get(), output.path(), Collections.unmodifiableMap(layout.values(next.get().partition())));
+        Notice notice =
+            new Notice(
+                next.get(),
+                output.path(),
+                Collections.unmodifiableMap(layout.values(next.get().partition())));
         io.giveway.clustering.internal.Step.PARTITION_DUE.reach(notice.partition());
         for (Policies.Named policy : policies) {
           persevere(policy, notice);
@@ -124,7 +130,12 @@ final class Announcer {
         allowInterrupt(true);
         Duration pause = backoff.multipliedBy(1L << Math.min(failures, 6));
         counters.add(Counters.Counter.PARTITION_POLICY_FAILURES);
-        LOG.warn("Policy {} has failed for partition '{}', and is tried again in {} ms: {}", policy.kind(), notice.partition(), pause.toMillis(), Failures.describe(e));
+        LOG.warn(
+            "Policy {} has failed for partition '{}', and is tried again in {} ms: {}",
+            policy.kind(),
+            notice.partition(),
+            pause.toMillis(),
+            Failures.describe(e));
         TimeUnit.MILLISECONDS.sleep(pause.toMillis());
       }
     }
@@ -141,10 +152,17 @@ final class Announcer {
     try {
       output.saveDelivered(notice.id());
     } catch (RuntimeException e) {
-      LOG.warn("Cannot note that partition '{}' is announced; a restart may announce it again", notice.partition(), e);
+      LOG.warn(
+          "Cannot note that partition '{}' is announced; a restart may announce it again",
+          notice.partition(),
+          e);
     }
     counters.add(Counters.Counter.PARTITION_EVENTS_DELIVERED);
-    LOG.info("Partition '{}' of {} is committed{}", notice.partition(), notice.table(), notice.late() ? ", with late rows" : "");
+    LOG.info(
+        "Partition '{}' of {} is committed{}",
+        notice.partition(),
+        notice.table(),
+        notice.late() ? ", with late rows" : "");
     synchronized (this) {
       delivered = notice.id();
       queue.removeIf(event -> event.id().equals(notice.id()));

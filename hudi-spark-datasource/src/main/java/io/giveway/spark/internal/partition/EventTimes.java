@@ -1,30 +1,30 @@
 package io.giveway.spark.internal.partition;
-import org.apache.spark.sql.api.java.UDF1;
 
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.config.PartitionOptions;
+import io.giveway.clustering.internal.config.Settings;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.DateType;
-import io.giveway.clustering.GivewayException;
-import java.time.Instant;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.apache.spark.sql.types.NumericType;
-import java.util.Optional;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import org.apache.spark.sql.Row;
-import java.util.Set;
-import io.giveway.clustering.internal.config.Settings;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
-import scala.Tuple2;
 import org.apache.spark.unsafe.types.UTF8String;
-import java.time.ZoneId;
-import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 
 /**
  * What a batch says about event time.
@@ -39,8 +39,12 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
 
   /** Refuses columns that the rows lack, or that hold no time. */
   public static void check(Dataset<Row> rows, Settings settings) {
-    settings.text(PartitionOptions.EVENT_TIME_FIELD.key()).ifPresent(field -> millis(rows, field, settings));
-    settings.text(PartitionOptions.SOURCE_FIELD.key()).ifPresent(field -> type(rows, PartitionOptions.SOURCE_FIELD.key(), field));
+    settings
+        .text(PartitionOptions.EVENT_TIME_FIELD.key())
+        .ifPresent(field -> millis(rows, field, settings));
+    settings
+        .text(PartitionOptions.SOURCE_FIELD.key())
+        .ifPresent(field -> type(rows, PartitionOptions.SOURCE_FIELD.key(), field));
   }
 
   /** Runs one Spark job, if the options name an event time. */
@@ -51,18 +55,21 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
     }
     check(rows, settings);
     Column source =
-        settings.text(PartitionOptions.SOURCE_FIELD.key())
+        settings
+            .text(PartitionOptions.SOURCE_FIELD.key())
             .map(name -> functions.coalesce(functions.col(name).cast("string"), functions.lit("")))
             .orElse(functions.lit(""));
     long bound = Instant.now().plus(settings.get(PartitionOptions.MOST_AHEAD)).toEpochMilli();
     Map<String, Long> greatest =
-        rows.select(source, millis(rows, field.get(), settings)).javaRDD()
+        rows.select(source, millis(rows, field.get(), settings))
+            .javaRDD()
             .filter(row -> !row.isNullAt(1) && row.getLong(1) <= bound)
             .mapToPair(row -> new Tuple2<>(row.getString(0), row.getLong(1)))
             .reduceByKeyLocally(Math::max);
     if (greatest.size() > MOST_SOURCES) {
       throw new GivewayException(
-          "Option %s names a column with over %d values. Name the one that holds the source's partition.".formatted(PartitionOptions.SOURCE_FIELD.key(), MOST_SOURCES));
+          "Option %s names a column with over %d values. Name the one that holds the source's partition."
+              .formatted(PartitionOptions.SOURCE_FIELD.key(), MOST_SOURCES));
     }
     return new EventTimes(Map.copyOf(greatest), Set.of());
   }
@@ -73,7 +80,10 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
     if (type instanceof TimestampType) {
       return functions.unix_millis(column);
     }
-    if (!(type instanceof NumericType || type instanceof StringType || type instanceof DateType || type instanceof TimestampNTZType)) {
+    if (!(type instanceof NumericType
+        || type instanceof StringType
+        || type instanceof DateType
+        || type instanceof TimestampNTZType)) {
       throw new GivewayException(
           "Option %s names %s, of type %s. Name a timestamp, a date, a number since the epoch, or text in ISO format."
               .formatted(PartitionOptions.EVENT_TIME_FIELD.key(), field, type.simpleString()));
@@ -88,9 +98,12 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
     if (text.matches("\\d{5,19}(\\.\\d+)?|\\d\\.\\d+E\\d\\d?")) {
       BigDecimal number = new BigDecimal(text);
       int digits = number.precision() - number.scale();
-      return number.movePointLeft(digits <= 11 ? -3 : digits <= 14 ? 0 : digits <= 17 ? 3 : 6).longValue();
+      return number
+          .movePointLeft(digits <= 11 ? -3 : digits <= 14 ? 0 : digits <= 17 ? 3 : 6)
+          .longValue();
     }
-    scala.Option<Object> micros = DateTimeUtils.stringToTimestamp(UTF8String.fromString(text), zone);
+    scala.Option<Object> micros =
+        DateTimeUtils.stringToTimestamp(UTF8String.fromString(text), zone);
     return micros.isEmpty() ? null : Math.floorDiv((Long) micros.get(), 1000L);
   }
 
@@ -99,7 +112,8 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
       return rows.select(field).schema().fields()[0].dataType();
     } catch (Exception e) { // Spark's AnalysisException is checked, and not declared.
       throw new GivewayException(
-          "Option %s names %s, which the rows do not have. Use one of: %s.".formatted(option, field, String.join(", ", rows.columns())));
+          "Option %s names %s, which the rows do not have. Use one of: %s."
+              .formatted(option, field, String.join(", ", rows.columns())));
     }
   }
 }

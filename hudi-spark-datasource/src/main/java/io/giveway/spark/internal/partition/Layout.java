@@ -1,36 +1,36 @@
 package io.giveway.spark.internal.partition;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoField;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.config.PartitionOptions;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.spark.PartitionTimeExtractor;
+import io.giveway.spark.internal.session.Plugins;
+import java.time.DateTimeException;
 import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.Optional;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.spark.PartitionTimeExtractor;
-import java.util.regex.Pattern;
-import io.giveway.spark.internal.session.Plugins;
-import java.util.Set;
-import io.giveway.clustering.internal.config.Settings;
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalQueries;
 import java.time.YearMonth;
 import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads a partition's values and its time from its path. */
 public final class Layout {
@@ -40,7 +40,8 @@ public final class Layout {
   private final List<String> columns;
   private final ZoneId zone;
   private final PartitionTimeExtractor extractor;
-  private final Set<String> reported = Collections.newSetFromMap(new org.apache.commons.collections4.map.LRUMap<>(1000));
+  private final Set<String> reported =
+      Collections.newSetFromMap(new org.apache.commons.collections4.map.LRUMap<>(1000));
 
   public Layout(List<String> columns, Settings settings) {
     if (columns.isEmpty()) {
@@ -51,7 +52,11 @@ public final class Layout {
     this.zone = settings.get(PartitionOptions.ZONE);
     this.extractor =
         settings.get(PartitionOptions.EXTRACTOR_KIND).equals("custom")
-            ? Plugins.build(PartitionOptions.EXTRACTOR_CLASS.key(), settings.get(PartitionOptions.EXTRACTOR_CLASS), PartitionTimeExtractor.class, List.of())
+            ? Plugins.build(
+                PartitionOptions.EXTRACTOR_CLASS.key(),
+                settings.get(PartitionOptions.EXTRACTOR_CLASS),
+                PartitionTimeExtractor.class,
+                List.of())
             : byPattern(settings);
   }
 
@@ -67,7 +72,10 @@ public final class Layout {
       String value = String.join("/", levels.subList(0, taken));
       levels.subList(0, taken).clear();
       String prefix = columns.get(i) + "=";
-      values.put(columns.get(i), ExternalCatalogUtils.unescapePathName(value.startsWith(prefix) ? value.substring(prefix.length()) : value));
+      values.put(
+          columns.get(i),
+          ExternalCatalogUtils.unescapePathName(
+              value.startsWith(prefix) ? value.substring(prefix.length()) : value));
     }
     return values;
   }
@@ -75,12 +83,20 @@ public final class Layout {
   /** Empty, with a warning, for a null value or a path that does not fit the pattern. */
   Optional<Instant> time(String partition) {
     try {
-      return Optional.of(extractor.extract(columns, List.copyOf(values(partition).values())).atZone(zone).toInstant());
+      return Optional.of(
+          extractor
+              .extract(columns, List.copyOf(values(partition).values()))
+              .atZone(zone)
+              .toInstant());
     } catch (RuntimeException e) {
       if (reported.add(partition)) {
         LOG.warn(
             "Partition '{}' has no time ({}), so the watermark never completes it. Check {} and {}, or set {}.",
-            partition, e.getMessage(), PartitionOptions.PATTERN.key(), PartitionOptions.FORMATTER.key(), PartitionOptions.IDLE.key());
+            partition,
+            e.getMessage(),
+            PartitionOptions.PATTERN.key(),
+            PartitionOptions.FORMATTER.key(),
+            PartitionOptions.IDLE.key());
       }
       return Optional.empty();
     }
@@ -91,18 +107,28 @@ public final class Layout {
     // The longest name first, so that $hour is not read as $h.
     Pattern names =
         Pattern.compile(
-            columns.stream().sorted(Comparator.comparingInt(String::length).reversed()).map(Pattern::quote)
+            columns.stream()
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .map(Pattern::quote)
                 .collect(Collectors.joining("|", "\\$(", ")")));
     Matcher unknown = VARIABLE.matcher(names.matcher(pattern).replaceAll(" "));
     if (unknown.find()) {
       throw new GivewayException(
-          "Option %s has %s, which is no partition column. Use some of: $%s.".formatted(PartitionOptions.PATTERN.key(), unknown.group(), String.join(", $", columns)));
+          "Option %s has %s, which is no partition column. Use some of: $%s."
+              .formatted(
+                  PartitionOptions.PATTERN.key(), unknown.group(), String.join(", $", columns)));
     }
     DateTimeFormatter formatter = formatter(settings);
     return (keys, values) -> {
-      String text = names.matcher(pattern).replaceAll(name -> Matcher.quoteReplacement(values.get(keys.indexOf(name.group(1)))));
+      String text =
+          names
+              .matcher(pattern)
+              .replaceAll(
+                  name -> Matcher.quoteReplacement(values.get(keys.indexOf(name.group(1)))));
       TemporalAccessor parsed = formatter.parse(text);
-      LocalDate date = Objects.requireNonNullElseGet(parsed.query(TemporalQueries.localDate()), () -> YearMonth.from(parsed).atDay(1));
+      LocalDate date =
+          Objects.requireNonNullElseGet(
+              parsed.query(TemporalQueries.localDate()), () -> YearMonth.from(parsed).atDay(1));
       LocalTime time = parsed.query(TemporalQueries.localTime());
       if (time == null && parsed.isSupported(ChronoField.HOUR_OF_AMPM)) {
         throw new DateTimeException("the formatter has hh without a; hours of the day are HH");
@@ -117,7 +143,8 @@ public final class Layout {
       return DateTimeFormatter.ofPattern(pattern, Locale.ROOT);
     } catch (IllegalArgumentException e) {
       throw new GivewayException(
-          "Option %s is '%s', which is no date pattern: %s. Correct it, as in yyyy-MM-dd HH:mm:ss.".formatted(PartitionOptions.FORMATTER.key(), pattern, e.getMessage()));
+          "Option %s is '%s', which is no date pattern: %s. Correct it, as in yyyy-MM-dd HH:mm:ss."
+              .formatted(PartitionOptions.FORMATTER.key(), pattern, e.getMessage()));
     }
   }
 }

@@ -1,15 +1,16 @@
 package io.giveway.spark.internal.partition;
 
-import java.time.Instant;
-import io.giveway.clustering.internal.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
+import io.giveway.clustering.internal.Json;
 import io.giveway.spark.PartitionEvent;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
 
 /** An event as policies see it. */
-record Notice(PartitionState.Event event, String table, Map<String, String> values) implements PartitionEvent {
+record Notice(PartitionState.Event event, String table, Map<String, String> values)
+    implements PartitionEvent {
   @Override
   public String id() {
     return event.id();
@@ -32,7 +33,8 @@ record Notice(PartitionState.Event event, String table, Map<String, String> valu
 
   /** The body of the HTTP request. Its fields are API. */
   JsonNode toJson() {
-    ObjectNode json = Json.versioned().put("id", id()).put("table", table).put("partition", partition());
+    ObjectNode json =
+        Json.versioned().put("id", id()).put("table", table).put("partition", partition());
     values.forEach(json.putObject("values")::put);
     return json.put("late", late())
         .put("reason", event.reason())

@@ -1,10 +1,12 @@
 package io.giveway.spark.internal.partition;
 
-import java.util.function.BooleanSupplier;
-import java.util.List;
 import io.giveway.spark.PartitionCommitPolicy;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 
-/** The table or folder whose partitions are announced, with the policies that depend on its kind. */
+/**
+ * The table or folder whose partitions are announced, with the policies that depend on its kind.
+ */
 public interface Output {
   String path();
 

@@ -1,22 +1,23 @@
 package io.giveway.spark.internal.partition;
 
-import java.util.function.BooleanSupplier;
+import io.giveway.clustering.internal.config.PartitionOptions;
+import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.internal.service.Counters;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import java.util.Set;
-import io.giveway.clustering.internal.config.Settings;
-import org.apache.spark.sql.SparkSession;
 
 /**
- * Partition commit for one stream. The stream stores each state that {@link #next} gives it together
- * with its data, and calls {@link #visible} once readers see both. Only then does an event go out.
+ * Partition commit for one stream. The stream stores each state that {@link #next} gives it
+ * together with its data, and calls {@link #visible} once readers see both. Only then does an event
+ * go out.
  */
 public final class PartitionCommit implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionCommit.class);
@@ -44,8 +45,11 @@ public final class PartitionCommit implements AutoCloseable {
   }
 
   /** Empty if the options ask for none. */
-  public static Optional<PartitionCommit> of(SparkSession spark, Settings settings, Output output, Counters counters) {
-    return isOn(settings) ? Optional.of(new PartitionCommit(spark, settings, output, counters)) : Optional.empty();
+  public static Optional<PartitionCommit> of(
+      SparkSession spark, Settings settings, Output output, Counters counters) {
+    return isOn(settings)
+        ? Optional.of(new PartitionCommit(spark, settings, output, counters))
+        : Optional.empty();
   }
 
   /** Refuses wrong options, without starting anything. */
@@ -57,7 +61,9 @@ public final class PartitionCommit implements AutoCloseable {
   }
 
   public static List<String> kinds(Settings settings) {
-    return settings.get(PartitionOptions.POLICIES).stream().map(kind -> kind.toLowerCase(Locale.ROOT)).toList();
+    return settings.get(PartitionOptions.POLICIES).stream()
+        .map(kind -> kind.toLowerCase(Locale.ROOT))
+        .toList();
   }
 
   /** From now on a silent source partition is known to be idle, and not merely unread. */
@@ -67,7 +73,11 @@ public final class PartitionCommit implements AutoCloseable {
 
   public Next next(String before, Set<String> written, EventTimes times, Tracker.Input input) {
     PartitionState state = PartitionState.parse(before);
-    List<String> complete = tracker.advance(state, new Tracker.Step(written, times, input, Instant.now(), watchedSince, announcer.delivered()));
+    List<String> complete =
+        tracker.advance(
+            state,
+            new Tracker.Step(
+                written, times, input, Instant.now(), watchedSince, announcer.delivered()));
     return new Next(state.format(), complete);
   }
 
@@ -102,7 +112,9 @@ public final class PartitionCommit implements AutoCloseable {
       drained = announcer.drain(deadline, aborted);
     }
     if (!drained && !aborted.getAsBoolean()) {
-      LOG.warn("Some partitions are not announced within {}. Their events are stored, and go out with the next run.", PartitionOptions.END_TIMEOUT.key());
+      LOG.warn(
+          "Some partitions are not announced within {}. Their events are stored, and go out with the next run.",
+          PartitionOptions.END_TIMEOUT.key());
     }
   }
 

@@ -1,19 +1,19 @@
 package io.giveway.spark.internal.partition;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
 import io.giveway.clustering.GivewayException;
-import java.util.HashMap;
+import io.giveway.clustering.internal.config.PartitionOptions;
+import io.giveway.clustering.internal.config.Settings;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import io.giveway.clustering.internal.config.PartitionOptions;
 import java.util.Set;
-import io.giveway.clustering.internal.config.Settings;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** The rules for when a partition is complete. It keeps no state, and reads no clock. */
 public final class Tracker {
@@ -37,7 +37,13 @@ public final class Tracker {
    * @param watchedSince since when this process would have noticed a source partition's rows
    * @param delivered the id of the latest event that has gone out
    */
-  public record Step(Set<String> written, EventTimes times, Input input, Instant now, Instant watchedSince, String delivered) {}
+  public record Step(
+      Set<String> written,
+      EventTimes times,
+      Input input,
+      Instant now,
+      Instant watchedSince,
+      String delivered) {}
 
   private final Settings settings;
   private final Layout layout;
@@ -66,33 +72,54 @@ public final class Tracker {
       state.open.put(
           partition,
           before == null
-              ? new PartitionState.Open(now, now, state.committed.containsKey(partition) || isPassed(state, partition))
+              ? new PartitionState.Open(
+                  now, now, state.committed.containsKey(partition) || isPassed(state, partition))
               : new PartitionState.Open(before.since(), now, before.late()));
     }
     moveWatermark(state, step);
-    // A partition has one waiting event at most, so a receiver that is down does not swell the state.
-    Set<String> unsent = waiting.stream().map(PartitionState.Event::partition).collect(Collectors.toSet());
+    // A partition has one waiting event at most, so a receiver that is down does not swell the
+    // state.
+    Set<String> unsent =
+        waiting.stream().map(PartitionState.Event::partition).collect(Collectors.toSet());
     boolean successor =
-        byWatermark && state.open.entrySet().stream().anyMatch(one -> !one.getValue().late() && isPassed(state, one.getKey()));
+        byWatermark
+            && state.open.entrySet().stream()
+                .anyMatch(one -> !one.getValue().late() && isPassed(state, one.getKey()));
     List<String> complete = new ArrayList<>();
     for (String partition : inOrder(state.open.keySet())) {
       PartitionState.Open open = Objects.requireNonNull(state.open.get(partition));
       Optional<String> reason = reason(state, partition, open, step, successor);
       if (reason.isPresent() && !unsent.contains(partition)) {
         state.open.remove(partition);
-        state.events.add(new PartitionState.Event(UUID.randomUUID().toString(), partition, open.late(), reason.get(), now, state.watermark));
+        state.events.add(
+            new PartitionState.Event(
+                UUID.randomUUID().toString(),
+                partition,
+                open.late(),
+                reason.get(),
+                now,
+                state.watermark));
         state.committed.remove(partition);
         state.committed.put(partition, now);
         complete.add(partition);
       }
     }
-    state.committed().stream().limit(Math.max(0, state.committed.size() - REMEMBERED)).forEach(state.committed::remove);
+    state.committed().stream()
+        .limit(Math.max(0, state.committed.size() - REMEMBERED))
+        .forEach(state.committed::remove);
     return complete;
   }
 
-  private Optional<String> reason(PartitionState state, String partition, PartitionState.Open open, Step step, boolean successor) {
+  private Optional<String> reason(
+      PartitionState state,
+      String partition,
+      PartitionState.Open open,
+      Step step,
+      boolean successor) {
     long now = step.now().toEpochMilli();
-    if (byWatermark ? isPassed(state, partition) && (!open.late() || successor) : now >= open.since() + delay) {
+    if (byWatermark
+        ? isPassed(state, partition) && (!open.late() || successor)
+        : now >= open.since() + delay) {
       return Optional.of(settings.get(PartitionOptions.TRIGGER));
     }
     if (step.input() == Input.ENDED && settings.get(PartitionOptions.END_OF_INPUT)) {
@@ -101,28 +128,48 @@ public final class Tracker {
     if (step.input() == Input.FLOWING) { // guard: backlog-not-idle
       return Optional.empty();
     }
-    return Optional.of("idle").filter(idle -> now - open.written() >= settings.get(PartitionOptions.IDLE).toMillis());
+    return Optional.of("idle")
+        .filter(idle -> now - open.written() >= settings.get(PartitionOptions.IDLE).toMillis());
   }
 
   private boolean isPassed(PartitionState state, String partition) {
     return byWatermark
-        && state.watermark.flatMap(mark -> layout.time(partition).filter(time -> mark > time.toEpochMilli() + delay)).isPresent();
+        && state
+            .watermark
+            .flatMap(
+                mark -> layout.time(partition).filter(time -> mark > time.toEpochMilli() + delay))
+            .isPresent();
   }
 
   private void moveWatermark(PartitionState state, Step step) {
     long now = step.now().toEpochMilli();
-    step.times().greatest().forEach(
-        (source, time) -> state.sources.merge(source, new PartitionState.SourceTime(time, now),
-            (before, next) -> new PartitionState.SourceTime(Math.max(before.greatest(), time), now)));
+    step.times()
+        .greatest()
+        .forEach(
+            (source, time) ->
+                state.sources.merge(
+                    source,
+                    new PartitionState.SourceTime(time, now),
+                    (before, next) ->
+                        new PartitionState.SourceTime(Math.max(before.greatest(), time), now)));
     if (state.sources.isEmpty() || !state.sources.keySet().containsAll(step.times().waiting())) {
       return;
     }
     long idle = settings.get(PartitionOptions.SOURCE_IDLE).toMillis();
-    long greatest = state.sources.values().stream().mapToLong(PartitionState.SourceTime::greatest).max().orElseThrow();
+    long greatest =
+        state.sources.values().stream()
+            .mapToLong(PartitionState.SourceTime::greatest)
+            .max()
+            .orElseThrow();
     long slowest =
         state.sources.entrySet().stream()
-            .filter(source -> step.times().waiting().contains(source.getKey())
-                || now - Math.max(source.getValue().seen(), step.watchedSince().toEpochMilli()) <= idle)
+            .filter(
+                source ->
+                    step.times().waiting().contains(source.getKey())
+                        || now
+                                - Math.max(
+                                    source.getValue().seen(), step.watchedSince().toEpochMilli())
+                            <= idle)
             .mapToLong(source -> source.getValue().greatest())
             .min()
             .orElse(greatest);
@@ -132,7 +179,12 @@ public final class Tracker {
 
   private List<String> inOrder(Set<String> partitions) {
     Map<String, Instant> times = new HashMap<>();
-    partitions.forEach(partition -> times.put(partition, byWatermark ? layout.time(partition).orElse(Instant.MAX) : Instant.MAX));
-    return partitions.stream().sorted(Comparator.comparing(partition -> times.getOrDefault(partition, Instant.MAX))).toList();
+    partitions.forEach(
+        partition ->
+            times.put(
+                partition, byWatermark ? layout.time(partition).orElse(Instant.MAX) : Instant.MAX));
+    return partitions.stream()
+        .sorted(Comparator.comparing(partition -> times.getOrDefault(partition, Instant.MAX)))
+        .toList();
   }
 }

@@ -1,4 +1,5 @@
 package io.giveway.spark.internal.rolling;
+
 import java.io.Serializable;
 
 /**

@@ -1,36 +1,39 @@
 package io.giveway.spark.internal.rolling;
-import java.util.ArrayList;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.sql.Dataset;
-import io.giveway.clustering.internal.Failures;
-import io.giveway.clustering.internal.config.FileOptions;
-import io.giveway.spark.files.FileState;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.Failures;
+import io.giveway.clustering.internal.Json;
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.FileOptions;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.table.Tasks;
+import io.giveway.spark.files.FileState;
+import io.giveway.spark.files.RecoverableWriter;
+import io.giveway.spark.internal.session.Sessions;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.io.IOException;
-import java.time.Instant;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import io.giveway.clustering.internal.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import io.giveway.spark.files.RecoverableWriter;
-import org.apache.spark.sql.Row;
-import io.giveway.spark.internal.session.Sessions;
 import java.util.Set;
-import io.giveway.clustering.internal.config.Settings;
-import org.apache.spark.sql.SparkSession;
-import io.giveway.clustering.internal.Step;
-import io.giveway.clustering.internal.table.Tasks;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.io.UncheckedIOException;
-import org.apache.spark.util.SerializableConfiguration;
-
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.util.SerializableConfiguration;
+import org.slf4j.LoggerFactory;
+
 /**
  * One run of a writer of rolling files. The caller stores each state together with its batch, and
  * publishes from a state only once that is durable. A run never appends to the files of an earlier
@@ -58,7 +61,9 @@ public final class RollingFiles {
     this.spark = spark;
     this.settings = settings;
     this.format = format;
-    this.hadoop = new JavaSparkContext(spark.sparkContext()).broadcast(new SerializableConfiguration(hadoop(spark, settings)));
+    this.hadoop =
+        new JavaSparkContext(spark.sparkContext())
+            .broadcast(new SerializableConfiguration(hadoop(spark, settings)));
     this.writerPrefix = "part-" + writer + "-";
     this.runPrefix = writerPrefix + token() + "-";
   }
@@ -66,21 +71,32 @@ public final class RollingFiles {
   /** Refuses what rolling files cannot work with. Returns the folder's full path. */
   public static String check(SparkSession spark, Settings settings, String folder) {
     if (spark.sparkContext().getConf().getBoolean("spark.speculation", false)) {
-      throw new GivewayException("Option spark.speculation is true, but two attempts of one task must not write %s at once. Set it to false.".formatted(folder));
+      throw new GivewayException(
+          "Option spark.speculation is true, but two attempts of one task must not write %s at once. Set it to false."
+              .formatted(folder));
     }
     try {
       Path path = new Path(folder);
       RecoverableWriter.of(path, hadoop(spark, settings));
       return path.getFileSystem(hadoop(spark, settings)).makeQualified(path).toString();
     } catch (IOException | IllegalArgumentException e) {
-      throw new GivewayException("Cannot open the folder '%s': %s. Correct its path.".formatted(folder, Failures.describe(e)));
+      throw new GivewayException(
+          "Cannot open the folder '%s': %s. Correct its path."
+              .formatted(folder, Failures.describe(e)));
     }
   }
 
   /** Appends a batch, whose two columns are a line's partition and the line. */
   public Written write(RollingState before, Dataset<Row> lines) {
-    SlotWriter slots = new SlotWriter(before, runPrefix, format, settings.get(FileOptions.FILE_SIZE), hadoop);
-    JavaRDD<InternalRow> sorted = lines.toDF("partition", "line").sortWithinPartitions("partition").queryExecution().toRdd().toJavaRDD();
+    SlotWriter slots =
+        new SlotWriter(before, runPrefix, format, settings.get(FileOptions.FILE_SIZE), hadoop);
+    JavaRDD<InternalRow> sorted =
+        lines
+            .toDF("partition", "line")
+            .sortWithinPartitions("partition")
+            .queryExecution()
+            .toRdd()
+            .toJavaRDD();
     List<String> reports;
     try (Tasks tasks = Tasks.follow(Sessions.context(spark))) {
       try {
@@ -91,7 +107,8 @@ public final class RollingFiles {
       }
     }
     int used = reports.size();
-    List<RollingState.Open> open = new ArrayList<>(before.open().stream().filter(file -> file.slot() >= used).toList());
+    List<RollingState.Open> open =
+        new ArrayList<>(before.open().stream().filter(file -> file.slot() >= used).toList());
     List<FileState> rolled = new ArrayList<>(before.rolled());
     Set<String> partitions = new TreeSet<>();
     for (String text : reports) {
@@ -113,14 +130,17 @@ public final class RollingFiles {
     }
     nextCheck = Instant.now().plus(settings.get(FileOptions.CHECK));
     long now = System.currentTimeMillis();
-    return state.roll(file -> now - file.opened() >= settings.get(FileOptions.ROLLOVER).toMillis() || now - file.written() >= settings.get(FileOptions.INACTIVITY).toMillis());
+    return state.roll(
+        file ->
+            now - file.opened() >= settings.get(FileOptions.ROLLOVER).toMillis()
+                || now - file.written() >= settings.get(FileOptions.INACTIVITY).toMillis());
   }
 
   /** Publishes the rolled files of a durable state, and returns the rest of it. */
   public RollingState publish(RollingState state) {
     for (FileState file : state.rolled()) {
       Step.FILE_PUBLISHING.reach(file.path().getName());
-      on(state, writer -> writer.recoverForCommit(file).commitAfterRecovery());
+      on(state, writer -> publish(writer, file));
       Step.FILE_PUBLISHED.reach(file.path().getName());
     }
     return new RollingState(state.folder(), state.open(), List.of());
@@ -129,7 +149,9 @@ public final class RollingFiles {
   /** Frees what only an older state needed, and what failed attempts have left. */
   public void release(RollingState older, RollingState durable) {
     Set<FileState> kept = new HashSet<>(durable.files());
-    older.files().stream().filter(file -> !kept.contains(file)).forEach(file -> on(older, writer -> writer.release(file)));
+    older.files().stream()
+        .filter(file -> !kept.contains(file))
+        .forEach(file -> on(older, writer -> writer.release(file)));
     if (retried) {
       retried = false;
       sweepThisRun(durable);
@@ -148,6 +170,20 @@ public final class RollingFiles {
 
   static String token() {
     return HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()).substring(4);
+  }
+
+  private void publish(RecoverableWriter writer, FileState file) throws IOException {
+    try {
+      writer.recoverForCommit(file).commitAfterRecovery();
+    } catch (FileNotFoundException lost) {
+      if (!settings.get(FileOptions.SKIP_LOST)) {
+        throw new IOException(
+            "%s To go on without them, set %s=true for one run."
+                .formatted(lost.getMessage(), FileOptions.SKIP_LOST.key()));
+      }
+      LoggerFactory.getLogger(RollingFiles.class)
+          .error("{} The stream goes on without them.", lost.getMessage());
+    }
   }
 
   private static Configuration hadoop(SparkSession spark, Settings settings) {

@@ -1,43 +1,56 @@
 package io.giveway.spark.internal.rolling;
-import java.util.ArrayList;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import org.apache.spark.broadcast.Broadcast;
-import io.giveway.spark.files.FileState;
-import java.util.zip.GZIPOutputStream;
-import java.util.HashMap;
-import java.io.IOException;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Iterator;
-import io.giveway.clustering.internal.Json;
-import java.util.List;
-import java.util.Map;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.io.OutputStream;
+import io.giveway.clustering.internal.Json;
+import io.giveway.spark.files.FileState;
 import io.giveway.spark.files.RecoverableStream;
 import io.giveway.spark.files.RecoverableWriter;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.Serializable;
-import org.apache.spark.TaskContext;
-import org.apache.spark.unsafe.types.UTF8String;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.zip.GZIPOutputStream;
 import org.apache.commons.collections4.iterators.PeekingIterator;
 import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.TaskContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.util.SerializableConfiguration;
 
-import org.apache.hadoop.fs.Path;
 /**
  * What a task does with its lines. Only a slot's first attempt appends to the slot's files. Any
  * other starts new ones, since the first may still be alive.
  */
-record SlotWriter(RollingState before, String prefix, FileFormat format, long fileSize, Broadcast<SerializableConfiguration> hadoop) implements Serializable {
+record SlotWriter(
+    RollingState before,
+    String prefix,
+    FileFormat format,
+    long fileSize,
+    Broadcast<SerializableConfiguration> hadoop)
+    implements Serializable {
 
-  /** Takes rows of a partition and a line, sorted by the former. Returns the report that {@link RollingFiles} reads. */
+  /**
+   * Takes rows of a partition and a line, sorted by the former. Returns the report that {@link
+   * RollingFiles} reads.
+   */
   String write(Iterator<InternalRow> rows) throws IOException {
     TaskContext task = TaskContext.get();
     boolean first = task.attemptNumber() == 0 && task.stageAttemptNumber() == 0;
     int slot = task.partitionId();
     Map<String, RollingState.Open> waiting = new HashMap<>();
-    before.open().stream().filter(file -> file.slot() == slot).forEach(file -> waiting.put(file.partition(), file));
+    before.open().stream()
+        .filter(file -> file.slot() == slot)
+        .forEach(file -> waiting.put(file.partition(), file));
     List<FileState> rolled = new ArrayList<>();
     if (!first) { // guard: second-attempt
       waiting.values().forEach(file -> rolled.add(file.file()));
@@ -45,25 +58,37 @@ record SlotWriter(RollingState before, String prefix, FileFormat format, long fi
     }
     ObjectNode report = Json.object().put("retried", !first);
     ArrayNode written = report.putArray("partitions");
-    RecoverableWriter writer = RecoverableWriter.of(new Path(before.folder()), hadoop.value().value());
+    RecoverableWriter writer =
+        RecoverableWriter.of(new Path(before.folder()), hadoop.value().value());
     PeekingIterator<InternalRow> lines = PeekingIterator.peekingIterator(rows);
     while (lines.hasNext()) {
       String partition = lines.element().getString(0);
       Optional<RollingState.Open> old = Optional.ofNullable(waiting.remove(partition));
-      FileState file = append(old.isPresent() ? writer.recover(old.get().file()) : writer.open(newPath(partition)), lines);
+      FileState file =
+          append(
+              old.isPresent() ? writer.recover(old.get().file()) : writer.open(newPath(partition)),
+              lines);
       long now = System.currentTimeMillis();
       if (file.length() >= fileSize) {
         rolled.add(file);
       } else {
-        waiting.put(partition, new RollingState.Open(slot, partition, old.map(RollingState.Open::opened).orElse(now), now, file));
+        waiting.put(
+            partition,
+            new RollingState.Open(
+                slot, partition, old.map(RollingState.Open::opened).orElse(now), now, file));
       }
       written.add(partition);
     }
-    return report.set("files", new RollingState(before.folder(), List.copyOf(waiting.values()), rolled).toJson()).toString();
+    return report
+        .set(
+            "files",
+            new RollingState(before.folder(), List.copyOf(waiting.values()), rolled).toJson())
+        .toString();
   }
 
   /** Writes until the partition changes or the file is full. Each append is a gzip member. */
-  private FileState append(RecoverableStream file, PeekingIterator<InternalRow> lines) throws IOException {
+  private FileState append(RecoverableStream file, PeekingIterator<InternalRow> lines)
+      throws IOException {
     try (file) {
       UTF8String partition = lines.element().getUTF8String(0).copy();
       boolean isNew = file.position() == 0;
@@ -75,14 +100,17 @@ record SlotWriter(RollingState before, String prefix, FileFormat format, long fi
         do {
           lines.next().getUTF8String(1).writeTo(out);
           out.write('\n');
-        } while (file.position() < fileSize && lines.hasNext() && lines.element().getUTF8String(0).equals(partition));
+        } while (file.position() < fileSize
+            && lines.hasNext()
+            && lines.element().getUTF8String(0).equals(partition));
       }
       return file.persist();
     }
   }
 
   private Path newPath(String partition) {
-    String name = prefix + RollingFiles.token() + "." + format.extension() + (format.gzip() ? ".gz" : "");
+    String name =
+        prefix + RollingFiles.token() + "." + format.extension() + (format.gzip() ? ".gz" : "");
     return new Path(before.folder() + "/" + (partition.isEmpty() ? "" : partition + "/") + name);
   }
 }

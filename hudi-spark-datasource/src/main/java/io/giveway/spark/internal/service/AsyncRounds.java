@@ -1,24 +1,24 @@
 package io.giveway.spark.internal.service;
 
-import io.giveway.clustering.internal.table.Backlog;
 import io.giveway.clustering.internal.config.ClassNames;
-import java.util.concurrent.CompletableFuture;
-import io.giveway.spark.internal.service.Counters.Counter;
-import java.time.Duration;
-import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.plan.Heat;
-import java.time.Instant;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.giveway.clustering.internal.plan.Mode;
-import java.util.Optional;
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.plan.Heat;
+import io.giveway.clustering.internal.plan.Mode;
 import io.giveway.clustering.internal.plan.Outlook;
 import io.giveway.clustering.internal.plan.Planner;
 import io.giveway.clustering.internal.plan.Round;
-import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.table.Backlog;
+import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.spark.internal.service.Counters.Counter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Decides when a stream's async clustering plans, and runs the rounds. One thread at a time. */
 final class AsyncRounds {
@@ -44,7 +44,10 @@ final class AsyncRounds {
     this.commits = Mode.ASYNC.commits(setup.settings());
     counters.follow(
         Counter.OLDEST_STARVED_SECONDS,
-        () -> starvedSince.map(since -> Duration.between(since, Instant.now()).toSeconds()).orElse(0L));
+        () ->
+            starvedSince
+                .map(since -> Duration.between(since, Instant.now()).toSeconds())
+                .orElse(0L));
     expectQuiet();
   }
 
@@ -57,16 +60,25 @@ final class AsyncRounds {
     return Instant.now().isAfter(lookAgain);
   }
 
-  /** After a batch. It completes {@code planned}, and {@code urgent} once those plans have ended. */
+  /**
+   * After a batch. It completes {@code planned}, and {@code urgent} once those plans have ended.
+   */
   void afterBatch(
-      GuardedTable table, long batches, Duration gap, Duration turn,
-      CompletableFuture<Void> planned, CompletableFuture<Void> urgent) {
+      GuardedTable table,
+      long batches,
+      Duration gap,
+      Duration turn,
+      CompletableFuture<Void> planned,
+      CompletableFuture<Void> urgent) {
     Timeline now = table.timeline();
-    boolean hasTurn = turn.compareTo(work.pace().of(0).multipliedBy(2)) >= 0 && !table.backlog().starved(now).isEmpty();
+    boolean hasTurn =
+        turn.compareTo(work.pace().of(0).multipliedBy(2)) >= 0
+            && !table.backlog().starved(now).isEmpty();
     Round round = Round.EMPTY;
     if (hasTurn || isDue(table, now, batches)) {
       plannedAtBatch = batches;
-      round = plan(table, now, new Outlook(Heat.of(table, now), work.pace(), gap, turn, PLANS_AT_ONCE));
+      round =
+          plan(table, now, new Outlook(Heat.of(table, now), work.pace(), gap, turn, PLANS_AT_ONCE));
     }
     planned.complete(null);
     round.plans().stream().limit(round.urgent()).forEachOrdered(plan -> work.run(table, plan));
@@ -84,15 +96,25 @@ final class AsyncRounds {
     work.runLeftOver(table, now.plans());
     boolean progress = false;
     if (heat.isNone()) {
-      for (String plan : plan(table, table.timeline(), new Outlook(heat, work.pace(), Duration.ZERO, Duration.ZERO, PLANS_AT_ONCE)).plans()) {
+      for (String plan :
+          plan(
+                  table,
+                  table.timeline(),
+                  new Outlook(heat, work.pace(), Duration.ZERO, Duration.ZERO, PLANS_AT_ONCE))
+              .plans()) {
         progress |= work.run(table, plan);
       }
       report(table);
     }
     if (!progress && lookAgain.equals(asked)) {
-      // What failed, or lost to another writer, is tried again; after that, only a batch brings work.
-      lookAgain = !heat.isNone() ? heat.quietAt()
-          : last.plans().isEmpty() ? Instant.MAX : Instant.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
+      // What failed, or lost to another writer, is tried again; after that, only a batch brings
+      // work.
+      lookAgain =
+          !heat.isNone()
+              ? heat.quietAt()
+              : last.plans().isEmpty()
+                  ? Instant.MAX
+                  : Instant.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
     }
   }
 
@@ -113,7 +135,8 @@ final class AsyncRounds {
   }
 
   private boolean isDue(GuardedTable table, Timeline now, long batches) {
-    return last.hasMore() || (batches - plannedAtBatch >= commits && new Planner(table).isDue(now, commits));
+    return last.hasMore()
+        || (batches - plannedAtBatch >= commits && new Planner(table).isDue(now, commits));
   }
 
   private Round plan(GuardedTable table, Timeline now, Outlook outlook) {
@@ -125,11 +148,17 @@ final class AsyncRounds {
   private void report(GuardedTable table) {
     List<Backlog.Entry> starved = table.backlog().starved(table.timeline());
     starvedSince = starved.stream().findFirst().map(Backlog.Entry::since);
-    if (!warned && !starved.isEmpty() && !setup.settings().get(Options.STRATEGY).equals(ClassNames.TAKE_TURNS)) {
+    if (!warned
+        && !starved.isEmpty()
+        && !setup.settings().get(Options.STRATEGY).equals(ClassNames.TAKE_TURNS)) {
       warned = true;
       LOG.warn(
           "Clustering of {} is starved in {} partitions, such as '{}': the writes keep touching their files. They are clustered once the writes move on. If they never do, set {}={}.",
-          setup.path(), starved.size(), starved.get(0).partition(), Options.STRATEGY.key(), ClassNames.TAKE_TURNS);
+          setup.path(),
+          starved.size(),
+          starved.get(0).partition(),
+          Options.STRATEGY.key(),
+          ClassNames.TAKE_TURNS);
     }
   }
 }

@@ -1,24 +1,24 @@
 package io.giveway.spark.internal.service;
 
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import io.giveway.spark.internal.service.Counters.Counter;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import io.giveway.clustering.internal.table.GuardedTable;
-import org.apache.hudi.common.engine.HoodieEngineContext;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.giveway.clustering.internal.plan.Mode;
-import io.giveway.clustering.internal.table.Plan;
-import io.giveway.clustering.internal.plan.Rounds;
-import io.giveway.spark.internal.session.Sessions;
-import org.apache.spark.sql.SparkSession;
 import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.plan.Mode;
+import io.giveway.clustering.internal.plan.Rounds;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Plan;
+import io.giveway.spark.internal.service.Counters.Counter;
+import io.giveway.spark.internal.session.Sessions;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A stream's clustering, as the stream's thread drives it. Nothing that happens to a plan reaches
@@ -28,8 +28,8 @@ public final class ClusteringService {
   private static final Logger LOG = LoggerFactory.getLogger(ClusteringService.class);
 
   /**
-   * The next batch waits this long for a round to be scheduled. It then knows of the plans and packs
-   * no inserts into their files, and they need not wait for it.
+   * The next batch waits this long for a round to be scheduled. It then knows of the plans and
+   * packs no inserts into their files, and they need not wait for it.
    */
   private static final Duration PLANNING = Duration.ofSeconds(1);
 
@@ -49,7 +49,8 @@ public final class ClusteringService {
   private long batches;
   private long finishedAt = -1;
 
-  public ClusteringService(SparkSession spark, TableSetup setup, BooleanSupplier aborted, Counters counters) {
+  public ClusteringService(
+      SparkSession spark, TableSetup setup, BooleanSupplier aborted, Counters counters) {
     this.context = Sessions.context(spark);
     this.setup = setup;
     this.mode = Mode.of(setup.settings());
@@ -72,11 +73,13 @@ public final class ClusteringService {
     Duration pause = Duration.ofNanos(System.nanoTime() - began);
     turns.spend(pause);
     counters.add(Counter.PAUSED_MS, pause.toMillis());
-    counters.set(Counter.LONGEST_PAUSE_MS, Math.max(pause.toMillis(), counters.get(Counter.LONGEST_PAUSE_MS)));
+    counters.set(
+        Counter.LONGEST_PAUSE_MS,
+        Math.max(pause.toMillis(), counters.get(Counter.LONGEST_PAUSE_MS)));
   }
 
   /** After a commit, which no write of this stream follows for the given time. */
- public void afterBatch(Duration gap) {
+  public void afterBatch(Duration gap) {
     long batch = ++batches;
     rounds.expectQuiet();
     if (mode == Mode.OFF || !worker.isIdle()) {
@@ -91,7 +94,9 @@ public final class ClusteringService {
     CompletableFuture<Void> ended = new CompletableFuture<>();
     Duration turn = turns.allowance();
     urgent = ended;
-    start(table -> rounds.afterBatch(table, batch, gap, turn, planned, ended), List.of(planned, ended));
+    start(
+        table -> rounds.afterBatch(table, batch, gap, turn, planned, ended),
+        List.of(planned, ended));
     await(planned, PLANNING);
   }
 
@@ -115,7 +120,7 @@ public final class ClusteringService {
 
   /** Plans that are still running or queued see that the stream is over, and are taken back. */
   public void close() {
-    
+
     worker.close();
   }
 
@@ -128,10 +133,13 @@ public final class ClusteringService {
     }
   }
 
-  private void start(Consumer<GuardedTable> round) { start(round, List.of()); }
+  private void start(Consumer<GuardedTable> round) {
+    start(round, List.of());
+  }
 
-/** The stages are completed at the end, if the round has not got to them. */
-private void start(Consumer<GuardedTable> round, List<CompletableFuture<Void>> stages) { worker.start(
+  /** The stages are completed at the end, if the round has not got to them. */
+  private void start(Consumer<GuardedTable> round, List<CompletableFuture<Void>> stages) {
+    worker.start(
         () -> {
           try {
             GuardedTable.find(context, setup).ifPresentOrElse(round, rounds::backOff);
@@ -139,7 +147,11 @@ private void start(Consumer<GuardedTable> round, List<CompletableFuture<Void>> s
             rounds.backOff();
             if (!aborted.getAsBoolean()) {
               counters.add(Counter.PLANS_FAILED);
-              LOG.warn("Cannot schedule clustering for {}; the stream goes on", setup.path(), e); } } finally { stages.forEach(stage -> stage.complete(null)); }
+              LOG.warn("Cannot schedule clustering for {}; the stream goes on", setup.path(), e);
+            }
+          } finally {
+            stages.forEach(stage -> stage.complete(null));
+          }
         });
   }
 

@@ -1,12 +1,11 @@
 package io.giveway.spark.internal.service;
 
-import java.util.function.BooleanSupplier;
-
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Tasks;
 import io.giveway.spark.internal.session.Sessions;
+import java.util.function.BooleanSupplier;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.model.HoodieTableType;
@@ -31,7 +30,8 @@ public final class CompactionService {
   private volatile Tasks tasks = new Tasks() {};
   private boolean wanted;
 
-  public CompactionService(SparkSession spark, TableSetup setup, BooleanSupplier aborted, Counters counters) {
+  public CompactionService(
+      SparkSession spark, TableSetup setup, BooleanSupplier aborted, Counters counters) {
     this.context = Sessions.context(spark);
     this.spark = spark;
     this.setup = setup;

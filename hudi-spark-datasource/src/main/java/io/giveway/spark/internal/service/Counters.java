@@ -1,14 +1,16 @@
 package io.giveway.spark.internal.service;
 
+import com.codahale.metrics.MetricRegistry;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
-import java.util.Map;
-import com.codahale.metrics.MetricRegistry;
-import org.apache.spark.metrics.MetricsSystem;
 import org.apache.spark.SparkEnv;
-import java.util.TreeMap;
+import org.apache.spark.metrics.MetricsSystem;
 
-/** A stream's metrics, since it started. Spark's metrics system and a query's progress show them. */
+/**
+ * A stream's metrics, since it started. Spark's metrics system and a query's progress show them.
+ */
 public final class Counters implements org.apache.spark.metrics.source.Source, AutoCloseable {
   /** The metrics. Their names are API. */
   public enum Counter {
@@ -84,7 +86,7 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
   @Override
   public String sourceName() {
     // Spark removes a source by the prefix of its metrics, so no name may begin another.
- return "giveway." + name + ".sink";
+    return "giveway." + name + ".sink";
   }
 
   @Override
@@ -92,7 +94,6 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
     return registry;
   }
 
-  
   @Override
   public void close() {
     system.removeSource(this);

@@ -1,18 +1,18 @@
 package io.giveway.spark.internal.service;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BooleanSupplier;
+import io.giveway.clustering.internal.plan.Pace;
+import io.giveway.clustering.internal.plan.PlanRunner;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Outcome;
+import io.giveway.clustering.internal.table.Plan;
 import io.giveway.spark.internal.service.Counters.Counter;
 import java.time.Duration;
-import io.giveway.clustering.internal.table.GuardedTable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import io.giveway.clustering.internal.table.Outcome;
-import io.giveway.clustering.internal.plan.Pace;
-import io.giveway.clustering.internal.table.Plan;
-import io.giveway.clustering.internal.plan.PlanRunner;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs a stream's plans, and keeps their counts. */
@@ -34,7 +34,9 @@ final class PlanWork {
 
   /** Plans that were already pending may be a job's, so a stop leaves them as they are. */
   void runLeftOver(GuardedTable table, List<Plan> plans) {
-    plans.stream().filter(plan -> !aborted.getAsBoolean()).forEachOrdered(plan -> run(table, plan.id()));
+    plans.stream()
+        .filter(plan -> !aborted.getAsBoolean())
+        .forEachOrdered(plan -> run(table, plan.id()));
   }
 
   /** True if the plan committed. */
@@ -51,13 +53,15 @@ final class PlanWork {
                 })
             .run(id, aborted);
     boolean committed = outcome.kind() == Outcome.Kind.COMMITTED;
-    Objects.requireNonNull(started.get()).ifPresent(
-        plan -> {
-          counters.add(Counter.BYTES_REWRITTEN, plan.bytes());
-          counters.add(Counter.BYTES_WASTED, committed ? 0 : plan.bytes());
-          long left = counters.get(Counter.SMALL_FILES_LEFT) - (committed ? plan.slices().size() : 0);
-          counters.set(Counter.SMALL_FILES_LEFT, Math.max(0, left));
-        });
+    Objects.requireNonNull(started.get())
+        .ifPresent(
+            plan -> {
+              counters.add(Counter.BYTES_REWRITTEN, plan.bytes());
+              counters.add(Counter.BYTES_WASTED, committed ? 0 : plan.bytes());
+              long left =
+                  counters.get(Counter.SMALL_FILES_LEFT) - (committed ? plan.slices().size() : 0);
+              counters.set(Counter.SMALL_FILES_LEFT, Math.max(0, left));
+            });
     switch (outcome.kind()) {
       case COMMITTED -> counters.add(Counter.PLANS_COMMITTED);
       case GAVE_WAY -> counters.add(Counter.PLANS_GIVEN_WAY);

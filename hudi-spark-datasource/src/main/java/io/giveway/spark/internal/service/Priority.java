@@ -1,21 +1,23 @@
 package io.giveway.spark.internal.service;
 
-import org.apache.spark.scheduler.FIFOSchedulableBuilder;
 import java.lang.reflect.Field;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import java.util.Properties;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.FIFOSchedulableBuilder;
 import org.apache.spark.scheduler.Schedulable;
 import org.apache.spark.scheduler.SchedulableBuilder;
 import org.apache.spark.scheduler.SchedulingMode;
-import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.scheduler.TaskSetManager;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes Spark give a free core to any other task before one that rewrites a plan's files. */
 final class Priority {
-  /** The pool that Hudi's docs tell users to define. One that they have defined is left as it is. */
+  /**
+   * The pool that Hudi's docs tell users to define. One that they have defined is left as it is.
+   */
   static final String POOL = "hoodiecluster";
 
   private static final String POOL_PROPERTY = "spark.scheduler.pool";
@@ -35,7 +37,9 @@ final class Priority {
 
     @Override
     public void addTaskSetManager(Schedulable tasks, @Nullable Properties properties) {
-      if (properties != null && POOL.equals(properties.getProperty(POOL_PROPERTY)) && tasks instanceof TaskSetManager manager) {
+      if (properties != null
+          && POOL.equals(properties.getProperty(POOL_PROPERTY))
+          && tasks instanceof TaskSetManager manager) {
         manager.priority_$eq(Integer.MAX_VALUE);
       }
       spark.addTaskSetManager(tasks, properties);
@@ -63,7 +67,10 @@ final class Priority {
       if (scheduler.schedulingMode().equals(SchedulingMode.FAIR())) {
         if (spark.getPoolForName(POOL).isEmpty()) {
           // A pool of weight 0 sorts after every other.
-          scheduler.rootPool().addSchedulable(new org.apache.spark.scheduler.Pool(POOL, SchedulingMode.FIFO(), 0, 0));
+          scheduler
+              .rootPool()
+              .addSchedulable(
+                  new org.apache.spark.scheduler.Pool(POOL, SchedulingMode.FIFO(), 0, 0));
         }
         return;
       }
@@ -74,7 +81,9 @@ final class Priority {
           builder.set(scheduler, new Demoting(fifo));
         }
       } catch (ReflectiveOperationException e) {
-        LOG.warn("This Spark's scheduler differs from that of 3.5, so clustering's tasks do not come last", e);
+        LOG.warn(
+            "This Spark's scheduler differs from that of 3.5, so clustering's tasks do not come last",
+            e);
       }
     }
   }

@@ -1,10 +1,10 @@
 package io.giveway.spark.internal.service;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import java.time.Duration;
-import java.util.function.LongSupplier;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Settings;
+import java.time.Duration;
+import java.util.function.LongSupplier;
 
 /** The time for which starved files may hold a batch back. It accrues as a share of all time. */
 final class Turns {

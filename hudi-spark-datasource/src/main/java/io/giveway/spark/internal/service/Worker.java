@@ -18,31 +18,30 @@ public final class Worker {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 
   private final ExecutorService thread;
-  
-  
+
   private Future<?> work = CompletableFuture.completedFuture(null);
 
   public Worker(SparkSession spark, String name) {
-    
-    
+
     this.thread = Executors.newSingleThreadExecutor(task -> thread(spark, name, task));
   }
 
   /** A thread, not yet started, whose Spark jobs are not the query's. */
-public static Thread thread(SparkSession spark, String name, Runnable task) {
- Runnable apart = () -> {
-   // Not the query's job group: stop() cancels that, and would cut a commit short.
-   spark.sparkContext().setLocalProperties(new Properties());
-   SparkSession.setActiveSession(spark);
-   task.run();
- };
- // A group of its own tells the threads that this work starts from any others.
- Thread thread = new Thread(new ThreadGroup(name), apart, name);
- thread.setDaemon(true);
- return thread;
-}
+  public static Thread thread(SparkSession spark, String name, Runnable task) {
+    Runnable apart =
+        () -> {
+          // Not the query's job group: stop() cancels that, and would cut a commit short.
+          spark.sparkContext().setLocalProperties(new Properties());
+          SparkSession.setActiveSession(spark);
+          task.run();
+        };
+    // A group of its own tells the threads that this work starts from any others.
+    Thread thread = new Thread(new ThreadGroup(name), apart, name);
+    thread.setDaemon(true);
+    return thread;
+  }
 
-public boolean isIdle() {
+  public boolean isIdle() {
     return work.isDone();
   }
 

@@ -16,9 +16,15 @@ public final class SaveModes {
   public static <T> Optional<T> run(
       GuardedWrite write, TableSetup setup, SaveMode mode, Function<WriteAttempt, T> body) {
 
-    return wipes(setup, mode) ? write.runWiping(body) : write.run(body); }
+    return wipes(setup, mode) ? write.runWiping(body) : write.run(body);
+  }
 
-public static boolean wipes(TableSetup setup, SaveMode mode) {
- return mode == SaveMode.Overwrite && !setup.settings().is("hoodie.datasource.write.operation", WriteOperationType.INSERT_OVERWRITE_TABLE.value());
-}
+  public static boolean wipes(TableSetup setup, SaveMode mode) {
+    return mode == SaveMode.Overwrite
+        && !setup
+            .settings()
+            .is(
+                "hoodie.datasource.write.operation",
+                WriteOperationType.INSERT_OVERWRITE_TABLE.value());
+  }
 }

@@ -1,9 +1,8 @@
 package io.giveway.spark.internal.session;
 
-import io.giveway.clustering.internal.direct.DriverContext;
-
 import io.giveway.clustering.internal.Scala;
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.direct.DriverContext;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -18,8 +17,7 @@ public final class Sessions {
   private Sessions() {}
 
   public static HoodieSparkEngineContext context(SparkSession spark) {
-    return new DriverContext(
-        new JavaSparkContext(spark.sparkContext()), spark.sqlContext());
+    return new DriverContext(new JavaSparkContext(spark.sparkContext()), spark.sqlContext());
   }
 
   /** Hudi's writer takes its Hadoop configuration from the context, not from the session. */

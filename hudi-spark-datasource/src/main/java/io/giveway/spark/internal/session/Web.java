@@ -1,17 +1,18 @@
 package io.giveway.spark.internal.session;
 
-import java.util.Base64;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** HTTP requests to an address that a user has given. */
 public final class Web {
@@ -23,15 +24,21 @@ public final class Web {
     String user = uri.getUserInfo();
     return user == null
         ? HttpRequest.newBuilder(uri)
-        : authorized(HttpRequest.newBuilder(URI.create(address.replace(uri.getRawUserInfo() + "@", ""))), user);
+        : authorized(
+            HttpRequest.newBuilder(URI.create(address.replace(uri.getRawUserInfo() + "@", ""))),
+            user);
   }
 
-  public static HttpRequest.Builder authorized(HttpRequest.Builder request, String userAndPassword) {
-    return request.setHeader("Authorization", "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(UTF_8)));
+  public static HttpRequest.Builder authorized(
+      HttpRequest.Builder request, String userAndPassword) {
+    return request.setHeader(
+        "Authorization",
+        "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(UTF_8)));
   }
 
   /** The time-out covers the whole exchange, which a request's own does not. */
-  public static <T> HttpResponse<T> send(HttpClient client, HttpRequest request, HttpResponse.BodyHandler<T> body, Duration timeout)
+  public static <T> HttpResponse<T> send(
+      HttpClient client, HttpRequest request, HttpResponse.BodyHandler<T> body, Duration timeout)
       throws IOException, InterruptedException {
     CompletableFuture<HttpResponse<T>> response = client.sendAsync(request, body);
     try {

@@ -1,16 +1,16 @@
 package io.giveway.spark.internal.stream;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.giveway.clustering.internal.Json;
 import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hudi.exception.HoodieIOException;
 import java.io.IOException;
 import java.io.InputStream;
-import io.giveway.clustering.internal.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import java.io.OutputStream;
-import org.apache.hadoop.fs.Path;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hudi.exception.HoodieIOException;
 
 /** A folder of ours in a query's checkpoint. Its files are written once, whole or not at all. */
 record CheckpointFolder(FileSystem fs, Path path) {
@@ -26,7 +26,10 @@ record CheckpointFolder(FileSystem fs, Path path) {
     return io(
         () -> {
           try {
-            return Stream.of(fs.listStatus(path)).map(entry -> entry.getPath().getName()).sorted().toList();
+            return Stream.of(fs.listStatus(path))
+                .map(entry -> entry.getPath().getName())
+                .sorted()
+                .toList();
           } catch (FileNotFoundException absent) {
             return List.of();
           }

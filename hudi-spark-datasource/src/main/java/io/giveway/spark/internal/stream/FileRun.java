@@ -1,19 +1,20 @@
 package io.giveway.spark.internal.stream;
-import org.apache.spark.sql.Dataset;
+
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.internal.partition.EventTimes;
-import io.giveway.spark.internal.session.Frames;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
 import io.giveway.spark.internal.partition.PartitionCommit;
+import io.giveway.spark.internal.partition.Tracker;
 import io.giveway.spark.internal.rolling.RollingFiles;
 import io.giveway.spark.internal.rolling.RollingState;
-import org.apache.spark.sql.Row;
+import io.giveway.spark.internal.session.Frames;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.Step;
-import io.giveway.spark.internal.partition.Tracker;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One run of a query into rolling files. A file is published only from a state that counts. */
 final class FileRun implements QuerySink.Run {
@@ -30,7 +31,14 @@ final class FileRun implements QuerySink.Run {
   /** The state of a batch whose checkpoint is not yet known to be complete. */
   private Optional<FileStates.State> pending = Optional.empty();
 
-  FileRun(QueryRun query, FileStates states, Lines lines, RollingFiles files, String folder, Optional<PartitionCommit> partitions, Settings settings) {
+  FileRun(
+      QueryRun query,
+      FileStates states,
+      Lines lines,
+      RollingFiles files,
+      String folder,
+      Optional<PartitionCommit> partitions,
+      Settings settings) {
     this.query = query;
     this.states = states;
     this.lines = lines;
@@ -70,13 +78,19 @@ final class FileRun implements QuerySink.Run {
 
   @Override
   public void idle() {
-    partitions.ifPresent(commit -> commit.whenIdle(() -> completePartitions(Tracker.Input.CAUGHT_UP)));
+    partitions.ifPresent(
+        commit -> commit.whenIdle(() -> completePartitions(Tracker.Input.CAUGHT_UP)));
   }
 
   @Override
   public void finish() {
     roll(current.files().rollAll());
-    partitions.ifPresent(commit -> commit.finish(Tracker.Input.ENDED, () -> completePartitions(Tracker.Input.ENDED), query::isAborted));
+    partitions.ifPresent(
+        commit ->
+            commit.finish(
+                Tracker.Input.ENDED,
+                () -> completePartitions(Tracker.Input.ENDED),
+                query::isAborted));
   }
 
   @Override
@@ -91,7 +105,10 @@ final class FileRun implements QuerySink.Run {
         }
       }
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      LOG.warn("Some files in {} are not published yet; the query's next start does that", current.files().folder(), e);
+      LOG.warn(
+          "Some files in {} are not published yet; the query's next start does that",
+          current.files().folder(),
+          e);
     } finally {
       partitions.ifPresent(PartitionCommit::close);
     }
@@ -106,10 +123,17 @@ final class FileRun implements QuerySink.Run {
   }
 
   /** A complete partition's files roll with it, so that its rows are visible before its event. */
-  private FileStates.State advance(long batch, RollingFiles.Written written, EventTimes times, Tracker.Input input) {
+  private FileStates.State advance(
+      long batch, RollingFiles.Written written, EventTimes times, Tracker.Input input) {
     PartitionCommit.Next next =
-        partitions.map(commit -> commit.next(current.partitions(), written.partitions(), times, input)).orElse(new PartitionCommit.Next(current.partitions(), List.of()));
-    return new FileStates.State(current.number() + 1, batch, written.state().roll(file -> next.complete().contains(file.partition())), next.state());
+        partitions
+            .map(commit -> commit.next(current.partitions(), written.partitions(), times, input))
+            .orElse(new PartitionCommit.Next(current.partitions(), List.of()));
+    return new FileStates.State(
+        current.number() + 1,
+        batch,
+        written.state().roll(file -> next.complete().contains(file.partition())),
+        next.state());
   }
 
   private void settle(long completed) {
@@ -123,7 +147,12 @@ final class FileRun implements QuerySink.Run {
   }
 
   private void completePartitions(Tracker.Input input) {
-    FileStates.State next = advance(current.batch(), new RollingFiles.Written(current.files(), Set.of()), EventTimes.NONE, input);
+    FileStates.State next =
+        advance(
+            current.batch(),
+            new RollingFiles.Written(current.files(), Set.of()),
+            EventTimes.NONE,
+            input);
     change(next.files(), next.partitions());
   }
 
@@ -136,7 +165,9 @@ final class FileRun implements QuerySink.Run {
   /** Between batches Spark writes no checkpoint, so a change is stored before it takes effect. */
   private void change(RollingState nextFiles, String nextPartitions) {
     FileStates.State next = current.next(nextFiles, nextPartitions);
-    current = current.next(current.files(), current.partitions()); // A failed save may have used the number.
+    current =
+        current.next(
+            current.files(), current.partitions()); // A failed save may have used the number.
     states.save(next);
     adopt(next);
   }

@@ -1,14 +1,17 @@
 package io.giveway.spark.internal.stream;
-import org.apache.spark.sql.sources.DataSourceRegister;
-import org.apache.spark.sql.streaming.OutputMode;
+
+import io.giveway.clustering.internal.Scala;
 import io.giveway.clustering.internal.config.Platform;
 import org.apache.spark.sql.SQLContext;
-import io.giveway.clustering.internal.Scala;
-import scala.collection.Seq;
 import org.apache.spark.sql.execution.streaming.Sink;
+import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.sources.StreamSinkProvider;
+import org.apache.spark.sql.streaming.OutputMode;
+import scala.collection.Seq;
 
-/** {@code format("giveway-files")}. Spark builds this class in every session, with or without Hudi. */
+/**
+ * {@code format("giveway-files")}. Spark builds this class in every session, with or without Hudi.
+ */
 public final class FileSinkProvider implements StreamSinkProvider, DataSourceRegister {
   @Override
   public String shortName() {
@@ -16,7 +19,11 @@ public final class FileSinkProvider implements StreamSinkProvider, DataSourceReg
   }
 
   @Override
-  public Sink createSink(SQLContext sql, scala.collection.immutable.Map<String, String> options, Seq<String> partitionColumns, OutputMode mode) {
+  public Sink createSink(
+      SQLContext sql,
+      scala.collection.immutable.Map<String, String> options,
+      Seq<String> partitionColumns,
+      OutputMode mode) {
     Platform.prepare();
     return FileSink.of(sql.sparkSession(), Scala.map(options), Scala.list(partitionColumns), mode);
   }

@@ -1,11 +1,12 @@
 package io.giveway.spark.internal.stream;
-import io.giveway.clustering.internal.Json;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.giveway.clustering.internal.Json;
+import io.giveway.spark.internal.rolling.RollingState;
 import java.util.List;
 import java.util.Locale;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import io.giveway.spark.internal.rolling.RollingState;
 
 /**
  * The file sink's states in the checkpoint. Each has a file of its own, and an older one is deleted
@@ -28,11 +29,18 @@ record FileStates(CheckpointFolder folder) {
   Optional<State> restore(long completed) {
     List<State> states = names().stream().map(this::read).toList();
     Optional<State> oldest = states.stream().findFirst();
-    return states.stream().filter(state -> state.batch() <= completed).reduce((a, b) -> b).or(() -> oldest);
+    return states.stream()
+        .filter(state -> state.batch() <= completed)
+        .reduce((a, b) -> b)
+        .or(() -> oldest);
   }
 
   void save(State state) {
-    ObjectNode json = Json.versioned().put("number", state.number()).put("batch", state.batch()).put("partitions", state.partitions());
+    ObjectNode json =
+        Json.versioned()
+            .put("number", state.number())
+            .put("batch", state.batch())
+            .put("partitions", state.partitions());
     folder.write(name(state), json.set("files", state.files().toJson()));
   }
 
@@ -42,7 +50,11 @@ record FileStates(CheckpointFolder folder) {
 
   private State read(String name) {
     JsonNode json = folder.read(name);
-    return new State(json.path("number").asLong(), json.path("batch").asLong(), RollingState.fromJson(json.path("files")), json.path("partitions").asText());
+    return new State(
+        json.path("number").asLong(),
+        json.path("batch").asLong(),
+        RollingState.fromJson(json.path("files")),
+        json.path("partitions").asText());
   }
 
   private List<String> names() {

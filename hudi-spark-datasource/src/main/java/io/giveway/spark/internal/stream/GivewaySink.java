@@ -1,18 +1,18 @@
 package io.giveway.spark.internal.stream;
 
+import io.giveway.clustering.internal.Scala;
+import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.spark.internal.service.Counters;
-import org.apache.hudi.HoodieStreamingSink;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import io.giveway.spark.internal.session.Sessions;
+import io.giveway.spark.internal.write.TableWriter;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.sql.streaming.OutputMode;
+import org.apache.hudi.HoodieStreamingSink;
 import org.apache.spark.sql.SaveMode;
-import io.giveway.clustering.internal.Scala;
-import io.giveway.spark.internal.session.Sessions;
 import org.apache.spark.sql.SparkSession;
-import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.spark.internal.write.TableWriter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.streaming.WriteToStream;
+import org.apache.spark.sql.streaming.OutputMode;
 
 /** The sink that stands in for Hudi's when a stream uses Giveway. */
 public final class GivewaySink extends QuerySink {
@@ -30,17 +30,30 @@ public final class GivewaySink extends QuerySink {
     if (!(stream.sink() instanceof HoodieStreamingSink stock)) {
       return Optional.empty();
     }
-    Map<String, String> options = SinkOptions.resolve(Scala.map(stock.org$apache$hudi$HoodieStreamingSink$$options), stream.inputQuery());
+    Map<String, String> options =
+        SinkOptions.resolve(
+            Scala.map(stock.org$apache$hudi$HoodieStreamingSink$$options), stream.inputQuery());
     String path = stock.org$apache$hudi$HoodieStreamingSink$$options.apply("path");
-    SaveMode mode = stream.outputMode().equals(OutputMode.Complete()) ? SaveMode.Overwrite : SaveMode.Append;
-    return TableSetup.ofWrite(path, Sessions.hadoop(spark), options, Sessions.options(spark, Scala.optional(stream.catalogTable())))
+    SaveMode mode =
+        stream.outputMode().equals(OutputMode.Complete()) ? SaveMode.Overwrite : SaveMode.Append;
+    return TableSetup.ofWrite(
+            path,
+            Sessions.hadoop(spark),
+            options,
+            Sessions.options(spark, Scala.optional(stream.catalogTable())))
         .map(
             setup -> {
               TableWriter.Destination to = new TableWriter.Destination(setup, options, mode);
               SinkOptions.check(spark, to, stream);
               return stream.copy(
-                  stream.name(), stream.resolvedCheckpointLocation(), new GivewaySink(spark, to), stream.outputMode(),
-                  stream.deleteCheckpointOnStop(), stream.inputQuery(), stream.catalogAndIdent(), stream.catalogTable());
+                  stream.name(),
+                  stream.resolvedCheckpointLocation(),
+                  new GivewaySink(spark, to),
+                  stream.outputMode(),
+                  stream.deleteCheckpointOnStop(),
+                  stream.inputQuery(),
+                  stream.catalogAndIdent(),
+                  stream.catalogTable());
             });
   }
 

@@ -1,18 +1,18 @@
 package io.giveway.spark.internal.stream;
 
-import java.util.stream.Collectors;
-import org.apache.spark.sql.Dataset;
 import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hudi.exception.HoodieIOException;
 import java.io.IOException;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.api.java.JavaRDD;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hudi.exception.HoodieIOException;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -36,14 +36,21 @@ final class KeptRows {
   Optional<Manifest> write(Dataset<Row> rows, CheckpointFolder folder) {
     org.apache.spark.util.LongAccumulator count = session.sparkContext().longAccumulator();
     JavaRDD<InternalRow> counted =
-        rows.queryExecution().toRdd().toJavaRDD()
+        rows.queryExecution()
+            .toRdd()
+            .toJavaRDD()
             .map(
                 row -> {
                   count.add(1);
                   return row;
                 });
-    session.internalCreateDataFrame(counted.rdd(), numbered(rows.schema()), false).write().parquet(folder.path().toString());
-    return count.isZero() ? Optional.empty() : Optional.of(new Manifest(rows.schema(), files(folder)));
+    session
+        .internalCreateDataFrame(counted.rdd(), numbered(rows.schema()), false)
+        .write()
+        .parquet(folder.path().toString());
+    return count.isZero()
+        ? Optional.empty()
+        : Optional.of(new Manifest(rows.schema(), files(folder)));
   }
 
   /** Empty if any file is gone. */
@@ -51,9 +58,15 @@ final class KeptRows {
     if (!files(folder).equals(kept.files())) { // guard: rows-gone
       return Optional.empty();
     }
-    Dataset<Row> stored = session.read().schema(numbered(kept.schema())).option("__globPaths__", "false").parquet(folder.path().toString());
+    Dataset<Row> stored =
+        session
+            .read()
+            .schema(numbered(kept.schema()))
+            .option("__globPaths__", "false")
+            .parquet(folder.path().toString());
     // Parquet makes every column nullable, which would change the table's schema.
-    return Optional.of(session.internalCreateDataFrame(stored.queryExecution().toRdd(), kept.schema(), false));
+    return Optional.of(
+        session.internalCreateDataFrame(stored.queryExecution().toRdd(), kept.schema(), false));
   }
 
   /** Not every name of a column is one that Parquet takes. */
@@ -67,7 +80,8 @@ final class KeptRows {
 
   private static Map<String, Long> files(CheckpointFolder folder) {
     try {
-      return Stream.of(folder.fs().listStatus(folder.path(), file -> file.getName().startsWith("part-")))
+      return Stream.of(
+              folder.fs().listStatus(folder.path(), file -> file.getName().startsWith("part-")))
           .collect(Collectors.toMap(file -> file.getPath().getName(), FileStatus::getLen));
     } catch (FileNotFoundException gone) {
       return Map.of();

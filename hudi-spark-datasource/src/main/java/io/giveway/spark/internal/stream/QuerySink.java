@@ -1,17 +1,17 @@
 package io.giveway.spark.internal.stream;
 
-import java.util.function.Consumer;
 import io.giveway.spark.internal.service.Counters;
-import org.apache.spark.sql.Dataset;
 import java.io.InterruptedIOException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.apache.spark.sql.connector.read.streaming.ReportsSinkMetrics;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.execution.streaming.Sink;
-import org.apache.spark.sql.SparkSession;
 import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.read.streaming.ReportsSinkMetrics;
+import org.apache.spark.sql.execution.streaming.Sink;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sink that hears of its query's whole life. Spark tells a sink only of batches. But the query's
@@ -19,7 +19,9 @@ import java.io.UncheckedIOException;
  * when the query ends: {@link QueryRun} joins those.
  */
 abstract class QuerySink implements Sink, ReportsSinkMetrics {
-  /** One run of the query, from its first trigger to its end. All calls are on the query's thread. */
+  /**
+   * One run of the query, from its first trigger to its end. All calls are on the query's thread.
+   */
   interface Run {
     void write(long batch, Dataset<Row> rows);
 
@@ -74,7 +76,8 @@ abstract class QuerySink implements Sink, ReportsSinkMetrics {
   }
 
   private void drive(Consumer<Running> step) {
-    QueryRun query = running == null ? QueryRun.current(spark) : Objects.requireNonNull(running).query();
+    QueryRun query =
+        running == null ? QueryRun.current(spark) : Objects.requireNonNull(running).query();
     try {
       step.accept(running(query));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.

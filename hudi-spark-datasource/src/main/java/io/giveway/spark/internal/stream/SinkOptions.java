@@ -1,24 +1,24 @@
 package io.giveway.spark.internal.stream;
 
-import org.apache.spark.sql.catalyst.plans.logical.EventTimeWatermark;
-import io.giveway.spark.internal.partition.EventTimes;
 import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.Scala;
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.PartitionOptions;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.spark.internal.ingest.TableOutput;
+import io.giveway.spark.internal.partition.EventTimes;
+import io.giveway.spark.internal.partition.PartitionCommit;
+import io.giveway.spark.internal.session.SaveModes;
+import io.giveway.spark.internal.write.TableWriter;
 import java.util.HashMap;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Map;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.spark.internal.partition.PartitionCommit;
-import io.giveway.clustering.internal.config.PartitionOptions;
 import org.apache.spark.sql.Row;
-import io.giveway.spark.internal.session.SaveModes;
-import io.giveway.clustering.internal.Scala;
-import io.giveway.clustering.internal.config.Settings;
 import org.apache.spark.sql.SparkSession;
-import io.giveway.spark.internal.ingest.TableOutput;
-import io.giveway.spark.internal.write.TableWriter;
-import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.catalyst.plans.logical.EventTimeWatermark;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.streaming.WriteToStream;
+import org.apache.spark.sql.types.TimestampType;
 
 /** A sink's options, with those that the query implies. */
 final class SinkOptions {
@@ -32,8 +32,11 @@ final class SinkOptions {
     String semantics = Options.SEMANTICS.key();
     given.forEach(
         (key, value) -> {
-          if (key.equalsIgnoreCase(ALIAS) && !options.computeIfAbsent(semantics, absent -> value).equalsIgnoreCase(value)) {
-            throw new GivewayException("Options %s and %s are the same option, with different values. Keep one.".formatted(ALIAS, semantics));
+          if (key.equalsIgnoreCase(ALIAS)
+              && !options.computeIfAbsent(semantics, absent -> value).equalsIgnoreCase(value)) {
+            throw new GivewayException(
+                "Options %s and %s are the same option, with different values. Keep one."
+                    .formatted(ALIAS, semantics));
           }
         });
     if (PartitionCommit.isOn(Settings.of(options))) {
@@ -43,8 +46,11 @@ final class SinkOptions {
           .filter(mark -> mark.eventTime().dataType() instanceof TimestampType)
           .ifPresent(
               mark -> {
-                options.putIfAbsent(PartitionOptions.EVENT_TIME_FIELD.key(), mark.eventTime().name());
-                options.putIfAbsent(PartitionOptions.LATENESS.key(), EventTimeWatermark.getDelayMs(mark.delay()) + " ms");
+                options.putIfAbsent(
+                    PartitionOptions.EVENT_TIME_FIELD.key(), mark.eventTime().name());
+                options.putIfAbsent(
+                    PartitionOptions.LATENESS.key(),
+                    EventTimeWatermark.getDelayMs(mark.delay()) + " ms");
               });
     }
     return options;
@@ -66,7 +72,9 @@ final class SinkOptions {
       throw wiping("EXACTLY_ONCE");
     }
     // Under the session's default location, a query without a name gets a new folder at each start.
-    boolean named = stream.name() != null || to.options().keySet().stream().anyMatch("checkpointLocation"::equalsIgnoreCase);
+    boolean named =
+        stream.name() != null
+            || to.options().keySet().stream().anyMatch("checkpointLocation"::equalsIgnoreCase);
     if (stream.deleteCheckpointOnStop() || !named) {
       throw new GivewayException(
           "Option %s is EXACTLY_ONCE, but the query's checkpoint is a temporary one, which a restart would not find. Set checkpointLocation to a durable folder."
@@ -74,7 +82,8 @@ final class SinkOptions {
     }
     if (settings.get(Options.IGNORE_FAILED_BATCH)) {
       throw new GivewayException(
-          "Option %s drops batches, which EXACTLY_ONCE never does. Remove one of the two.".formatted(Options.IGNORE_FAILED_BATCH.key()));
+          "Option %s drops batches, which EXACTLY_ONCE never does. Remove one of the two."
+              .formatted(Options.IGNORE_FAILED_BATCH.key()));
     }
   }
 

@@ -1,14 +1,14 @@
 package io.giveway.spark.internal.stream;
 
-import org.apache.spark.sql.types.DataType;
-import io.giveway.spark.internal.partition.EventTimes;
-import io.giveway.clustering.internal.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Set;
+import io.giveway.clustering.internal.Json;
+import io.giveway.spark.internal.partition.EventTimes;
 import io.giveway.spark.internal.write.Staged;
-import org.apache.spark.sql.types.StructType;
+import java.util.Set;
 import java.util.TreeMap;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 
 /** What the checkpoint holds of a batch between its staging and its publishing. */
 record StagedBatch(long batch, Staged commit, KeptRows.Manifest rows, EventTimes times) {
@@ -23,7 +23,9 @@ record StagedBatch(long batch, Staged commit, KeptRows.Manifest rows, EventTimes
     return new StagedBatch(
         json.path("batch").asLong(),
         Staged.fromJson(json.path("commit")),
-        new KeptRows.Manifest((StructType) DataType.fromJson(json.path("rowSchema").asText()), Json.numbers(json.path("rowFiles"))),
+        new KeptRows.Manifest(
+            (StructType) DataType.fromJson(json.path("rowSchema").asText()),
+            Json.numbers(json.path("rowFiles"))),
         new EventTimes(Json.numbers(json.path("eventTimes")), Set.of()));
   }
 }

@@ -1,23 +1,24 @@
 package io.giveway.spark.internal.stream;
 
-import org.apache.hudi.common.util.CommitUtils;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hudi.DataSourceWriteOptions;
-import java.io.FileNotFoundException;
 import io.giveway.clustering.internal.table.GuardedTable;
-import org.apache.hudi.exception.HoodieIOException;
-import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.HoodieStreamingSink;
+import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.spark.internal.write.WriterState;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import io.giveway.clustering.internal.table.Timeline;
-import io.giveway.spark.internal.write.WriterState;
+import org.apache.hudi.DataSourceWriteOptions;
+import org.apache.hudi.HoodieStreamingSink;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.util.CommitUtils;
+import org.apache.hudi.exception.HoodieIOException;
 
 /** Tells whether Hudi's own sink has committed a batch, before the query came to Giveway's. */
 final class StockMarks {
-  private static final String IDENTIFIER = "hoodie.datasource.write.streaming.checkpoint.identifier";
+  private static final String IDENTIFIER =
+      "hoodie.datasource.write.streaming.checkpoint.identifier";
 
   private final GuardedTable table;
   private final Path checkpoint;
@@ -30,12 +31,19 @@ final class StockMarks {
   boolean isCommitted(long batch) {
     Timeline timeline = table.timeline();
     return timeline.completed().stream()
-        .anyMatch(commit -> stockMark(timeline.metadata(commit).getExtraMetadata()).equals(Optional.of(batch)) && wasLoggedBefore(batch, timeline, commit));
+        .anyMatch(
+            commit ->
+                stockMark(timeline.metadata(commit).getExtraMetadata()).equals(Optional.of(batch))
+                    && wasLoggedBefore(batch, timeline, commit));
   }
 
   /** Giveway's commits have the stock mark too, so that a user can go back. They do not count. */
   private Optional<Long> stockMark(Map<String, String> metadata) {
-    String identifier = table.settings().text(IDENTIFIER).orElse(DataSourceWriteOptions.STREAMING_CHECKPOINT_IDENTIFIER().defaultValue());
+    String identifier =
+        table
+            .settings()
+            .text(IDENTIFIER)
+            .orElse(DataSourceWriteOptions.STREAMING_CHECKPOINT_IDENTIFIER().defaultValue());
     return Optional.ofNullable(metadata.get(HoodieStreamingSink.SINK_CHECKPOINT_KEY()))
         .filter(mark -> !metadata.containsKey(WriterState.MARK))
         .flatMap(mark -> CommitUtils.readCheckpointValue(mark, identifier).toJavaOptional())

@@ -1,23 +1,25 @@
 package io.giveway.spark.internal.stream;
 
-import io.giveway.spark.internal.service.Counters;
-import org.apache.spark.sql.Dataset;
-import java.time.Duration;
-import io.giveway.spark.internal.partition.EventTimes;
-import io.giveway.spark.internal.session.Frames;
-import io.giveway.spark.internal.ingest.Ingestion;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.spark.internal.ingest.Ingestion;
+import io.giveway.spark.internal.partition.EventTimes;
 import io.giveway.spark.internal.partition.PartitionCommit;
+import io.giveway.spark.internal.partition.Tracker;
+import io.giveway.spark.internal.service.Counters;
+import io.giveway.spark.internal.session.Frames;
+import io.giveway.spark.internal.write.TableWriter;
+import java.time.Duration;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.spark.internal.write.TableWriter;
-import io.giveway.spark.internal.partition.Tracker;
-import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One run of a query into a table, in either semantics. Both restore what an earlier run staged. */
+/**
+ * One run of a query into a table, in either semantics. Both restore what an earlier run staged.
+ */
 final class TableRun implements QuerySink.Run {
   private static final Logger LOG = LoggerFactory.getLogger(TableRun.class);
 
@@ -39,7 +41,8 @@ final class TableRun implements QuerySink.Run {
     twoPhase.settle(batch - 1, () -> Duration.ZERO);
     boolean mayBeStocks = firstBatch;
     firstBatch = false;
-    if (batch <= ingestion.lastBatch() || (mayBeStocks && isStocks(batch))) { // guard: replayed-batch
+    if (batch <= ingestion.lastBatch()
+        || (mayBeStocks && isStocks(batch))) { // guard: replayed-batch
       LOG.info("Batch {} is already in {}, and is skipped", batch, setup.path());
       return;
     }
@@ -81,7 +84,10 @@ final class TableRun implements QuerySink.Run {
         settle();
       }
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      LOG.warn("The last batch of {} is not published yet; the query's next start does that", setup.path(), e);
+      LOG.warn(
+          "The last batch of {} is not published yet; the query's next start does that",
+          setup.path(),
+          e);
     }
   }
 
@@ -90,6 +96,10 @@ final class TableRun implements QuerySink.Run {
   }
 
   private boolean isStocks(long batch) {
-    return ingestion.writer().table().filter(table -> new StockMarks(table, query.checkpoint().path()).isCommitted(batch)).isPresent();
+    return ingestion
+        .writer()
+        .table()
+        .filter(table -> new StockMarks(table, query.checkpoint().path()).isCommitted(batch))
+        .isPresent();
   }
 }

@@ -1,31 +1,31 @@
 package io.giveway.spark.internal.stream;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.Comparator;
-import org.apache.spark.sql.Dataset;
-import java.time.Duration;
-import io.giveway.spark.internal.partition.EventTimes;
-import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.spark.internal.ingest.Ingestion;
-import io.giveway.clustering.internal.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.Json;
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Rollbacks;
+import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.spark.internal.ingest.Ingestion;
+import io.giveway.spark.internal.partition.EventTimes;
+import io.giveway.spark.internal.write.Staged;
+import io.giveway.spark.internal.write.TableWriter;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import io.giveway.clustering.internal.table.Rollbacks;
-import org.apache.spark.sql.Row;
-import io.giveway.clustering.internal.config.Settings;
-import org.apache.spark.sql.SparkSession;
-import io.giveway.spark.internal.write.Staged;
-import io.giveway.clustering.internal.Step;
-import java.util.function.Supplier;
-import io.giveway.spark.internal.write.TableWriter;
-import io.giveway.clustering.internal.table.Timeline;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * The two-phase commit of a query. Each staging of a batch has a folder in the checkpoint, with the
@@ -48,7 +48,8 @@ final class TwoPhase {
   private boolean unsettled = true;
   private boolean restoring = true;
 
-  TwoPhase(SparkSession spark, Ingestion ingestion, Settings settings, CheckpointFolder checkpoint) {
+  TwoPhase(
+      SparkSession spark, Ingestion ingestion, Settings settings, CheckpointFolder checkpoint) {
     this.ingestion = ingestion;
     this.writer = ingestion.writer();
     this.settings = settings;
@@ -82,7 +83,17 @@ final class TwoPhase {
     Staged commit = Objects.requireNonNull(staged.get()).orElseThrow();
     Step.BATCH_WRITTEN.reach(commit.instant());
     folder.write(INFO, new StagedBatch(batch, commit, manifest.get(), times).toJson());
-    writer.asOwner((table, now) -> writer.log().ifPresent(log -> log.note(NOTE, Json.versioned().put("batch", batch).put("instant", commit.instant()))));
+    writer.asOwner(
+        (table, now) ->
+            writer
+                .log()
+                .ifPresent(
+                    log ->
+                        log.note(
+                            NOTE,
+                            Json.versioned()
+                                .put("batch", batch)
+                                .put("instant", commit.instant()))));
     Step.BATCH_STAGED.reach(commit.instant());
   }
 
@@ -94,7 +105,8 @@ final class TwoPhase {
     if (!unsettled) {
       return;
     }
-    List<String> names = root.names().stream().sorted(Comparator.comparingLong(TwoPhase::batchOf)).toList();
+    List<String> names =
+        root.names().stream().sorted(Comparator.comparingLong(TwoPhase::batchOf)).toList();
     if (restoring && !names.isEmpty()) {
       Step.RESTORING.reach("");
     }
@@ -113,14 +125,18 @@ final class TwoPhase {
     rollBack(names);
     // An orphan's rows stay until its replay is in: a stale driver may yet complete its checkpoint.
     names.stream().filter(name -> batchOf(name) <= ingestion.lastBatch()).forEach(root::delete);
-    unsettled = names.stream().anyMatch(name -> batchOf(name) > ingestion.lastBatch() && batchOf(name) > completed);
+    unsettled =
+        names.stream()
+            .anyMatch(name -> batchOf(name) > ingestion.lastBatch() && batchOf(name) > completed);
     restoring = false;
   }
 
   /** Any staging of a batch will do. One whose instant is still there saves writing it again. */
   private void publish(List<CheckpointFolder> stagings, Supplier<Duration> gap) {
     Map<StagedBatch, CheckpointFolder> found = new LinkedHashMap<>();
-    stagings.stream().filter(folder -> folder.names().contains(INFO)).forEach(folder -> found.put(StagedBatch.fromJson(folder.read(INFO)), folder));
+    stagings.stream()
+        .filter(folder -> folder.names().contains(INFO))
+        .forEach(folder -> found.put(StagedBatch.fromJson(folder.read(INFO)), folder));
     Optional<StagedBatch> chosen =
         found.keySet().stream().max(Comparator.comparing(one -> one.commit().instant()));
     if (chosen.isEmpty()) {
@@ -131,9 +147,19 @@ final class TwoPhase {
     Step.BATCH_CHECKPOINTED.reach(instant);
     CheckpointFolder folder = Objects.requireNonNull(found.get(staged));
     Supplier<Dataset<Row>> rows =
-        () -> kept.read(staged.rows(), folder.child(ROWS))
-            .orElseThrow(() -> lost(staged.batch(), instant, "its instant was rolled back and its rows in %s are gone".formatted(folder.path())));
-    writer.publish(ingestion.batch(staged.batch(), rows, staged.times(), UnaryOperator.identity()), staged.commit(), staged.rows().schema());
+        () ->
+            kept.read(staged.rows(), folder.child(ROWS))
+                .orElseThrow(
+                    () ->
+                        lost(
+                            staged.batch(),
+                            instant,
+                            "its instant was rolled back and its rows in %s are gone"
+                                .formatted(folder.path())));
+    writer.publish(
+        ingestion.batch(staged.batch(), rows, staged.times(), UnaryOperator.identity()),
+        staged.commit(),
+        staged.rows().schema());
     Step.BATCH_PUBLISHED.reach(instant);
     ingestion.afterCommit(gap.get());
   }
@@ -142,17 +168,24 @@ final class TwoPhase {
     JsonNode note = writer.log().map(log -> log.note(NOTE)).orElse(Json.object());
     long batch = note.path("batch").asLong(-1);
     if (batch > ingestion.lastBatch() && batch <= completed) { // guard: staging-gone
-      throw lost(batch, note.path("instant").asText(), "its files in %s are gone".formatted(root.path()));
+      throw lost(
+          batch, note.path("instant").asText(), "its files in %s are gone".formatted(root.path()));
     }
   }
 
   private void rollBack(List<String> names) {
     List<String> instants =
-        names.stream().flatMap(name -> root.child(name).names().stream())
-            .filter(file -> file.startsWith(STARTED)).map(file -> file.substring(STARTED.length())).toList();
-    Optional<Timeline> seen = instants.isEmpty() ? Optional.empty() : writer.table().map(GuardedTable::timeline);
+        names.stream()
+            .flatMap(name -> root.child(name).names().stream())
+            .filter(file -> file.startsWith(STARTED))
+            .map(file -> file.substring(STARTED.length()))
+            .toList();
+    Optional<Timeline> seen =
+        instants.isEmpty() ? Optional.empty() : writer.table().map(GuardedTable::timeline);
     for (String instant : instants) {
-      if (seen.flatMap(now -> now.find(instant)).filter(found -> !found.isCompleted()).isPresent()) {
+      if (seen.flatMap(now -> now.find(instant))
+          .filter(found -> !found.isCompleted())
+          .isPresent()) {
         writer.asOwner((table, now) -> new Rollbacks(table).removeWrite(now, instant));
       }
     }
@@ -163,10 +196,18 @@ final class TwoPhase {
         ("Batch %1$d is in the checkpoint but not in the table: it was staged as instant %2$s, and %3$s."
                 + " To have the source replay it, delete commits/%1$d and every later file of commits and offsets in %4$s, and start again."
                 + " To go on without its rows, delete %5$s and %6$s.")
-            .formatted(batch, instant, how, root.path().getParent(), root.path(), writer.log().map(log -> log.pathOf(NOTE)).orElse("nothing else")));
+            .formatted(
+                batch,
+                instant,
+                how,
+                root.path().getParent(),
+                root.path(),
+                writer.log().map(log -> log.pathOf(NOTE)).orElse("nothing else")));
   }
 
   private static long batchOf(String name) {
-    return name.matches("\\d{1,18}-.*") ? Long.parseLong(name.substring(0, name.indexOf('-'))) : Long.MAX_VALUE;
+    return name.matches("\\d{1,18}-.*")
+        ? Long.parseLong(name.substring(0, name.indexOf('-')))
+        : Long.MAX_VALUE;
   }
 }

@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.write;
 
-import java.util.function.BiFunction;
-import org.apache.spark.sql.Dataset;
-import org.apache.hudi.common.model.HoodieCommitMetadata;
 import java.util.Map;
-import org.apache.spark.sql.Row;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /**
  * What goes into one commit.

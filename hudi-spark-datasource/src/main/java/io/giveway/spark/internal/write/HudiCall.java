@@ -1,23 +1,23 @@
 package io.giveway.spark.internal.write;
 
-import org.apache.spark.sql.Dataset;
+import io.giveway.clustering.internal.Scala;
+import io.giveway.clustering.internal.write.WriteAttempt;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.HashMap;
-import org.apache.hudi.common.config.HoodieConfig;
-import org.apache.hudi.exception.HoodieException;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
 import org.apache.hudi.HoodieSparkSqlWriter;
 import org.apache.hudi.HoodieSparkSqlWriterInternal;
+import org.apache.hudi.client.SparkRDDWriteClient;
+import org.apache.hudi.common.config.HoodieConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
-import java.lang.reflect.InvocationTargetException;
-import java.util.Map;
-import java.lang.reflect.Method;
-import org.apache.hadoop.fs.Path;
+import org.apache.hudi.exception.HoodieException;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
-import io.giveway.clustering.internal.Scala;
-import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
-import io.giveway.clustering.internal.write.WriteAttempt;
 
 /**
  * Calls Hudi's datasource writer with a client of ours. Hudi derives a client's configuration from
@@ -29,14 +29,19 @@ public final class HudiCall {
 
   /** Hudi's writer would sync the metastore straight after a write that is only staged. */
   static final Map<String, String> NO_SYNC =
-      Map.of("hoodie.datasource.hive_sync.enable", "false", "hoodie.datasource.meta.sync.enable", "false");
+      Map.of(
+          "hoodie.datasource.hive_sync.enable",
+          "false",
+          "hoodie.datasource.meta.sync.enable",
+          "false");
 
   private final SparkSession spark;
   private final SaveMode mode;
   private final Map<String, String> options;
   private final WriteAttempt attempt;
 
-  public HudiCall(SparkSession spark, SaveMode mode, Map<String, String> given, WriteAttempt attempt) {
+  public HudiCall(
+      SparkSession spark, SaveMode mode, Map<String, String> given, WriteAttempt attempt) {
     this.spark = spark;
     this.mode = mode;
     this.attempt = attempt;
@@ -48,7 +53,8 @@ public final class HudiCall {
 
   /** The configuration under which Hudi would write such rows. Creates the table if need be. */
   public HoodieWriteConfig config(Dataset<Row> rows) {
-    HoodieWriteConfig config = attempt.interceptConfig(() -> call(rows, Map.of(SERVER, "false"), scala.Option.empty()));
+    HoodieWriteConfig config =
+        attempt.interceptConfig(() -> call(rows, Map.of(SERVER, "false"), scala.Option.empty()));
     config.setValue(SERVER, options.get(SERVER));
     return config;
   }
@@ -72,23 +78,35 @@ public final class HudiCall {
           HoodieSparkSqlWriterInternal.class.getDeclaredMethod(
               "metaSync", SparkSession.class, HoodieConfig.class, Path.class, StructType.class);
       sync.setAccessible(true);
-      sync.invoke(new HoodieSparkSqlWriterInternal(), spark, config, new Path(config.getBasePath()), new StructType());
+      sync.invoke(
+          new HoodieSparkSqlWriterInternal(),
+          spark,
+          config,
+          new Path(config.getBasePath()),
+          new StructType());
     } catch (InvocationTargetException e) {
       throw new HoodieException("Metastore sync has failed", e.getCause());
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("This Hudi's datasource writer differs from that of 1.2.0", e);
+      throw new IllegalStateException(
+          "This Hudi's datasource writer differs from that of 1.2.0", e);
     }
   }
 
-  private boolean call(Dataset<Row> rows, Map<String, String> more, scala.Option<SparkRDDWriteClient<?>> client) {
+  private boolean call(
+      Dataset<Row> rows, Map<String, String> more, scala.Option<SparkRDDWriteClient<?>> client) {
     // Streaming, so no inline compaction by default; but without Hudi's async services.
     HoodieSparkSqlWriter.StreamingWriteParams streaming =
         new HoodieSparkSqlWriter.StreamingWriteParams(
             scala.Option.empty(), scala.Option.empty(), scala.Option.empty(), scala.Option.empty());
     return (Boolean)
         HoodieSparkSqlWriter.write(
-                spark.sqlContext(), mode, Scala.plus(Scala.immutable(options), more), rows,
-                scala.Option.apply(streaming), client, scala.Option.empty())
+                spark.sqlContext(),
+                mode,
+                Scala.plus(Scala.immutable(options), more),
+                rows,
+                scala.Option.apply(streaming),
+                client,
+                scala.Option.empty())
             ._1();
   }
 }

@@ -1,24 +1,24 @@
 package io.giveway.spark.internal.write;
 
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import org.apache.hudi.common.model.HoodieDeltaWriteStat;
-import org.apache.hudi.common.model.HoodieWriteStat;
-import io.giveway.clustering.internal.Json;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.giveway.clustering.internal.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import com.fasterxml.jackson.annotation.PropertyAccessor;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import com.fasterxml.jackson.core.type.TypeReference;
+import org.apache.hudi.common.model.HoodieDeltaWriteStat;
+import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
 
 /**
@@ -48,21 +48,32 @@ public record Staged(
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   public ObjectNode toJson() {
-    ObjectNode json = Json.object().put("instant", instant).put("action", action)
-        .put("operation", operation.name()).put("schema", schema).put("baseline", baseline.orElse(null));
+    ObjectNode json =
+        Json.object()
+            .put("instant", instant)
+            .put("action", action)
+            .put("operation", operation.name())
+            .put("schema", schema)
+            .put("baseline", baseline.orElse(null));
     new TreeMap<>(extra).forEach(json.putObject("extra")::put);
     json.set("replaced", STATS.valueToTree(new TreeMap<>(replaced)));
     json.set("concurrent", STATS.valueToTree(new TreeSet<>(concurrent)));
     ArrayNode files = json.putArray("stats");
-    stats.forEach(stat -> files.addObject().put("log", stat instanceof HoodieDeltaWriteStat).set("stat", STATS.valueToTree(stat)));
+    stats.forEach(
+        stat ->
+            files
+                .addObject()
+                .put("log", stat instanceof HoodieDeltaWriteStat)
+                .set("stat", STATS.valueToTree(stat)));
     return json;
   }
 
   public static Staged fromJson(JsonNode json) {
     List<HoodieWriteStat> stats = new ArrayList<>();
     for (JsonNode file : json.path("stats")) {
-      Class<? extends HoodieWriteStat> type = file.path("log").asBoolean() ? HoodieDeltaWriteStat.class : HoodieWriteStat.class;
-stats.add(STATS.convertValue(file.path("stat"), type));
+      Class<? extends HoodieWriteStat> type =
+          file.path("log").asBoolean() ? HoodieDeltaWriteStat.class : HoodieWriteStat.class;
+      stats.add(STATS.convertValue(file.path("stat"), type));
     }
     return new Staged(
         json.path("instant").asText(),
@@ -70,7 +81,8 @@ stats.add(STATS.convertValue(file.path("stat"), type));
         WriteOperationType.valueOf(json.path("operation").asText()),
         json.path("schema").asText(),
         Json.texts(json.path("extra")),
-        STATS.convertValue(json.path("replaced"), new TypeReference<Map<String, List<String>>>() {}),
+        STATS.convertValue(
+            json.path("replaced"), new TypeReference<Map<String, List<String>>>() {}),
         stats,
         Json.text(json, "baseline"),
         STATS.convertValue(json.path("concurrent"), new TypeReference<Set<String>>() {}));

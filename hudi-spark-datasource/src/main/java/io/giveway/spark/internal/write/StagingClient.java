@@ -1,18 +1,18 @@
 package io.giveway.spark.internal.write;
 
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import io.giveway.spark.internal.service.Counters;
-import org.apache.hudi.common.model.HoodieCommitMetadata;
-import org.apache.hudi.common.engine.HoodieEngineContext;
-import org.apache.hudi.table.HoodieTable;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
-import org.apache.hudi.config.HoodieWriteConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.hudi.common.util.Option;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.hudi.client.TableWriteStats;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.table.HoodieTable;
 
 /** A write client that does all but commit. */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Hudi's signatures.
@@ -22,7 +22,12 @@ final class StagingClient extends StreamClient {
   private final transient Consumer<String> started;
   private final transient Consumer<Staged> staged;
 
-  StagingClient(HoodieEngineContext context, HoodieWriteConfig config, Counters counters, Consumer<String> started, Consumer<Staged> staged) {
+  StagingClient(
+      HoodieEngineContext context,
+      HoodieWriteConfig config,
+      Counters counters,
+      Consumer<String> started,
+      Consumer<Staged> staged) {
     super(context, config, counters);
     this.started = started;
     this.staged = staged;
@@ -48,9 +53,16 @@ final class StagingClient extends StreamClient {
     try {
       staged.accept(
           new Staged(
-              instant, action, getOperationType(), Objects.requireNonNullElse(config.getSchema(), ""), extra.orElse(Map.of()), replaced,
+              instant,
+              action,
+              getOperationType(),
+              Objects.requireNonNullElse(config.getSchema(), ""),
+              extra.orElse(Map.of()),
+              replaced,
               stats.getDataTableWriteStats(),
-              lastCompletedTxnAndMetadata.toJavaOptional().map(last -> last.getLeft().requestedTime()),
+              lastCompletedTxnAndMetadata
+                  .toJavaOptional()
+                  .map(last -> last.getLeft().requestedTime()),
               pendingInflightAndRequestedInstants));
       return true;
     } finally {

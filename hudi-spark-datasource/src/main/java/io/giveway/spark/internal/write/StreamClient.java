@@ -1,30 +1,30 @@
 package io.giveway.spark.internal.write;
 
-import org.apache.hudi.client.BaseHoodieClient;
-import java.util.function.BiConsumer;
-import io.giveway.spark.internal.service.Counters;
 import io.giveway.clustering.internal.direct.DirectClient;
-import java.time.Duration;
+import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.spark.internal.service.Counters;
 import java.lang.reflect.Field;
-import org.apache.hudi.common.model.HoodieCommitMetadata;
-import org.apache.hudi.common.engine.HoodieEngineContext;
-import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.table.HoodieTable;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
-import org.apache.hudi.config.HoodieWriteConfig;
-import org.apache.spark.api.java.JavaRDD;
+import java.time.Duration;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.hudi.callback.common.WriteStatusValidator;
+import org.apache.hudi.client.BaseHoodieClient;
+import org.apache.hudi.client.TableWriteStats;
+import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.client.transaction.TransactionManager;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.Pair;
-import org.apache.hudi.client.TableWriteStats;
-import io.giveway.clustering.internal.table.Timeline;
-import org.apache.hudi.client.transaction.TransactionManager;
-import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.client.WriteStatus;
-import org.apache.hudi.callback.common.WriteStatusValidator;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.table.HoodieTable;
+import org.apache.spark.api.java.JavaRDD;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A stream's write client. It counts its waits for the lock, and can commit what another wrote. */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Hudi's signatures.
@@ -37,10 +37,13 @@ class StreamClient extends DirectClient {
     TransactionManager timed =
         new TransactionManager(txnManager.getLockManager(), true) {
           @Override
-          public void beginStateChange(Option<HoodieInstant> instant, Option<HoodieInstant> lastCompleted) {
+          public void beginStateChange(
+              Option<HoodieInstant> instant, Option<HoodieInstant> lastCompleted) {
             long began = System.nanoTime();
             super.beginStateChange(instant, lastCompleted);
-            counters.add(Counters.Counter.LOCK_WAIT_MS, Duration.ofNanos(System.nanoTime() - began).toMillis());
+            counters.add(
+                Counters.Counter.LOCK_WAIT_MS,
+                Duration.ofNanos(System.nanoTime() - began).toMillis());
           }
         };
     try {
@@ -64,12 +67,23 @@ class StreamClient extends DirectClient {
     WriteStatusValidator lenient =
         (rows, errors, failed) -> {
           if (errors > 0) {
-            LOG.error("{} of {} rows could not be written, and commit {} goes on without them as --commit-on-errors asks", errors, rows, instant);
+            LOG.error(
+                "{} of {} rows could not be written, and commit {} goes on without them as --commit-on-errors asks",
+                errors,
+                rows,
+                instant);
           }
           return true;
         };
     boolean onErrors = config.getProps().getBoolean(TableWriter.COMMIT_ON_ERRORS, false);
-    return super.commit(instant, statuses, extra, action, replaced, beforeCommit, onErrors ? Option.of(lenient) : validator);
+    return super.commit(
+        instant,
+        statuses,
+        extra,
+        action,
+        replaced,
+        beforeCommit,
+        onErrors ? Option.of(lenient) : validator);
   }
 
   /** Commits a staged instant as the client that wrote it would have. */
@@ -79,13 +93,30 @@ class StreamClient extends DirectClient {
     pendingInflightAndRequestedInstants = staged.concurrent();
     lastCompletedTxnAndMetadata =
         Option.fromJavaOptional(
-            staged.baseline()
-                .map(time -> now.find(time).orElseGet(() -> now.metaClient().createNewInstant(HoodieInstant.State.COMPLETED, staged.action(), time, time)))
+            staged
+                .baseline()
+                .map(
+                    time ->
+                        now.find(time)
+                            .orElseGet(
+                                () ->
+                                    now.metaClient()
+                                        .createNewInstant(
+                                            HoodieInstant.State.COMPLETED,
+                                            staged.action(),
+                                            time,
+                                            time)))
                 .map(instant -> Pair.of(instant, Map.<String, String>of())));
     heartbeatClient.start(staged.instant());
     commitStats(
-        staged.instant(), new TableWriteStats(staged.stats()), Option.of(staged.extra()), staged.action(), staged.replaced(),
-        Option.empty(), true, Option.empty());
+        staged.instant(),
+        new TableWriteStats(staged.stats()),
+        Option.of(staged.extra()),
+        staged.action(),
+        staged.replaced(),
+        Option.empty(),
+        true,
+        Option.empty());
   }
 
   /** Makes a commit without rows. */
@@ -95,8 +126,11 @@ class StreamClient extends DirectClient {
     HoodieTableMetaClient metaClient = table.getMetaClient();
     preWrite(instant, WriteOperationType.UPSERT, metaClient);
     String action = metaClient.getCommitActionType();
-    metaClient.getActiveTimeline()
-        .transitionRequestedToInflight(metaClient.createNewInstant(HoodieInstant.State.REQUESTED, action, instant), Option.empty());
+    metaClient
+        .getActiveTimeline()
+        .transitionRequestedToInflight(
+            metaClient.createNewInstant(HoodieInstant.State.REQUESTED, action, instant),
+            Option.empty());
     commitStats(instant, List.of(), Option.empty(), action);
   }
 }

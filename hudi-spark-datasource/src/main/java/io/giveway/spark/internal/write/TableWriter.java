@@ -1,40 +1,40 @@
 package io.giveway.spark.internal.write;
 
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.Failures;
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.clustering.internal.table.WriterLog;
+import io.giveway.clustering.internal.write.GuardedWrite;
+import io.giveway.clustering.internal.write.WriteAttempt;
+import io.giveway.spark.internal.service.Counters;
+import io.giveway.spark.internal.session.SaveModes;
+import io.giveway.spark.internal.session.Sessions;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import io.giveway.spark.internal.service.Counters;
-import org.apache.spark.sql.Dataset;
-import java.time.Duration;
-import io.giveway.clustering.internal.Failures;
 import java.util.function.Function;
-import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.write.GuardedWrite;
-import java.util.HashMap;
-import org.apache.hudi.common.engine.HoodieEngineContext;
-import org.apache.hudi.exception.HoodieException;
 import org.apache.hudi.HoodieSparkSqlWriter;
+import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.exception.HoodieException;
 import org.apache.hudi.exception.HoodieWriteConflictException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import io.giveway.clustering.internal.config.Options;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
-import io.giveway.spark.internal.session.SaveModes;
-import io.giveway.spark.internal.session.Sessions;
-import io.giveway.clustering.internal.config.Settings;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
-import io.giveway.clustering.internal.config.TableSetup;
-import java.util.concurrent.TimeUnit;
-import io.giveway.clustering.internal.table.Timeline;
-import io.giveway.clustering.internal.write.WriteAttempt;
-import io.giveway.clustering.internal.table.WriterLog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Commits one writer's batches, each at most once, with the stock sink's retries. */
 public final class TableWriter {
@@ -56,7 +56,12 @@ public final class TableWriter {
   public record Destination(TableSetup setup, Map<String, String> options, SaveMode mode) {}
 
   /** Takes the writer's place: from here on, an earlier run of it cannot commit. */
-  public TableWriter(SparkSession spark, Destination to, String writer, BooleanSupplier aborted, Counters counters) {
+  public TableWriter(
+      SparkSession spark,
+      Destination to,
+      String writer,
+      BooleanSupplier aborted,
+      Counters counters) {
     this.spark = spark;
     this.context = Sessions.context(spark);
     this.to = to;
@@ -111,55 +116,72 @@ public final class TableWriter {
   public void stage(Batch batch, Consumer<String> started, Consumer<Staged> save) {
     retry(
         batch.id(),
-        () -> guarded(
-            batch,
-            attempt -> {
-              Dataset<Row> rows = batch.rows().get();
-              HudiCall call = call(batch, attempt);
-              Consumer<Staged> keep = staged -> {
-                save.accept(staged);
-                attempt.stage();
-              };
-              return call.write(rows, new StagingClient(context, call.config(rows), counters, started, keep), HudiCall.NO_SYNC);
-            }));
+        () ->
+            guarded(
+                batch,
+                attempt -> {
+                  Dataset<Row> rows = batch.rows().get();
+                  HudiCall call = call(batch, attempt);
+                  Consumer<Staged> keep =
+                      staged -> {
+                        save.accept(staged);
+                        attempt.stage();
+                      };
+                  return call.write(
+                      rows,
+                      new StagingClient(context, call.config(rows), counters, started, keep),
+                      HudiCall.NO_SYNC);
+                }));
   }
 
   /** Commits a staged batch, or writes its rows again if the instant is lost or has gone stale. */
   public void publish(Batch batch, Staged staged, StructType schema) {
     retry(
         batch.id(),
-        () -> guarded(
-            batch,
-            attempt -> {
-              Optional<Timeline> now = table().map(GuardedTable::timeline).filter(seen -> seen.isPending(staged.instant()));
-              if (attempt.isRerun() || now.isEmpty()) { // guard: staged-lost
-                LOG.warn("Staged instant {} of batch {} is lost, so the batch is written again", staged.instant(), batch.id());
-                return writeRows(batch, attempt);
-              }
-              HoodieWriteConfig config = call(batch, attempt).config(spark.createDataFrame(List.<Row>of(), schema));
-              try (StreamClient client = new StreamClient(context, config, counters)) {
-                client.publish(staged, now.orElseGet(() -> table().orElseThrow().timeline()));
-              }
-              HudiCall.sync(spark, config);
-              return true;
-            }));
+        () ->
+            guarded(
+                batch,
+                attempt -> {
+                  Optional<Timeline> now =
+                      table()
+                          .map(GuardedTable::timeline)
+                          .filter(seen -> seen.isPending(staged.instant()));
+                  if (attempt.isRerun() || now.isEmpty()) { // guard: staged-lost
+                    LOG.warn(
+                        "Staged instant {} of batch {} is lost, so the batch is written again",
+                        staged.instant(),
+                        batch.id());
+                    return writeRows(batch, attempt);
+                  }
+                  HoodieWriteConfig config =
+                      call(batch, attempt).config(spark.createDataFrame(List.<Row>of(), schema));
+                  try (StreamClient client = new StreamClient(context, config, counters)) {
+                    client.publish(staged, now.orElseGet(() -> table().orElseThrow().timeline()));
+                  }
+                  HudiCall.sync(spark, config);
+                  return true;
+                }));
   }
 
   /** Runs an action under the table lock, unless a later run of this writer has taken over. */
   public void asOwner(BiConsumer<GuardedTable, Timeline> action) {
-    table().ifPresent(
-        table -> table.locked(
-            now -> {
-              state.confirm(table);
-              action.accept(table, now);
-              return true;
-            }));
+    table()
+        .ifPresent(
+            table ->
+                table.locked(
+                    now -> {
+                      state.confirm(table);
+                      action.accept(table, now);
+                      return true;
+                    }));
   }
 
   private void guarded(Batch batch, Function<WriteAttempt, Boolean> body) {
     GuardedWrite write = new GuardedWrite(context, setup, state.recording(batch, batch.id() - 1));
     if (!SaveModes.run(write, setup, to.mode(), body).orElse(true)) {
-      throw new HoodieException("Hudi could not write some rows of batch %d; its log has their errors.".formatted(batch.id()));
+      throw new HoodieException(
+          "Hudi could not write some rows of batch %d; its log has their errors."
+              .formatted(batch.id()));
     }
   }
 
@@ -176,11 +198,12 @@ public final class TableWriter {
 
   private HudiCall call(Batch batch, WriteAttempt attempt) {
     Map<String, String> options = new HashMap<>(to.options());
-    if (state.writer().equals(WriterLog.STREAMER) || setup.settings().get(Options.SEMANTICS).equals(Options.EXACTLY_ONCE)) {
-// Even a batch whose rows all fall away has to move the mark.
-options.put(HoodieWriteConfig.ALLOW_EMPTY_COMMIT.key(), "true");
-}
-if (!state.writer().equals(WriterLog.STREAMER)) {
+    if (state.writer().equals(WriterLog.STREAMER)
+        || setup.settings().get(Options.SEMANTICS).equals(Options.EXACTLY_ONCE)) {
+      // Even a batch whose rows all fall away has to move the mark.
+      options.put(HoodieWriteConfig.ALLOW_EMPTY_COMMIT.key(), "true");
+    }
+    if (!state.writer().equals(WriterLog.STREAMER)) {
       options.put(HoodieSparkSqlWriter.SPARK_STREAMING_BATCH_ID(), Long.toString(batch.id()));
     }
     return new HudiCall(spark, to.mode(), options, attempt);
@@ -189,7 +212,11 @@ if (!state.writer().equals(WriterLog.STREAMER)) {
   private void retry(long batch, Runnable write) {
     Settings settings = setup.settings();
     Duration pause = settings.get(Options.RETRY_INTERVAL);
-    int conflicts = settings.text(HoodieWriteConfig.NUM_RETRIES_ON_CONFLICT_FAILURES.key()).map(Integer::parseInt).orElse(0);
+    int conflicts =
+        settings
+            .text(HoodieWriteConfig.NUM_RETRIES_ON_CONFLICT_FAILURES.key())
+            .map(Integer::parseInt)
+            .orElse(0);
     int tries = 0;
     while (true) {
       try {
@@ -211,8 +238,13 @@ if (!state.writer().equals(WriterLog.STREAMER)) {
         if (Failures.find(e, HoodieWriteConflictException.class).isPresent() && conflicts-- > 0) {
           continue;
         }
-        if (settings.get(Options.IGNORE_FAILED_BATCH) && !settings.get(Options.SEMANTICS).equals(Options.EXACTLY_ONCE)) {
-          LOG.error("Batch {} failed, and is dropped as {} asks", batch, Options.IGNORE_FAILED_BATCH.key(), e);
+        if (settings.get(Options.IGNORE_FAILED_BATCH)
+            && !settings.get(Options.SEMANTICS).equals(Options.EXACTLY_ONCE)) {
+          LOG.error(
+              "Batch {} failed, and is dropped as {} asks",
+              batch,
+              Options.IGNORE_FAILED_BATCH.key(),
+              e);
           return;
         }
         if (++tries >= settings.get(Options.RETRIES)) {

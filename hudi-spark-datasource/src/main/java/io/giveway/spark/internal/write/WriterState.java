@@ -1,26 +1,28 @@
 package io.giveway.spark.internal.write;
 
-import io.giveway.clustering.internal.write.BeforeCommit;
-import io.giveway.clustering.internal.table.GuardedTable;
-import org.apache.hudi.exception.HoodieException;
-import io.giveway.clustering.internal.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
+import io.giveway.clustering.internal.Json;
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.clustering.internal.table.WriterLog;
+import io.giveway.clustering.internal.write.BeforeCommit;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import io.giveway.clustering.internal.table.WriterLog;
+import org.apache.hudi.exception.HoodieException;
 
 /**
- * One writer's state in a table: its high-water mark, and whatever else its commits carry. A query's
- * id names the writer, so a new checkpoint starts afresh.
+ * One writer's state in a table: its high-water mark, and whatever else its commits carry. A
+ * query's id names the writer, so a new checkpoint starts afresh.
  */
 public final class WriterState {
   public static final String MARK = "giveway.stream.batch";
 
   /** The keys that pass from one commit to the next. */
-  private static final String[] CARRIED = {"giveway.stream.", "streamer.checkpoint.", "deltastreamer.checkpoint."};
+  private static final String[] CARRIED = {
+    "giveway.stream.", "streamer.checkpoint.", "deltastreamer.checkpoint."
+  };
 
   private final String writer;
   private final String run = UUID.randomUUID().toString();

@@ -6,6 +6,9 @@ import io.giveway.clustering.internal.table.Owners;
 import io.giveway.clustering.internal.table.Plan;
 import io.giveway.clustering.internal.table.Rollbacks;
 import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.spark.internal.ingest.TableOutput;
+import io.giveway.spark.internal.partition.PartitionState;
+import io.giveway.spark.internal.write.WriterState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,17 @@ record Status(
     List<Pending> pending,
     List<Recent> recent,
     long smallFileLimit,
-    List<Partition> partitions) {
+    List<Partition> partitions,
+    List<Starved> starved,
+    List<Announcing> partitionCommit) {
+  record Starved(String path, int files, long ageSeconds) {}
+
+  record Announcing(
+      String writer,
+      @Nullable String watermark,
+      List<String> open,
+      List<String> committed,
+      List<String> waiting) {}
 
   record Pending(
       String plan,
@@ -58,7 +70,34 @@ record Status(
         now.plans().stream().map(plan -> pending(table, now, plan)).toList(),
         recent(table, now),
         limit,
-        partitions(table, now, limit));
+        partitions(table, now, limit),
+        table.backlog().starved(now).stream()
+            .map(
+                entry ->
+                    new Starved(
+                        entry.partition(),
+                        entry.files(),
+                        Math.max(0, Duration.between(entry.since(), Instant.now()).toSeconds())))
+            .toList(),
+        table.writers().stream()
+            .flatMap(writer -> announcing(table, now, writer).stream())
+            .toList());
+  }
+
+  private static Optional<Announcing> announcing(GuardedTable table, Timeline now, String writer) {
+    String delivered = table.writerLog(writer).note(TableOutput.DELIVERED).path("id").asText();
+    return Optional.ofNullable(new WriterState(writer).read(table, now).get(PartitionState.KEY))
+        .map(PartitionState::parse)
+        .map(
+            state ->
+                new Announcing(
+                    writer,
+                    state.watermark().map(Instant::toString).orElse(null),
+                    List.copyOf(state.open().keySet()),
+                    state.committed(),
+                    state.eventsAfter(delivered).stream()
+                        .map(PartitionState.Event::partition)
+                        .toList()));
   }
 
   private static Pending pending(GuardedTable table, Timeline now, Plan plan) {
@@ -97,7 +136,7 @@ record Status(
   }
 
   private static List<Partition> partitions(GuardedTable table, Timeline now, long limit) {
-    
+
     Map<String, List<Long>> sizes = new TreeMap<>();
     table
         .slices(now, table.partitions(now))

@@ -7,6 +7,7 @@ import io.giveway.utilities.internal.cli.Launch;
 import io.giveway.utilities.internal.cli.TableCommand;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import picocli.CommandLine;
@@ -15,7 +16,7 @@ import picocli.CommandLine;
 @CommandLine.Command(
     name = "status",
     sortOptions = false,
-    description = "Show pending and recent plans, and small files per partition. Changes nothing.")
+    description = "Show plans, small and starved files, and partition commit. Changes nothing.")
 public final class StatusCommand extends TableCommand {
   @CommandLine.Option(
       names = "--json",
@@ -53,7 +54,33 @@ public final class StatusCommand extends TableCommand {
                             partition.files(),
                             partition.path().isEmpty() ? "(no partition)" : partition.path()))
             .toList());
+    if (!status.starved().isEmpty()) {
+      section(
+          "Starved, since writes keep touching them (SparkTakeTurnsStrategy cures that)",
+          status.starved().stream()
+              .map(
+                  one ->
+                      "%5d files for %d s  %s".formatted(one.files(), one.ageSeconds(), one.path()))
+              .toList());
+    }
+    for (Status.Announcing one : status.partitionCommit()) {
+      section(
+          "Partition commit of writer " + one.writer(),
+          List.of(
+              "watermark: " + Objects.requireNonNullElse(one.watermark(), "none"),
+              "open: " + latest(one.open()),
+              "committed: " + latest(one.committed()),
+              "waiting for delivery: " + latest(one.waiting())));
+    }
     return Launch.OK;
+  }
+
+  private static String latest(List<String> partitions) {
+    int passed = Math.max(0, partitions.size() - 10);
+    return partitions.isEmpty()
+        ? "none"
+        : String.join(", ", partitions.subList(passed, partitions.size()))
+            + (passed == 0 ? "" : " and " + passed + " before them");
   }
 
   private static Stream<String> lines(Status.Pending plan) {

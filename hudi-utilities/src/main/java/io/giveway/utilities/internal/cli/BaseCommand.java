@@ -17,8 +17,12 @@ public abstract class BaseCommand implements Callable<Integer> {
       description = "Show this help.")
   boolean help;
 
+  protected final CommandLine commandLine() {
+    return Objects.requireNonNull(spec).commandLine();
+  }
+
   protected final void print(String line) {
-    PrintWriter out = Objects.requireNonNull(spec).commandLine().getOut();
+    PrintWriter out = commandLine().getOut();
     out.println(line);
     out.flush();
   }

@@ -1,14 +1,6 @@
 package io.giveway.utilities.internal.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.giveway.clustering.GivewayException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -27,7 +19,7 @@ import org.apache.hadoop.fs.Path;
  * indented comment into a wrong key without a word, which is why this one exists.
  */
 final class PropertiesFile {
-  private static final int MOST_BYTES = 1 << 20;
+
   private static final Pattern ENTRY =
       Pattern.compile("([\\w.$*/@\\[\\]-]+)(?:\\h*[=:]\\h*|\\h+)(.*)");
   private static final Pattern QUOTED = Pattern.compile("^(?:\"([^\"]*)\"|'([^']*)')$");
@@ -57,7 +49,10 @@ final class PropertiesFile {
     }
     reading.push(file);
     List<String> lines =
-        text(file).lines().map(line -> EDGES.matcher(line).replaceAll("")).toList();
+        SmallFiles.text(file, hadoop, "--props")
+            .lines()
+            .map(line -> EDGES.matcher(line).replaceAll(""))
+            .toList();
     Iterator<Integer> numbers = IntStream.range(0, lines.size()).iterator();
     while (numbers.hasNext()) {
       int number = numbers.next();
@@ -85,37 +80,6 @@ final class PropertiesFile {
       add(file.getParent() == null ? new Path(value) : new Path(file.getParent(), value));
     } else {
       options.put(entry.group(1), value);
-    }
-  }
-
-  private String text(Path file) {
-    byte[] bytes;
-    try (InputStream in = file.getFileSystem(hadoop).open(file)) {
-      bytes = in.readNBytes(MOST_BYTES + 1);
-    } catch (IOException e) {
-      throw new GivewayException(
-          "Cannot read the options in %s: %s. Correct --props.".formatted(file, e.getMessage()));
-    }
-    if (bytes.length > MOST_BYTES) {
-      throw new GivewayException(
-          "%s is over 1 MiB, which is too much for --props. Is it the right file?".formatted(file));
-    }
-    return decode(bytes);
-  }
-
-  private static String decode(byte[] bytes) {
-    if (bytes.length >= 2) {
-      if (bytes[1] == 0 || (bytes[0] == (byte) 0xFF && bytes[1] == (byte) 0xFE)) {
-        return new String(bytes, StandardCharsets.UTF_16LE);
-      }
-      if (bytes[0] == 0 || (bytes[0] == (byte) 0xFE && bytes[1] == (byte) 0xFF)) {
-        return new String(bytes, StandardCharsets.UTF_16BE);
-      }
-    }
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException notUtf8) {
-      return new String(bytes, Charset.forName("windows-1252"));
     }
   }
 }

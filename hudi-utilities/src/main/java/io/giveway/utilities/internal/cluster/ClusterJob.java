@@ -1,9 +1,8 @@
 package io.giveway.utilities.internal.cluster;
 
-import io.giveway.clustering.internal.plan.Round;
-
 import io.giveway.clustering.internal.plan.PlanRunner;
 import io.giveway.clustering.internal.plan.Planner;
+import io.giveway.clustering.internal.plan.Round;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Outcome;
 import io.giveway.clustering.internal.table.Outcome.Kind;
@@ -92,10 +91,12 @@ final class ClusterJob {
 
   private List<String> scheduleRound(int commits) {
     Round round = planner.scheduleAroundHeat(commits);
-List<String> scheduled = round.plans();
-if (round.hotFiles() > 0) {
-  print.accept("%d files are put off, since the latest writes keep touching them".formatted(round.hotFiles()));
-} else if (scheduled.isEmpty()) {
+    List<String> scheduled = round.plans();
+    if (round.hotFiles() > 0) {
+      print.accept(
+          "%d files are put off, since the latest writes keep touching them"
+              .formatted(round.hotFiles()));
+    } else if (scheduled.isEmpty()) {
       print.accept("nothing to schedule");
     }
     return scheduled;

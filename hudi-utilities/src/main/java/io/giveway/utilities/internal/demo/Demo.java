@@ -97,8 +97,8 @@ public final class Demo extends BaseCommand {
         .option("hoodie.clustering.async.enabled", "true")
         .option("hoodie.clustering.updates.strategy", ClassNames.STRATEGY)
         .option("hoodie.clustering.async.max.commits", "3")
-// Left to itself, Giveway would not plan the hot day, and no plan would give way.
-.option("hoodie.giveway.heat.max.risk.percent", "100")
+        // Left to itself, Giveway would not plan the hot day, and no plan would give way.
+        .option("hoodie.giveway.heat.max.risk.percent", "100")
         .option("hoodie.clustering.plan.strategy.sort.columns", "amount")
         .option("hoodie.parquet.small.file.limit", "0")
         .option("hoodie.table.name", "orders")

@@ -1,0 +1,123 @@
+package io.giveway.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.giveway.clustering.internal.Scala;
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.ClassNames;
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.plan.Planner;
+import io.giveway.clustering.internal.table.Backlog;
+import io.giveway.testing.Feed;
+import io.giveway.testing.Steps;
+import io.giveway.testing.TableTestBase;
+import io.giveway.testing.TestTable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.apache.hudi.config.HoodieClusteringConfig;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Clustering still happens beside a stream that keeps some files hot. */
+class FinishingTest extends TableTestBase {
+  private static final long HOUR = 3_600_000;
+
+  private Feed feed;
+
+  @BeforeEach
+  void makeFeed() {
+    feed = new Feed(folder, table);
+    table
+        .loaded()
+        .with(Options.ASYNC.key(), "true")
+        .with(Options.QUIET.key(), String.valueOf(HOUR))
+        .with(Options.STARVED_COMMITS.key(), "1");
+  }
+
+  @Test
+  void coldFilesAreClusteredAtOnceAndHotOnesWhenTheStreamIsQuietAlsoAfterARestart()
+      throws Exception {
+    StreamingQuery query = feed.add(0, 2, 100).add(0, 2, 100).add(0, 2, 100).start();
+    await().atMost(Duration.ofMinutes(2)).until(() -> Feed.metric(query, "plansCommitted") == 1);
+    assertThat(List.of(table.fileGroups("a"), table.fileGroups("b"))).containsExactly(3, 2);
+    assertThat(Feed.metric(query, "plansGivenWay") + Feed.metric(query, "bytesWasted")).isZero();
+    assertThat(Feed.metric(query, "bytesRewritten")).isPositive();
+    assertThat(table.guarded().backlog().starved(table.guarded().timeline()))
+        .extracting(Backlog.Entry::partition)
+        .containsExactly("a", "b");
+    assertThat(gauge(query, "plansCommitted")).contains(1L);
+    query.stop();
+    assertThat(gauge(query, "plansCommitted")).isEmpty();
+
+    table.with(Options.QUIET.key(), "1");
+    StreamingQuery restarted = feed.start();
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .until(() -> Feed.metric(restarted, "plansCommitted") == 2);
+    assertThat(List.of(table.fileGroups("a"), table.fileGroups("b"))).containsExactly(1, 1);
+    assertThat(new Planner(table.guarded()).scheduleAfter(0)).isEmpty();
+    assertThat(table.guarded().backlog().entries()).isEmpty();
+    table.assertSound();
+  }
+
+  @Test
+  void hotFilesUseTheGapBeforeTheNextTrigger() {
+    table.with(Options.ASYNC.key(), "false");
+    IntStream.range(0, 3).forEach(i -> table.upsert(0, 2, 4, 100, 102, 104));
+    table.with(Options.ASYNC.key(), "true");
+    StreamingQuery query =
+        feed.add(0, 2, 4, 100, 102, 104)
+            .writer()
+            .trigger(Trigger.ProcessingTime(1_000_000 * HOUR))
+            .start(table.path());
+    await().atMost(Duration.ofMinutes(2)).until(() -> Feed.metric(query, "plansCommitted") == 2);
+    table.assertSound();
+  }
+
+  @Test
+  void starvedFilesHoldABatchBackUntilTheirPlanEndsOrThePauseIsUsedUp() {
+    table
+        .with(TestTable.SWITCH, ClassNames.TAKE_TURNS)
+        .with(Options.TURN_PAUSE.key(), "11000")
+        .with(Options.TURN_PERCENT.key(), "100")
+        .with(HoodieClusteringConfig.PARTITION_SELECTED.key(), "a");
+    Steps.Pause rewritten = steps.pauseAt(Step.PLAN_REWRITTEN);
+    StreamingQuery query = feed.start();
+    feedUntil(query, () -> steps.count(Step.PLAN_REWRITTEN) > 0);
+    feed.add(0, 2, 4);
+    query.processAllAvailable();
+    rewritten.resume();
+    assertThat(Feed.metric(query, "pausedMs")).isPositive();
+    feedUntil(query, () -> Feed.metric(query, "plansCommitted") > 0);
+    assertThat(Feed.metric(query, "plansGivenWay")).isEqualTo(1);
+    assertThat(table.fileGroups("a")).isEqualTo(1);
+    table.assertSound();
+  }
+
+  private void feedUntil(StreamingQuery query, BooleanSupplier done) {
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .pollInSameThread()
+        .until(
+            () -> {
+              feed.add(0, 2, 4);
+              query.processAllAvailable();
+              return done.getAsBoolean();
+            });
+  }
+
+  private static Optional<Object> gauge(StreamingQuery query, String name) {
+    return Scala.list(
+            SparkEnv.get().metricsSystem().getSourcesByName("giveway." + query.id() + ".sink"))
+        .stream()
+        .findFirst()
+        .map(source -> source.metricRegistry().getGauges().get(name).getValue());
+  }
+}

@@ -1,0 +1,160 @@
+package io.giveway.spark.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.amazonaws.SdkClientException;
+import com.amazonaws.services.s3.model.CompleteMultipartUploadRequest;
+import com.amazonaws.services.s3.model.UploadPartRequest;
+import io.giveway.testing.Leftovers;
+import io.giveway.testing.TestS3;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The recoverable writer on a real S3 server. */
+class S3WriterTest extends RecoverableWriterContract {
+  private final List<UploadPartRequest> parts = new CopyOnWriteArrayList<>();
+
+  @Override
+  protected Configuration hadoop() {
+    return TestS3.hadoop();
+  }
+
+  @Override
+  protected String newFolder() throws IOException {
+    return TestS3.newFolder();
+  }
+
+  @Override
+  protected List<?> unlisted() throws IOException {
+    return TestS3.uploads(folder.toString());
+  }
+
+  @BeforeEach
+  void watchParts() {
+    TestS3.listen(
+        request ->
+            Optional.of(request)
+                .filter(UploadPartRequest.class::isInstance)
+                .map(UploadPartRequest.class::cast)
+                .ifPresent(parts::add),
+        request -> {});
+  }
+
+  /** SeaweedFS takes parts of any size, where S3 refuses a short one unless it is the last. */
+  @AfterEach
+  void onlyTheLastPartIsShortAndNoLocalPartIsLeft() {
+    TestS3.listen(request -> {}, request -> {});
+    assertThat(parts)
+        .allMatch(part -> part.getPartSize() >= PART || part.getPartNumber() == 10_000);
+    assertThat(openParts()).isZero();
+  }
+
+  @Test
+  void partThatFailsInTheBackgroundBarsTheCommit() throws IOException {
+    byte[] data = bytes(3);
+    FileState state = persisted(file, data);
+    RecoverableStream stream = writer.recover(state);
+    TestS3.listen(failing(UploadPartRequest.class, Integer.MAX_VALUE), request -> {});
+    stream.write(bytes(PART));
+    assertThatThrownBy(stream::persist).hasMessageContainingAll("Part 1 of", "mine 1");
+    watchParts();
+    assertThatThrownBy(stream::closeForCommit).hasMessageContaining("has failed");
+    writer.recoverForCommit(state).commit();
+    assertOnlyFile(data);
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {UploadPartRequest.class, CompleteMultipartUploadRequest.class})
+  void replyThatIsLostCostsNothing(Class<?> request) throws IOException {
+    TestS3.listen(any -> {}, failing(request, 1));
+    byte[] data = bytes(PART + 1);
+    writer.recoverForCommit(persisted(file, data)).commit();
+    assertOnlyFile(data);
+  }
+
+  @Test
+  void uploadThatALifecycleRuleAbortedIsNamed() throws IOException {
+    FileState state = persisted(file, bytes(PART + 1));
+    TestS3.fs()
+        .getWriteOperationHelper()
+        .abortMultipartUpload(TestS3.uploads(folder.toString()).get(0));
+    assertThatThrownBy(() -> writer.recover(state))
+        .hasMessageContainingAll("mine 1", "lifecycle rule");
+    assertThatThrownBy(() -> writer.recoverForCommit(state).commitAfterRecovery())
+        .hasMessageContainingAll("mine 1", "lifecycle rule");
+  }
+
+  @Test
+  void tailsGoWithTheirStatesAndThePartWithItsStream() throws IOException {
+    try (RecoverableStream stream = writer.open(file)) {
+      stream.write(1);
+      FileState older = stream.persist();
+      stream.persist();
+      FileState retained = stream.persist();
+      writer.release(older);
+      assertThat(Leftovers.files(folder.toString(), hadoop())).hasSize(2);
+      writer.discardUnknown("mine", List.of(retained));
+      assertThat(Leftovers.files(folder.toString(), hadoop()))
+          .singleElement()
+          .asString()
+          .endsWith(retained.upload().tail().orElseThrow().name());
+      assertThat(openParts()).isEqualTo(new File("/proc/self/fd").exists() ? 1 : 0);
+    }
+  }
+
+  @Test
+  void partsGrowSoThatAFileStaysWithinTheirNumber() throws IOException {
+    assertThat(IntStream.rangeClosed(1, 10_000).mapToLong(PartSizes.from(PART)::of).sum())
+        .isGreaterThan(3L << 40);
+    writer = new S3Writer(TestS3.fs(), folder, new PartSizes(PART, 1, 2));
+    byte[] data = bytes(3 * PART);
+    FileState full = persisted(file, data);
+    try (RecoverableStream stream = writer.recover(full)) {
+      assertThatThrownBy(() -> stream.write(1))
+          .hasMessageContainingAll("mine 1", "limit of 2 parts");
+    }
+    writer.recoverForCommit(full).commit();
+    assertOnlyFile(data);
+  }
+
+  private static Consumer<com.amazonaws.AmazonWebServiceRequest> failing(Class<?> kind, int times) {
+    AtomicInteger left = new AtomicInteger(times);
+    return request -> {
+      if (kind.isInstance(request) && left.getAndDecrement() > 0) {
+        throw new SdkClientException("injected", new java.net.SocketTimeoutException());
+      }
+    };
+  }
+
+  /** They have no name in any folder, so only Linux shows them. */
+  private static long openParts() {
+    return Stream.of(Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0]))
+        .filter(
+            descriptor -> {
+              try {
+                return Files.readSymbolicLink(descriptor.toPath())
+                    .toString()
+                    .contains("giveway-part-");
+              } catch (IOException closedSince) {
+                return false;
+              }
+            })
+        .count();
+  }
+}

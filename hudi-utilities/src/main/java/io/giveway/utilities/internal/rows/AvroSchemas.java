@@ -1,0 +1,82 @@
+package io.giveway.utilities.internal.rows;
+
+import io.giveway.clustering.internal.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.hudi.HoodieSchemaConversionUtils;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Avro schemas as Spark's types. What those cannot say goes into the fields' metadata. */
+public final class AvroSchemas {
+  private static final String UNIT = "giveway.unit";
+  private static final String DEFAULT = "giveway.default";
+
+  private AvroSchemas() {}
+
+  public static StructType type(Schema record) {
+    return (StructType)
+        annotate(
+            HoodieSchemaConversionUtils.convertHoodieSchemaToStructType(
+                HoodieSchema.fromAvroSchema(record)),
+            record);
+  }
+
+  static String unit(StructField field) {
+    return field.metadata().contains(UNIT) ? field.metadata().getString(UNIT) : "";
+  }
+
+  /** The value of a field that a record leaves out. */
+  static Optional<Object> fallback(StructField field) {
+    return field.metadata().contains(DEFAULT)
+        ? Optional.ofNullable(
+            JsonRecords.PLAIN.convertValue(
+                Json.parse(field.metadata().getString(DEFAULT)), Object.class))
+        : Optional.empty();
+  }
+
+  private static DataType annotate(DataType type, Schema nullable) {
+    Schema schema = withoutNull(nullable);
+    if (type instanceof ArrayType array && schema.getType() == Schema.Type.ARRAY) {
+      return array.copy(
+          annotate(array.elementType(), schema.getElementType()), array.containsNull());
+    }
+    if (!(type instanceof StructType struct) || schema.getType() != Schema.Type.RECORD) {
+      return type;
+    }
+    StructType annotated = new StructType();
+    for (StructField field : struct.fields()) {
+      Schema.Field avro = schema.getField(field.name());
+      MetadataBuilder metadata = new MetadataBuilder().withMetadata(field.metadata());
+      Optional.ofNullable(withoutNull(avro.schema()).getLogicalType())
+          .ifPresent(logical -> metadata.putString(UNIT, logical.getName()));
+      Object fallback = avro.defaultVal();
+      if (fallback != null
+          && !fallback.equals(org.apache.avro.JsonProperties.NULL_VALUE)
+          && !(fallback instanceof Map)) {
+        metadata.putString(DEFAULT, Trees.json(fallback));
+      }
+      annotated =
+          annotated.add(
+              field.name(),
+              annotate(field.dataType(), avro.schema()),
+              field.nullable(),
+              metadata.build());
+    }
+    return annotated;
+  }
+
+  private static Schema withoutNull(Schema schema) {
+    List<Schema> branches =
+        schema.isUnion()
+            ? schema.getTypes().stream().filter(branch -> !branch.isNullable()).toList()
+            : List.of();
+    return branches.size() == 1 ? branches.get(0) : schema;
+  }
+}

@@ -1,0 +1,99 @@
+package io.giveway.utilities.internal.rows;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.giveway.clustering.internal.Failures;
+import io.giveway.clustering.internal.config.StreamerOptions;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Reads JSON records, within the stated limits. One thread uses it. */
+public final class JsonRecords {
+  static final ObjectMapper PLAIN = new ObjectMapper();
+
+  private final ObjectMapper mapper;
+  private final Limits limits;
+
+  public JsonRecords(Limits limits) {
+    this.limits = limits;
+    // One level more, for the array that a file's records may be in.
+    StreamReadConstraints bounds =
+        StreamReadConstraints.builder()
+            .maxNestingDepth(limits.depth() + 1)
+            .maxStringLength(Integer.MAX_VALUE)
+            .build();
+    this.mapper =
+        new ObjectMapper(
+                JsonFactory.builder()
+                    .streamReadConstraints(bounds)
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+                    .build())
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+  }
+
+  public JsonParser parser(Reader text) throws IOException {
+    return mapper.createParser(text);
+  }
+
+  public Item item(String origin, String raw) {
+    try (JsonParser parser = mapper.createParser(raw)) {
+      Object value = parser.readValueAs(Object.class);
+      return parser.nextToken() == null
+          ? item(origin, raw, value)
+          : Item.unreadable(origin, raw, "there is more after the JSON record");
+    } catch (IOException e) {
+      return Item.unreadable(origin, raw, reason(e));
+    }
+  }
+
+  /** The record at which the parser stands. */
+  public Item next(String origin, JsonParser parser) throws IOException {
+    Object value = parser.readValueAs(Object.class);
+    return item(origin, Trees.json(value), value);
+  }
+
+  public String reason(IOException failure) {
+    if (Failures.find(failure, StreamConstraintsException.class).isPresent()) {
+      return "it has a number of over 1,000 digits, or " + tooDeep();
+    }
+    return failure instanceof JsonProcessingException json
+        ? "it is not valid JSON (%s)"
+            .formatted(
+                StringUtils.abbreviate(
+                    StringUtils.substringBefore(json.getOriginalMessage(), "\n"), 120))
+        : String.valueOf(failure.getMessage());
+  }
+
+  private Item item(String origin, String raw, @Nullable Object value) {
+    if (depth(value) > limits.depth()) {
+      return Item.unreadable(origin, raw, "it " + tooDeep());
+    }
+    return value instanceof Map<?, ?> fields
+        ? Item.of(origin, raw, fields)
+        : Item.unreadable(origin, raw, "it is not a JSON object");
+  }
+
+  private String tooDeep() {
+    return "is nested more deeply than %s, which is %d"
+        .formatted(StreamerOptions.RECORD_DEPTH.key(), limits.depth());
+  }
+
+  private static int depth(@Nullable Object value) {
+    Collection<?> inner =
+        value instanceof Map<?, ?> map ? map.values() : value instanceof List<?> list ? list : null;
+    return inner == null ? 0 : 1 + inner.stream().mapToInt(JsonRecords::depth).max().orElse(0);
+  }
+}

@@ -1,0 +1,29 @@
+package io.giveway.utilities.internal.rows;
+
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.config.StreamerOptions;
+import java.io.Serializable;
+
+/**
+ * The largest record that is read. {@code size} counts the bytes of a message, or the characters of
+ * text.
+ */
+public record Limits(int size, int depth) implements Serializable {
+  private static final int KEPT = 1000;
+
+  public static Limits of(Settings settings) {
+    return new Limits(
+        (int) Math.min(1 << 30, settings.get(StreamerOptions.RECORD_BYTES)),
+        Math.min(500, settings.get(StreamerOptions.RECORD_DEPTH)));
+  }
+
+  public String tooLarge() {
+    return "it is larger than %s, which is %d".formatted(StreamerOptions.RECORD_BYTES.key(), size);
+  }
+
+  /** Only the beginning of such a record is kept. */
+  public Item tooLarge(String origin, CharSequence raw) {
+    return Item.unreadable(
+        origin, raw.subSequence(0, Math.min(KEPT, raw.length())).toString(), tooLarge());
+  }
+}

@@ -1,0 +1,67 @@
+package io.giveway.utilities.internal.rows;
+
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads numbers as people write them. */
+final class Numbers {
+  private static final int LONGEST = 100;
+  private static final Pattern PLAIN = Pattern.compile("[+-]?\\d+");
+  private static final Map<String, Pattern> STYLES =
+      Map.of("point", style("\\.", ","), "comma", style(",", "\\."));
+
+  private Numbers() {}
+
+  /**
+   * What the text means under each decimal mark; under {@code auto} alone if the mark is all one.
+   */
+  static Map<String, BigDecimal> readings(String raw) {
+    if (raw.length() > LONGEST) {
+      return Map.of();
+    }
+    String text = raw.strip().replace('\u2212', '-');
+    if (PLAIN.matcher(text).matches()) {
+      return Map.of(Spelling.AUTO, new BigDecimal(text));
+    }
+    Map<String, BigDecimal> readings = new HashMap<>();
+    STYLES.forEach(
+        (mark, style) -> {
+          Matcher number = style.matcher(text);
+          if (number.matches()) {
+            String fraction =
+                number.group("fraction") == null ? "" : "." + number.group("fraction");
+            readings.put(
+                mark,
+                new BigDecimal(
+                    number.group("sign")
+                        + digits(number.group("whole"))
+                        + fraction
+                        + number.group("power")));
+          }
+        });
+    return readings.size() == 2 && new HashSet<>(readings.values()).size() == 1
+        ? Map.of(Spelling.AUTO, readings.values().iterator().next())
+        : readings;
+  }
+
+  private static String digits(String grouped) {
+    StringBuilder digits = new StringBuilder("0");
+    grouped.chars().filter(Character::isDigit).forEach(digits::appendCodePoint);
+    return digits.toString();
+  }
+
+  private static Pattern style(String decimal, String group) {
+    return Pattern.compile(
+        "(?<sign>[+-]?)(?="
+            + decimal
+            + "?\\d)(?<whole>\\d*|[1-9]\\d{0,2}(?<group>["
+            + group
+            + "'\u2019 \u00A0\u202F])\\d{3}(?:\\k<group>\\d{3})*)(?:"
+            + decimal
+            + "(?<fraction>\\d+))?(?<power>(?:[eE][+-]?\\d{1,3})?)");
+  }
+}

@@ -1,0 +1,74 @@
+package io.giveway.utilities.internal.stream;
+
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.table.Timeline;
+import io.giveway.clustering.internal.table.WriterLog;
+import io.giveway.utilities.internal.source.Position;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The position in a table's commits, under the stock streamer's keys. */
+final class Checkpoints {
+  private static final List<String> KEYS =
+      List.of("streamer.checkpoint.key.v2", "deltastreamer.checkpoint.key");
+  private static final List<String> RESET_KEYS =
+      List.of("streamer.checkpoint.reset.key.v2", "deltastreamer.checkpoint.reset_key");
+  private static final String FILES = "giveway.stream.files";
+
+  private final Optional<String> flag;
+  private Position position;
+  private boolean resetting;
+
+  /**
+   * {@code flag} is the value of {@code --checkpoint}, and {@code state} that of our latest commit.
+   */
+  Checkpoints(Optional<GuardedTable> table, Map<String, String> state, Optional<String> flag) {
+    Map<String, String> latest = table.flatMap(Checkpoints::latest).orElse(Map.of());
+    this.flag = flag;
+    this.resetting = flag.isPresent() && !flag.equals(first(latest, RESET_KEYS));
+    this.position =
+        resetting
+            ? Position.at(flag.orElseThrow())
+            : new Position(first(latest, KEYS), state.getOrDefault(FILES, ""));
+  }
+
+  Position position() {
+    return position;
+  }
+
+  /** Whether the flag has moved the position, and no commit says so yet. */
+  boolean isResetting() {
+    return resetting;
+  }
+
+  /** Puts a position into a commit's state. */
+  void write(Position next, Map<String, String> state) {
+    KEYS.forEach(key -> state.compute(key, (same, old) -> next.checkpoint().orElse(null)));
+    RESET_KEYS.forEach(key -> state.compute(key, (same, old) -> flag.orElse(null)));
+    state.compute(FILES, (same, old) -> next.files().isEmpty() ? null : next.files());
+  }
+
+  void committed(Position next) {
+    position = next;
+    resetting = false;
+  }
+
+  /** Of whichever streamer wrote last, ours or Hudi's. */
+  private static Optional<Map<String, String>> latest(GuardedTable table) {
+    Timeline now = table.timeline();
+    WriterLog log = table.writerLog(WriterLog.STREAMER);
+    Predicate<Map<String, String>> hasPosition = metadata -> first(metadata, KEYS).isPresent();
+    return WriterLog.newest(now, hasPosition)
+        .or(() -> log.newestArchived(now, hasPosition))
+        .or(() -> log.copy(now));
+  }
+
+  private static Optional<String> first(Map<String, String> metadata, List<String> keys) {
+    return keys.stream()
+        .map(key -> metadata.getOrDefault(key, ""))
+        .filter(value -> !value.isEmpty())
+        .findFirst();
+  }
+}

@@ -1,0 +1,121 @@
+package io.giveway.utilities.internal.text;
+
+import io.giveway.utilities.internal.rows.Cell;
+import io.giveway.utilities.internal.rows.Columns;
+import io.giveway.utilities.internal.rows.Item;
+import io.giveway.utilities.internal.rows.Limits;
+import io.giveway.utilities.internal.rows.Spelling;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A CSV file. It is read twice: first to see how its numbers and dates are spelt. */
+public final class CsvFile implements Cursor {
+  private final TextFile file;
+  private final CsvOptions options;
+  private final CsvLayout layout;
+  private final List<Spelling> spellings;
+  private final CsvRows rows;
+  private final boolean typed;
+
+  public CsvFile(TextFile file, CsvOptions options, Columns columns, Limits limits)
+      throws IOException {
+    this.file = file;
+    this.options = options;
+    this.typed = columns.fixed() || options.flag("inferSchema").orElse(true);
+    this.layout = CsvLayout.of(file, options, columns, limits);
+    this.spellings = survey(limits);
+    this.rows = new CsvRows(file.open(), layout.delimiter(), options, limits);
+  }
+
+  @Override
+  public @Nullable Item next() throws IOException {
+    CsvRows.Row row = nextData(rows);
+    if (row == null) {
+      return null;
+    }
+    String origin = file.origin(row.line());
+    String error = row.error().isEmpty() ? misfit(row) : row.error();
+    if (!error.isEmpty()) {
+      return Item.unreadable(origin, row.raw(), error);
+    }
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    for (int i = 0; i < Math.min(row.cells().size(), layout.names().size()); i++) {
+      String text = row.cells().get(i);
+      if (!layout.names().get(i).isEmpty()) {
+        fields.put(
+            layout.names().get(i), isNull(text) ? null : new Cell(text, spellings.get(i), typed));
+      }
+    }
+    return Item.of(origin, row.raw(), fields);
+  }
+
+  @Override
+  public void close() throws IOException {
+    rows.close();
+  }
+
+  private String misfit(CsvRows.Row row) {
+    List<String> names = layout.names();
+    for (int i = 0; i < Math.max(row.cells().size(), names.size()); i++) {
+      boolean named = i < names.size() && !names.get(i).isEmpty();
+      if (named && i >= row.cells().size()) {
+        return "it has only %d cells, and none for column %s"
+            .formatted(row.cells().size(), names.get(i));
+      } else if (!named && i < row.cells().size() && !row.cells().get(i).isEmpty()) {
+        return "its cell %d is under no heading".formatted(i + 1);
+      }
+    }
+    return "";
+  }
+
+  /**
+   * A column goes by its own values, then by the whole file's. Between commas, a mark is a point.
+   */
+  private List<Spelling> survey(Limits limits) throws IOException {
+    List<Spelling.Evidence> columns =
+        Stream.generate(Spelling.Evidence::new).limit(layout.names().size()).toList();
+    try (CsvRows all = new CsvRows(file.open(), layout.delimiter(), options, limits)) {
+      for (CsvRows.Row row = nextData(all); row != null; row = nextData(all)) {
+        for (int i = 0; i < Math.min(columns.size(), row.cells().size()); i++) {
+          if (!isNull(row.cells().get(i))) {
+            columns.get(i).see(row.cells().get(i));
+          }
+        }
+      }
+    }
+    Set<String> marks =
+        columns.stream().flatMap(column -> column.marks().stream()).collect(Collectors.toSet());
+    Set<String> orders =
+        columns.stream().flatMap(column -> column.orders().stream()).collect(Collectors.toSet());
+    boolean plain = marks.isEmpty() && layout.delimiter().equals(",");
+    return columns.stream()
+        .map(
+            column ->
+                options
+                    .spelling()
+                    .given(column.marks(), column.orders())
+                    .given(plain && !column.hasComma() ? Set.of("point") : marks, orders))
+        .toList();
+  }
+
+  /** Files that were joined repeat their header. */
+  private CsvRows.@Nullable Row nextData(CsvRows from) throws IOException {
+    CsvRows.Row row = from.next();
+    while (row != null
+        && (row.line() <= layout.header().line()
+            || (row.error().isEmpty() && row.cells().equals(layout.header().cells())))) {
+      row = from.next();
+    }
+    return row;
+  }
+
+  private boolean isNull(String text) {
+    return text.isEmpty() || options.text("nullValue").filter(text::equals).isPresent();
+  }
+}

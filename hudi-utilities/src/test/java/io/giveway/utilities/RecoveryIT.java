@@ -1,0 +1,188 @@
+package io.giveway.utilities;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.giveway.clustering.internal.Step;
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.spark.internal.session.Sessions;
+import io.giveway.testing.Feed;
+import io.giveway.testing.Jvm;
+import io.giveway.testing.Receiver;
+import io.giveway.testing.Steps;
+import io.giveway.testing.TableTestBase;
+import io.giveway.testing.TestS3;
+import io.giveway.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import net.jqwik.api.Tag;
+import org.apache.hudi.client.transaction.lock.InProcessLockProvider;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Streams that are killed with {@code kill -9} at named steps, and started again. */
+@Timeout(value = 30, unit = TimeUnit.MINUTES)
+class RecoveryIT extends TableTestBase {
+  private Feed feed;
+  private int batches;
+
+  @Test
+  void exactlyOnceAndPartitionCommitSurviveKillsAroundThePublish() throws Exception {
+    exactlyOnce(
+        COW,
+        List.of(Step.BATCH_STAGED, Step.BATCH_CHECKPOINTED, Step.RESTORING, Step.PARTITION_DUE));
+  }
+
+  @Tag("soak")
+  @ParameterizedTest
+  @ValueSource(strings = {COW, MOR})
+  void exactlyOnceSurvivesAKillAtEveryStep(String type) throws Exception {
+    exactlyOnce(
+        type,
+        List.of(
+            Step.WRITE_STARTED,
+            Step.BATCH_WRITTEN,
+            Step.BATCH_STAGED,
+            Step.BATCH_CHECKPOINTED,
+            Step.RESTORING,
+            Step.RESTORING,
+            Step.WRITE_CHECKED,
+            Step.BATCH_PUBLISHED,
+            Step.PARTITION_DUE));
+  }
+
+  @Test
+  void fileSinkOnS3HasExactlyItsInputAndLeavesNothing() throws Exception {
+    String output = TestS3.newFolder();
+    table = new TestTable(output).with("sink", "giveway-files");
+    TestS3.options().forEach(table::with);
+    feed = new Feed(folder, table);
+    killAt(
+        List.of(
+            Step.FILES_WRITTEN, Step.BATCH_CHECKPOINTED, Step.FILE_PUBLISHED, Step.BATCH_STAGED));
+    finish();
+    assertThat(
+            spark
+                .read()
+                .options(TestS3.options())
+                .schema(TestTable.SCHEMA)
+                .json(output)
+                .collectAsList())
+        .containsExactlyInAnyOrderElementsOf(table.expected());
+    assertThat(table.files()).allMatch(name -> name.startsWith("part-"));
+    assertThat(TestS3.uploads(output)).isEmpty();
+  }
+
+  @Test
+  void clusteringGivesWayAndCommitsOnS3() throws Exception {
+    table =
+        new TestTable(TestS3.newFolder())
+            .with(Options.LOCK.key(), InProcessLockProvider.class.getName())
+            .with("semantics", "EXACTLY_ONCE")
+            .with("hoodie.metadata.enable", "true");
+    TestS3.options().forEach(Sessions.hadoop(spark)::set);
+    table
+        .with(Options.ASYNC.key(), "true")
+        .with(Options.ASYNC_COMMITS.key(), "1")
+        .with(Options.MOST_RISK.key(), "100");
+    Steps.Pause rewritten = steps.pauseAt(Step.PLAN_REWRITTEN);
+    feed = new Feed(folder, table);
+    StreamingQuery query = feed.add(0, 1, 2).start();
+    rewritten.arrival();
+    feed.add(0);
+    query.processAllAvailable();
+    rewritten.resume();
+    await().atMost(Duration.ofMinutes(2)).until(() -> Feed.metric(query, "plansGivenWay") == 1);
+    query.stop();
+    feed.add(3).drain();
+    assertThat(table.fileGroups("a")).isEqualTo(1);
+    table.assertSound();
+  }
+
+  private void exactlyOnce(String type, List<Step> kills) throws Exception {
+    try (Receiver receiver = new Receiver()) {
+      table
+          .with(TestTable.TYPE, type)
+          .with(TestTable.OPERATION, "insert")
+          .with("hoodie.metadata.enable", "true")
+          .upsert(0);
+      table
+          .with("semantics", "EXACTLY_ONCE")
+          .with(Options.ASYNC.key(), "true")
+          .with(Options.ASYNC_COMMITS.key(), "2")
+          .with(Options.HEARTBEAT.key(), "2000")
+          .with(Options.HEARTBEAT_MISSES.key(), "5")
+          .with("sink.partition-commit.policy.kind", "http")
+          .with("sink.partition-commit.policy.http.url", receiver.url());
+      feed = new Feed(folder, table);
+      AtomicBoolean running = new AtomicBoolean(true);
+      CompletableFuture<Boolean> reader =
+          Steps.background(
+              () -> {
+                await()
+                    .forever()
+                    .pollInterval(Duration.ofSeconds(4))
+                    .until(() -> readsOnlyCheckpointedRows() && !running.get());
+                return true;
+              });
+      try {
+        killAt(kills);
+        finish();
+      } finally {
+        running.set(false);
+      }
+      Steps.result(reader);
+      table.assertSound();
+      assertThat(receiver.partitions())
+          .containsAll(
+              table.expected().stream()
+                  .filter(row -> row.getLong(0) > 0)
+                  .map(row -> row.getString(1))
+                  .toList());
+    }
+  }
+
+  /** Batch n has the key 100 (n + 1), and so a partition of its own. */
+  private boolean readsOnlyCheckpointedRows() {
+    for (Row row : table.read().where("id % 100 = 0 AND id > 0").collectAsList()) {
+      assertThat(feed.checkpoint().resolve("commits/" + (row.getLong(0) / 100 - 1))).exists();
+    }
+    return true;
+  }
+
+  private void killAt(List<Step> kills) throws IOException {
+    for (Step step : kills) {
+      Path halt = Files.createDirectories(folder.resolve("stream.halt").resolve(step.name()));
+      batches++;
+      feed.add(batches * 100L, batches);
+      List<String> args = Bundle.streamArgs(folder, table);
+      args.add(0, "stream");
+      try (Jvm stream =
+          Jvm.start(folder, Bundle.classPath(), Victim.class, args.toArray(String[]::new))) {
+        assertThat(stream.awaitOutput(Victim.HALTED + step)).as(stream::toString).isTrue();
+      }
+      Files.delete(halt);
+    }
+  }
+
+  private void finish() throws StreamingQueryException {
+    feed.add(++batches * 100L).stream()
+        .format(table.options().getOrDefault("sink", "hudi"))
+        .options(table.options())
+        .trigger(Trigger.AvailableNow())
+        .start(table.path())
+        .awaitTermination();
+  }
+}
