@@ -65,13 +65,29 @@ class ExactlyOnceTest extends TableTestBase {
   void failureAtAnyStepAndARestartInEitherModeGiveTheRowsOnce(Step step, String mode)
       throws Exception {
     crashAt(step, 0, 1);
-    assertThat(table.commits()).hasSize(step == Step.BATCH_PUBLISHED ? 1 : 0);
+    assertThat(table.commits()).hasSize(step == Step.BATCH_PUBLISHED ? 2 : 1);
     table.with("semantics", mode);
     steps.at(Step.RESTORING, Steps.FAIL);
     assertThatThrownBy(feed::drain).hasStackTraceContaining("injected");
     feed.drain();
     table.assertSound();
     assertThat(staging()).isEmptyDirectory();
+  }
+
+  @Test
+  void firstBatchOfANewTableStaysHiddenWhenAnotherWriterCommits() {
+    crashAt(Step.BATCH_STAGED, 0);
+    table.upsert(100);
+    assertThat(table.read().count()).isEqualTo(1);
+  }
+
+  @Test
+  void restoreIsDoneBeforeProcessAllAvailableReturns() {
+    table.loaded();
+    crashAt(Step.BATCH_CHECKPOINTED, 6);
+    feed.start().processAllAvailable();
+    assertThat(steps.count(Step.BATCH_PUBLISHED)).isEqualTo(1);
+    table.assertSound();
   }
 
   @Test
@@ -194,7 +210,7 @@ class ExactlyOnceTest extends TableTestBase {
         .with("hoodie.clean.commits.retained", "1")
         .with("hoodie.commits.archival.batch", "1");
     crashAt(Step.BATCH_PUBLISHED, 0);
-    String first = table.commits().get(0).requestedTime();
+    String first = table.commits().get(1).requestedTime();
     new Feed(folder.resolve("other"), table).add(1).add(2).add(3).add(4).drain();
     assertThat(table.guarded().timeline().find(first)).isEmpty();
     feed.drain();

@@ -14,6 +14,7 @@ import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
 import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -253,6 +254,21 @@ class FileSinkTest extends TableTestBase {
     assertThatThrownBy(() -> writer().option(key, value).start(table.path()).processAllAvailable())
         .hasMessageContaining(message);
     assertThat(table.files()).isEmpty();
+  }
+
+  @Test
+  void staleDriverNeitherStoresNorPublishes() throws Exception {
+    StreamingQuery query = writer().start(table.path());
+    feed.add(0);
+    query.processAllAvailable();
+    Path states = feed.checkpoint().resolve("giveway-files");
+    FileUtils.listFiles(states.toFile(), null, false).stream()
+        .filter(file -> file.getName().startsWith("owner-"))
+        .forEach(File::delete);
+    query.stop();
+    assertThat(published()).isEmpty();
+    drain();
+    assertRows();
   }
 
   @Test

@@ -7,7 +7,11 @@ import com.amazonaws.Request;
 import com.amazonaws.Response;
 import com.amazonaws.handlers.RequestHandler2;
 import com.amazonaws.services.s3.AmazonS3;
+import com.amazonaws.services.s3.model.AmazonS3Exception;
+import com.amazonaws.services.s3.model.CompleteMultipartUploadRequest;
 import com.amazonaws.services.s3.model.MultipartUpload;
+import com.amazonaws.services.s3.model.PartETag;
+import com.amazonaws.services.s3.model.UploadPartRequest;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -15,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -26,6 +31,7 @@ import org.junit.jupiter.api.Assumptions;
 /** A real S3 server on loopback, which all tests of a JVM share. */
 public final class TestS3 {
   private static final int NOT_INSTALLED = 3;
+  private static final Map<String, String> TAGS = new ConcurrentHashMap<>();
   private static Map<String, String> options;
   private static volatile Consumer<AmazonWebServiceRequest> before = request -> {};
   private static volatile Consumer<AmazonWebServiceRequest> after = request -> {};
@@ -40,10 +46,18 @@ public final class TestS3 {
             @Override
             public void beforeRequest(Request<?> request) {
               before.accept(request.getOriginalRequest());
+              if (request.getOriginalRequest() instanceof CompleteMultipartUploadRequest complete) {
+                checkTags(complete);
+              }
             }
 
             @Override
             public void afterResponse(Request<?> request, Response<?> response) {
+              if (request.getOriginalRequest() instanceof UploadPartRequest part) {
+                TAGS.put(
+                    part.getUploadId() + "#" + part.getPartNumber(),
+                    response.getHttpResponse().getHeaderValues("ETag").get(0));
+              }
               after.accept(request.getOriginalRequest());
             }
           };
@@ -99,6 +113,20 @@ public final class TestS3 {
 
   public static List<MultipartUpload> uploads(String folder) throws IOException {
     return fs().listMultipartUploads(fs().pathToKey(new org.apache.hadoop.fs.Path(folder)));
+  }
+
+  /** S3 refuses a part whose ETag is not that of its latest upload. SeaweedFS does not. */
+  private static void checkTags(CompleteMultipartUploadRequest complete) {
+    for (PartETag part : complete.getPartETags()) {
+      if (!TAGS.getOrDefault(complete.getUploadId() + "#" + part.getPartNumber(), part.getETag())
+          .contains(part.getETag())) {
+        AmazonS3Exception refusal =
+            new AmazonS3Exception("One or more of the specified parts could not be found");
+        refusal.setStatusCode(400);
+        refusal.setErrorCode("InvalidPart");
+        throw refusal;
+      }
+    }
   }
 
   private static String start() {

@@ -26,7 +26,9 @@ class HdfsWriterTest extends RecoverableWriterContract {
 
   @Override
   protected Configuration hadoop() {
-    return new Configuration();
+    Configuration hadoop = new Configuration();
+    hadoop.setInt("dfs.replication", 1);
+    return hadoop;
   }
 
   @Override

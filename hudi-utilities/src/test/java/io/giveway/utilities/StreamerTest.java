@@ -172,6 +172,20 @@ class StreamerTest extends StreamerTestBase {
   }
 
   @Test
+  void partitionCommitDoesNotBringBackAPositionFromBeforeAStockRun() throws IOException {
+    table.without(TestTable.SWITCH).upsert(0);
+    conf.put("sink.partition-commit.delay", "1 h");
+    file("ours.json", 1000, "{'id':1,'part':'a','ts':1}");
+    stream("--op", "insert").lines(0);
+    file("stocks.json", 2000, "{'id':2,'part':'a','ts':1}");
+    table.write(
+        Map.of("hoodie.datasource.write.commitmeta.key.prefix", "deltastreamer.", KEY, "2000"), 2);
+    conf.put("sink.partition-commit.delay", "0 s");
+    stream("--op", "insert").lines(0);
+    assertThat(stream("--op", "insert").out()).startsWith("no new input");
+  }
+
+  @Test
   void firstRoundWithoutAGoodRowStillMovesOn() throws IOException {
     conf.put("hoodie.giveway.rejects.path", folder.resolve("rejects").toString());
     conf.put("hoodie.metadata.enable", "true");
@@ -194,7 +208,7 @@ class StreamerTest extends StreamerTestBase {
     conf.putAll(
         Map.of(
             "hoodie.deltastreamer.transformer.sql.2",
-            "SELECT *, long(at) AS seconds FROM <SRC> WHERE id > 0",
+            "SELECT *, bigint(at) AS seconds FROM <SRC> WHERE id > 0",
             "my.label",
             "x",
             "hoodie.datasource.write.partitionpath.field",

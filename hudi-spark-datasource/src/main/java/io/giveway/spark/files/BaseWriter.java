@@ -6,6 +6,7 @@ import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.StreamCorruptedException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -197,7 +198,7 @@ abstract class BaseWriter implements RecoverableWriter {
   }
 
   static IOException mismatch(FileState state, Object data) {
-    return new IOException(
+    return new StreamCorruptedException(
         "The state of %s does not match the data in %s, which was changed, or written on from an older state. Use the latest state, or write the file again."
             .formatted(state, data));
   }

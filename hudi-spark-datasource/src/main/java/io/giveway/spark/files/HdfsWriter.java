@@ -25,7 +25,12 @@ final class HdfsWriter extends BaseWriter {
   @Override
   FileState create(FileState empty) throws IOException {
     // An erasure-coded file can be neither appended to nor truncated.
-    hdfs.createFile(empty.hidden()).replicate().recursive().build().close();
+    hdfs.createFile(empty.hidden())
+        .replicate()
+        .replication(fs.getDefaultReplication(folder))
+        .recursive()
+        .build()
+        .close();
     return empty;
   }
 

@@ -81,7 +81,12 @@ public final class RecoverableStream extends OutputStream {
   public void close() throws IOException {
     if (!closed) {
       closed = true;
-      target.close();
+      try {
+        target.close();
+      } catch (IOException e) {
+        // HDFS throws its last exception again, which try-with-resources cannot add to itself.
+        throw new IOException("Cannot close the stream of " + state.path(), e);
+      }
     }
   }
 

@@ -44,7 +44,7 @@ public final class FileOptions {
       Setting.flag(
           Options.PREFIX + "files.skip-lost",
           "false",
-          "Go on, with an error in the log, if an unpublished file has been removed. Its rows are lost.");
+          "Go on, with an error in the log, if a file that is to be published has been removed or changed. Its rows may be lost.");
 
   private FileOptions() {}
 

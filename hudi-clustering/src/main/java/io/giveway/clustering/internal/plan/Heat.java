@@ -145,7 +145,8 @@ public final class Heat {
     if (count == 1 && seen > 2) {
       hits /= 2; // One hit in several writes is a late row, not a trend.
     }
-    double prior = young ? partitions.getOrDefault(group.getPartitionPath(), 0.0) : 0;
+    double prior =
+        young ? partitions.getOrDefault(group.getPartitionPath(), 0.0) * Math.pow(0.5, seen) : 0;
     return Math.min(1, (hits + PRIOR * prior) / (seen + PRIOR));
   }
 

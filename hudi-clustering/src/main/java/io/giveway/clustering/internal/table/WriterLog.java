@@ -67,6 +67,25 @@ public final class WriterLog {
     return newest(now.completed(), now::metadata, isOurs);
   }
 
+  /**
+   * The same, unless this writer has a newer commit in the archive: a savepoint keeps old ones
+   * active.
+   */
+  public Optional<Map<String, String>> newestActive(
+      Timeline now, Predicate<Map<String, String>> isOurs) {
+    String archived =
+        instants().stream()
+            .filter(time -> now.find(time).isEmpty() && now.hasCommitted(time))
+            .findFirst()
+            .orElse("");
+    return newest(
+        now.completed().stream()
+            .filter(commit -> commit.requestedTime().compareTo(archived) > 0)
+            .toList(),
+        now::metadata,
+        isOurs);
+  }
+
   /** The same in the archive, from this writer's latest copy on. Without a copy, in all of it. */
   public Optional<Map<String, String>> newestArchived(
       Timeline now, Predicate<Map<String, String>> isOurs) {

@@ -152,7 +152,10 @@ public final class Tracker {
                     new PartitionState.SourceTime(time, now),
                     (before, next) ->
                         new PartitionState.SourceTime(Math.max(before.greatest(), time), now)));
-    if (state.sources.isEmpty() || !state.sources.keySet().containsAll(step.times().waiting())) {
+    boolean saysNothing = step.input() == Input.FLOWING && step.times().greatest().isEmpty();
+    if (saysNothing
+        || state.sources.isEmpty()
+        || !state.sources.keySet().containsAll(step.times().waiting())) {
       return;
     }
     long idle = settings.get(PartitionOptions.SOURCE_IDLE).toMillis();

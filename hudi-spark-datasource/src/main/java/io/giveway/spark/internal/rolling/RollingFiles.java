@@ -13,6 +13,7 @@ import io.giveway.spark.files.RecoverableWriter;
 import io.giveway.spark.internal.session.Sessions;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.StreamCorruptedException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -175,14 +176,14 @@ public final class RollingFiles {
   private void publish(RecoverableWriter writer, FileState file) throws IOException {
     try {
       writer.recoverForCommit(file).commitAfterRecovery();
-    } catch (FileNotFoundException lost) {
+    } catch (FileNotFoundException | StreamCorruptedException lost) {
       if (!settings.get(FileOptions.SKIP_LOST)) {
         throw new IOException(
-            "%s To go on without them, set %s=true for one run."
+            "%s To go on without it, set %s=true for one run."
                 .formatted(lost.getMessage(), FileOptions.SKIP_LOST.key()));
       }
       LoggerFactory.getLogger(RollingFiles.class)
-          .error("{} The stream goes on without them.", lost.getMessage());
+          .error("{} The stream goes on without it.", lost.getMessage());
     }
   }
 

@@ -46,7 +46,9 @@ final class FileRun implements QuerySink.Run {
     this.partitions = partitions;
     this.settings = settings;
     Optional<FileStates.State> restored = states.restore(query.completedBatch());
-    this.current = restored.orElse(new FileStates.State(0, -1, RollingState.empty(folder), ""));
+    this.current =
+        restored.orElse(
+            new FileStates.State(0, query.completedBatch(), RollingState.empty(folder), ""));
     restored.ifPresent(unused -> Step.RESTORING.reach(""));
     states.keepOnly(current);
     change(current.files().rollAll(), current.partitions());

@@ -62,7 +62,7 @@ final class FileSink extends QuerySink {
     CheckpointFolder stored = query.checkpoint().child("giveway-files");
     return new FileRun(
         query,
-        new FileStates(stored),
+        FileStates.claim(stored),
         lines,
         new RollingFiles(spark, settings, lines.format(), query.id()),
         folder,

@@ -2,17 +2,21 @@ package io.giveway.spark.internal.stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.Json;
 import io.giveway.spark.internal.rolling.RollingState;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.UUID;
 
 /**
  * The file sink's states in the checkpoint. Each has a file of its own, and an older one is deleted
  * only once a newer one counts.
  */
-record FileStates(CheckpointFolder folder) {
+record FileStates(CheckpointFolder folder, String run) {
+  private static final String OWNER = "owner-";
+
   /**
    * The sink after a batch.
    *
@@ -25,14 +29,30 @@ record FileStates(CheckpointFolder folder) {
     }
   }
 
+  /** From now on, an earlier run of the query that is still alive can change nothing. */
+  static FileStates claim(CheckpointFolder folder) {
+    FileStates states = new FileStates(folder, OWNER + UUID.randomUUID());
+    folder.names().stream().filter(name -> name.startsWith(OWNER)).forEach(folder::delete);
+    folder.touch(states.run);
+    return states;
+  }
+
   /** The latest state whose batch Spark has completed. The oldest has always counted before. */
   Optional<State> restore(long completed) {
     List<State> states = names().stream().map(this::read).toList();
     Optional<State> oldest = states.stream().findFirst();
-    return states.stream()
-        .filter(state -> state.batch() <= completed)
-        .reduce((a, b) -> b)
-        .or(() -> oldest);
+    Optional<State> restored =
+        states.stream()
+            .filter(state -> state.batch() <= completed)
+            .reduce((a, b) -> b)
+            .or(() -> oldest);
+    if (restored.filter(state -> state.batch() < completed).isPresent()) {
+      throw new GivewayException(
+          ("Batch %d is in the checkpoint, but the files have only batch %d: two drivers ran at once, or another sink has used the checkpoint."
+                  + " To have the source replay the rest, delete the later files of commits and offsets in %s.")
+              .formatted(completed, restored.orElseThrow().batch(), folder.path().getParent()));
+    }
+    return restored;
   }
 
   void save(State state) {
@@ -41,11 +61,23 @@ record FileStates(CheckpointFolder folder) {
             .put("number", state.number())
             .put("batch", state.batch())
             .put("partitions", state.partitions());
+    confirm();
     folder.write(name(state), json.set("files", state.files().toJson()));
+    confirm();
   }
 
   void keepOnly(State state) {
-    names().stream().filter(name -> !name.equals(name(state))).forEach(folder::delete);
+    List<String> names = names();
+    confirm();
+    names.stream().filter(name -> !name.equals(name(state))).forEach(folder::delete);
+  }
+
+  private void confirm() {
+    if (!folder.names().contains(run)) { // guard: files-fence
+      throw new GivewayException(
+          "Another process has taken over the checkpoint in %s. Stop this one; run one process for each checkpoint."
+              .formatted(folder.path().getParent()));
+    }
   }
 
   private State read(String name) {

@@ -45,6 +45,7 @@ public final class GivewaySink extends QuerySink {
             setup -> {
               TableWriter.Destination to = new TableWriter.Destination(setup, options, mode);
               SinkOptions.check(spark, to, stream);
+              EarlyRestore.install(spark);
               return stream.copy(
                   stream.name(),
                   stream.resolvedCheckpointLocation(),

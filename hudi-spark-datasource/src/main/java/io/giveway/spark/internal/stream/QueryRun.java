@@ -48,6 +48,10 @@ final class QueryRun {
         && current(spark).execution.sink().equals(sink);
   }
 
+  Object sink() {
+    return execution.sink();
+  }
+
   /** The query's name, or else its id. */
   String name() {
     return Objects.requireNonNullElse(execution.name(), id());
@@ -108,6 +112,7 @@ final class QueryRun {
   }
 
   void atEnd(Runnable action) {
+    Objects.requireNonNull(execution.logicalPlan()); // Its first use sets the sources.
     execution.uniqueSources_$eq(
         execution.uniqueSources().updated(new EndHook(action), ReadLimit.allAvailable()));
   }

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.apache.hudi.exception.HoodieException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -42,6 +43,7 @@ abstract class QuerySink implements Sink, ReportsSinkMetrics {
 
   private final SparkSession spark;
   private volatile @Nullable Running running;
+  private @Nullable RuntimeException failedRestore;
 
   QuerySink(SparkSession spark) {
     this.spark = spark;
@@ -75,7 +77,19 @@ abstract class QuerySink implements Sink, ReportsSinkMetrics {
     return now == null ? Map.of() : now.counters().asMap();
   }
 
+  /** Before the first trigger. Spark would swallow a failure here, so the trigger gets it. */
+  final void restore() {
+    try {
+      drive(now -> now.run().settle());
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      failedRestore = e instanceof RuntimeException unchecked ? unchecked : new HoodieException(e);
+    }
+  }
+
   private void drive(Consumer<Running> step) {
+    if (failedRestore != null) {
+      throw failedRestore;
+    }
     QueryRun query =
         running == null ? QueryRun.current(spark) : Objects.requireNonNull(running).query();
     try {

@@ -39,7 +39,9 @@ final class TableRun implements QuerySink.Run {
   @Override
   public void write(long batch, Dataset<Row> rows) {
     twoPhase.settle(batch - 1, () -> Duration.ZERO);
-    boolean mayBeStocks = firstBatch;
+    // The stock mark names no query, so it does not count against our own mark of the batch before.
+    boolean mayBeStocks =
+        firstBatch && (ingestion.state().isEmpty() || ingestion.lastBatch() < batch - 1);
     firstBatch = false;
     if (batch <= ingestion.lastBatch()
         || (mayBeStocks && isStocks(batch))) { // guard: replayed-batch

@@ -10,6 +10,7 @@ import io.giveway.clustering.internal.table.Rollbacks;
 import io.giveway.clustering.internal.table.Timeline;
 import io.giveway.spark.internal.ingest.Ingestion;
 import io.giveway.spark.internal.partition.EventTimes;
+import io.giveway.spark.internal.partition.Tracker;
 import io.giveway.spark.internal.write.Staged;
 import io.giveway.spark.internal.write.TableWriter;
 import java.time.Duration;
@@ -33,6 +34,8 @@ import org.apache.spark.sql.SparkSession;
  * in the table, so every step can be cut off and is taken up again from what is stored.
  */
 final class TwoPhase {
+  static final String FOLDER = "giveway";
+
   private static final String INFO = "staged.json";
   private static final String ROWS = "rows";
   private static final String STARTED = "instant-";
@@ -53,7 +56,7 @@ final class TwoPhase {
     this.ingestion = ingestion;
     this.writer = ingestion.writer();
     this.settings = settings;
-    this.root = checkpoint.child("giveway");
+    this.root = checkpoint.child(FOLDER);
     this.kept = new KeptRows(spark);
   }
 
@@ -75,6 +78,10 @@ final class TwoPhase {
     }
     Dataset<Row> rows = kept.read(manifest.get(), folder.child(ROWS)).orElseThrow();
     EventTimes times = EventTimes.of(rows, settings);
+    if (writer.table().filter(table -> !table.timeline().completed().isEmpty()).isEmpty()) {
+      // Hudi takes files from before a table's first commit for committed ones.
+      ingestion.store(UnaryOperator.identity(), Tracker.Input.FLOWING);
+    }
     AtomicReference<Optional<Staged>> staged = new AtomicReference<>(Optional.empty());
     writer.stage(
         ingestion.batch(batch, () -> rows, times, UnaryOperator.identity()),

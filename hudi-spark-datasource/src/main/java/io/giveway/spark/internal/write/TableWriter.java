@@ -232,6 +232,7 @@ public final class TableWriter {
           throw e;
         }
         if (WriterState.mark(state()) >= batch) { // guard: retried-batch
+          asOwner((table, now) -> {}); // The mark may be a successor's.
           tolerate(batch, e);
           return;
         }

@@ -5,7 +5,6 @@ import io.giveway.clustering.internal.Json;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Timeline;
-import io.giveway.clustering.internal.table.WriterLog;
 import io.giveway.clustering.internal.write.BeforeCommit;
 import java.util.Map;
 import java.util.TreeMap;
@@ -47,7 +46,9 @@ public final class WriterState {
   /** The state of the writer's latest commit, also if that is archived. */
   public Map<String, String> read(GuardedTable table, Timeline now) {
     return Settings.of(
-            WriterLog.newest(now, metadata -> isOf(writer, metadata))
+            table
+                .writerLog(writer)
+                .newestActive(now, metadata -> isOf(writer, metadata))
                 .or(() -> table.writerLog(writer).copy(now))
                 .orElse(Map.of()))
         .under(CARRIED);

@@ -72,6 +72,7 @@ class TrackerTest {
   void slowestActiveSourceHoldsTheWatermarkBack() {
     assertThat(step(Map.of("0", "15:00", "1", "10:30"), "hour=10")).isEmpty();
     now = now.plusSeconds(301);
+    assertThat(step(Map.of())).as("a batch without rows").isEmpty();
     assertThat(
             step(new EventTimes(Map.of("0", millis("15:00")), Set.of("1")), Tracker.Input.FLOWING))
         .as("its input is waiting")

@@ -62,7 +62,7 @@ class CheckpointFormatsTest {
             FileSystem.getLocal(new Configuration()),
             new org.apache.hadoop.fs.Path(Samples.FOLDER.resolve("file-sink").toUri()));
     FileState file = FileState.fromBytes(Samples.text("file-state.json").getBytes(UTF_8));
-    assertThat(new FileStates(folder).restore(2))
+    assertThat(new FileStates(folder, "").restore(2))
         .contains(
             new FileStates.State(
                 4,

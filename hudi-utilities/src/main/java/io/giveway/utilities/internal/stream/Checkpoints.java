@@ -19,7 +19,7 @@ final class Checkpoints {
 
   private final Optional<String> flag;
   private Position position;
-  private boolean resetting;
+  private boolean unrecorded;
 
   /**
    * {@code flag} is the value of {@code --checkpoint}, and {@code state} that of our latest commit.
@@ -27,20 +27,22 @@ final class Checkpoints {
   Checkpoints(Optional<GuardedTable> table, Map<String, String> state, Optional<String> flag) {
     Map<String, String> latest = table.flatMap(Checkpoints::latest).orElse(Map.of());
     this.flag = flag;
-    this.resetting = flag.isPresent() && !flag.equals(first(latest, RESET_KEYS));
+    boolean reset = flag.isPresent() && !flag.equals(first(latest, RESET_KEYS));
     this.position =
-        resetting
+        reset
             ? Position.at(flag.orElseThrow())
             : new Position(first(latest, KEYS), state.getOrDefault(FILES, ""));
+    this.unrecorded =
+        reset || (!state.isEmpty() && !first(state, KEYS).equals(position.checkpoint()));
   }
 
   Position position() {
     return position;
   }
 
-  /** Whether the flag has moved the position, and no commit says so yet. */
-  boolean isResetting() {
-    return resetting;
+  /** Whether the flag or the stock streamer has moved the position, and our own state is behind. */
+  boolean isUnrecorded() {
+    return unrecorded;
   }
 
   /** Puts a position into a commit's state. */
@@ -52,7 +54,7 @@ final class Checkpoints {
 
   void committed(Position next) {
     position = next;
-    resetting = false;
+    unrecorded = false;
   }
 
   /** Of whichever streamer wrote last, ours or Hudi's. */
@@ -60,7 +62,7 @@ final class Checkpoints {
     Timeline now = table.timeline();
     WriterLog log = table.writerLog(WriterLog.STREAMER);
     Predicate<Map<String, String>> hasPosition = metadata -> first(metadata, KEYS).isPresent();
-    return WriterLog.newest(now, hasPosition)
+    return log.newestActive(now, hasPosition)
         .or(() -> log.newestArchived(now, hasPosition))
         .or(() -> log.copy(now));
   }

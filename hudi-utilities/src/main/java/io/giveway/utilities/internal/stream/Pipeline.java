@@ -93,6 +93,9 @@ final class Pipeline {
         new Sieve.Required(
             setup.keys(),
             settings.is(StreamSetup.OPERATION, "upsert") ? setup.ordering() : List.of());
+    if (direct) {
+      requireKeys(type);
+    }
     Sifted read =
         new Sieve(spark, settings, type, direct ? required : Sieve.Required.NOTHING)
             .sift(spark, items);
@@ -104,17 +107,18 @@ final class Pipeline {
       report(read, "source");
     }
     if (direct || read.rowCount() == 0) {
-      return checked(new Rows(read, read, carried), type);
+      return new Rows(read, read, carried);
     }
     Dataset<Row> changed = transformers.apply(read.rows());
     StructType result = target.orElse(changed.schema());
+    requireKeys(result);
     String origin =
         "a transformed row of the round that ends at checkpoint "
             + fetch.next().checkpoint().orElse("");
     Sifted written =
         new Sieve(spark, settings, result, required).sift(spark, Trees.items(changed, origin));
     report(written, "target");
-    return checked(new Rows(read, written, carried), result);
+    return new Rows(read, written, carried);
   }
 
   /** Each Kafka partition has its own time, so the transformers see them one by one for this. */
@@ -149,18 +153,15 @@ final class Pipeline {
   }
 
   /** A misspelt key would otherwise turn the whole input into rejects. */
-  private Rows checked(Rows rows, StructType type) {
-    if (type.isEmpty() || (rows.read().rowCount() == 0 && !transformers.isEmpty())) {
-      return rows;
-    }
+  private void requireKeys(StructType type) {
     for (String field : setup.keys()) {
-      if (!List.of(type.fieldNames()).contains(StringUtils.substringBefore(field, "."))) {
+      if (!type.isEmpty()
+          && !List.of(type.fieldNames()).contains(StringUtils.substringBefore(field, "."))) {
         throw new GivewayException(
             "Option %s names %s, which the rows do not have. Use some of: %s."
                 .formatted(StreamSetup.KEY, field, String.join(", ", type.fieldNames())));
       }
     }
-    return rows;
   }
 
   private void report(Sifted rows, String schema) {

@@ -40,6 +40,7 @@ final class SideFiles {
 
   private RollingState current;
   private RollingState pending;
+  private boolean swept;
 
   SideFiles(
       SparkSession spark,
@@ -69,9 +70,7 @@ final class SideFiles {
     Optional.ofNullable(ingestion.state().get(key))
         .map(text -> RollingState.fromJson(Json.parse(text)))
         .ifPresent(stored -> publish(stored.rollAll()));
-    if (wanted) {
-      files.sweepEarlierRuns(empty);
-    }
+    sweepOnce(empty);
     this.current = empty;
     this.pending = empty;
   }
@@ -98,6 +97,7 @@ final class SideFiles {
     if (wanted) {
       files.release(older, current);
     }
+    sweepOnce(current);
   }
 
   void whenIdle() {
@@ -107,6 +107,14 @@ final class SideFiles {
   /** At the end of a run in which no commit is in doubt. */
   void finish() {
     adopt(current.rollAll());
+  }
+
+  /** Until the table exists, this run has not taken the place of any other. */
+  private void sweepOnce(RollingState durable) {
+    if (wanted && !swept && writer.table().isPresent()) {
+      files.sweepEarlierRuns(durable);
+      swept = true;
+    }
   }
 
   private void adopt(RollingState state) {

@@ -141,7 +141,7 @@ final class Streamer implements AutoCloseable {
   }
 
   private String noInput() {
-    if (checkpoints.isResetting()) {
+    if (checkpoints.isUnrecorded()) {
       ingestion.store(moveTo(checkpoints.position(), Map.of()), Tracker.Input.FLOWING);
       checkpoints.committed(checkpoints.position());
     }
