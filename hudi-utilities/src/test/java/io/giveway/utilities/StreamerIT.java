@@ -33,28 +33,7 @@ class StreamerIT extends StreamerTestBase {
   void continuousRunFromKafkaEndsWithExactlyItsInputAfterKills() throws Exception {
     try (TestKafka kafka = new TestKafka(Files.createDirectories(folder.resolve("kafka")))) {
       String topic = kafka.newTopic(2);
-      conf.putAll(
-          Map.of(
-              "bootstrap.servers",
-              kafka.servers,
-              "hoodie.streamer.source.kafka.topic",
-              topic,
-              "auto.offset.reset",
-              "earliest",
-              Options.ASYNC.key(),
-              "true",
-              Options.ASYNC_COMMITS.key(),
-              "2",
-              Options.HEARTBEAT.key(),
-              "2000",
-              Options.HEARTBEAT_MISSES.key(),
-              "5",
-              "hoodie.giveway.rejects.path",
-              folder.resolve("rejects").toString(),
-              "hoodie.giveway.archive.path",
-              folder.resolve("archive").toString(),
-              "hoodie.datasource.write.partitionpath.field",
-              "part"));
+      configure(kafka.servers, topic);
       Callable<Boolean> more =
           () -> {
             kafka.send(
@@ -120,6 +99,31 @@ class StreamerIT extends StreamerTestBase {
       assertThat(streamer.err())
           .contains("--packages org.apache.spark:spark-sql-kafka-0-10_2.12:3.5.5");
     }
+  }
+
+  private void configure(String servers, String topic) {
+    conf.putAll(
+        Map.of(
+            "bootstrap.servers",
+            servers,
+            "hoodie.streamer.source.kafka.topic",
+            topic,
+            "auto.offset.reset",
+            "earliest",
+            Options.ASYNC.key(),
+            "true",
+            Options.ASYNC_COMMITS.key(),
+            "2",
+            Options.HEARTBEAT.key(),
+            "2000",
+            Options.HEARTBEAT_MISSES.key(),
+            "5",
+            "hoodie.giveway.rejects.path",
+            folder.resolve("rejects").toString(),
+            "hoodie.giveway.archive.path",
+            folder.resolve("archive").toString(),
+            "hoodie.datasource.write.partitionpath.field",
+            "part"));
   }
 
   private Jvm submit(List<String> without) {

@@ -64,7 +64,7 @@ final class DirectWrite<T> extends BaseSparkCommitActionExecutor<T> {
 
   /** Writes the files in one Spark job. */
   List<WriteStatus> onExecutors(List<HoodieRecord<T>> records) {
-    List<Tuple2<BucketInfo, ArrayList<HoodieRecord<T>>>> files = assign(records);
+    List<Tuple2<BucketInfo, List<HoodieRecord<T>>>> files = assign(records);
     List<WriteStatus> written =
         Shares.of(HoodieSparkEngineContext.getSparkContext(context), files, this::bytes)
             .flatMap(file -> write(file).iterator())
@@ -93,13 +93,12 @@ final class DirectWrite<T> extends BaseSparkCommitActionExecutor<T> {
   }
 
   /** Asks the update strategy, chooses each record's file, and makes the instant inflight. */
-  private List<Tuple2<BucketInfo, ArrayList<HoodieRecord<T>>>> assign(
-      List<HoodieRecord<T>> tagged) {
+  private List<Tuple2<BucketInfo, List<HoodieRecord<T>>>> assign(List<HoodieRecord<T>> tagged) {
     HoodieData<HoodieRecord<T>> records = clusteringHandleUpdate(HoodieListData.eager(tagged));
     WorkloadProfile profile = prepareWorkloadProfile(records);
     SparkHoodiePartitioner<T> partitioner = (SparkHoodiePartitioner<T>) getPartitioner(profile);
     saveWorkloadProfileMetadataToInflight(profile, instantTime);
-    Map<Integer, ArrayList<HoodieRecord<T>>> buckets = new TreeMap<>();
+    Map<Integer, List<HoodieRecord<T>>> buckets = new TreeMap<>();
     for (HoodieRecord<T> record : records.collectAsList()) {
       int bucket =
           partitioner.getPartition(
@@ -117,7 +116,7 @@ final class DirectWrite<T> extends BaseSparkCommitActionExecutor<T> {
         .toList();
   }
 
-  private long bytes(Tuple2<BucketInfo, ArrayList<HoodieRecord<T>>> file) {
+  private long bytes(Tuple2<BucketInfo, List<HoodieRecord<T>>> file) {
     return file._1().getBucketType() == BucketType.INSERT
         ? 0
         : table
@@ -127,7 +126,7 @@ final class DirectWrite<T> extends BaseSparkCommitActionExecutor<T> {
             .orElse(0L);
   }
 
-  private List<WriteStatus> write(Tuple2<BucketInfo, ArrayList<HoodieRecord<T>>> file)
+  private List<WriteStatus> write(Tuple2<BucketInfo, List<HoodieRecord<T>>> file)
       throws IOException {
     BucketInfo bucket = file._1();
     List<WriteStatus> written = new ArrayList<>();

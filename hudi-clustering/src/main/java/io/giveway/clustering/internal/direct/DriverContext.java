@@ -22,6 +22,7 @@ import org.apache.spark.sql.SQLContext;
  * Hudi's Spark context, except that short lists are worked through on the driver. Hudi starts a job
  * for each listing and each deletion, and a job costs far more than a few of those.
  */
+@SuppressWarnings("unchecked") // Inherited from Hudi's raw getReaderContextFactory.
 public class DriverContext extends HoodieSparkEngineContext {
   /** The most partitions or files that the driver takes on at once. */
   static final int MOST_ITEMS = 256;

@@ -5,7 +5,7 @@ import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.Spelling;
 import java.io.Serializable;
-import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -94,7 +94,7 @@ public final class CsvOptions implements Serializable {
           "Option %s%s is '%s', but must be one character.".formatted(PREFIX, name, value));
     }
     try {
-      DateTimeFormatter.ofPattern(kind.endsWith("format") ? value : "", Locale.US);
+      new DateTimeFormatterBuilder().appendPattern(kind.endsWith("format") ? value : "");
     } catch (IllegalArgumentException e) {
       throw new GivewayException(
           "Option %s%s is no date pattern: %s. Correct it."
