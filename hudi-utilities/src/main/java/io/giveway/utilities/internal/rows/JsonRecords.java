@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.giveway.clustering.internal.Failures;
 import io.giveway.clustering.internal.config.StreamerOptions;
@@ -36,12 +36,11 @@ public final class JsonRecords {
             .build();
     this.mapper =
         new ObjectMapper(
-                JsonFactory.builder()
-                    .streamReadConstraints(bounds)
-                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                    .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-                    .build())
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+            JsonFactory.builder()
+                .streamReadConstraints(bounds)
+                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+                .build());
   }
 
   public JsonParser parser(Reader text) throws IOException {
@@ -50,7 +49,7 @@ public final class JsonRecords {
 
   public Item item(String origin, String raw) {
     try (JsonParser parser = mapper.createParser(raw)) {
-      Object value = parser.readValueAs(Object.class);
+      Object value = value(parser);
       return parser.nextToken() == null
           ? item(origin, raw, value)
           : Item.unreadable(origin, raw, "there is more after the JSON record");
@@ -61,7 +60,7 @@ public final class JsonRecords {
 
   /** The record at which the parser stands. */
   public Item next(String origin, JsonParser parser) throws IOException {
-    Object value = parser.readValueAs(Object.class);
+    Object value = value(parser);
     return item(origin, Trees.json(value), value);
   }
 
@@ -84,6 +83,22 @@ public final class JsonRecords {
     return value instanceof Map<?, ?> fields
         ? Item.of(origin, raw, fields)
         : Item.unreadable(origin, raw, "it is not a JSON object");
+  }
+
+  /** With all digits of each number. Jackson's own option for that fails on NaN. */
+  private @Nullable Object value(JsonParser parser) throws IOException {
+    JsonParser exact =
+        new JsonParserDelegate(parser) {
+          @Override
+          public Number getNumberValue() throws IOException {
+            return delegate.isNaN() ? delegate.getNumberValue() : delegate.getNumberValueExact();
+          }
+        };
+    try {
+      return mapper.readValue(exact, Object.class);
+    } catch (NumberFormatException e) {
+      throw new IOException("it has a number that is out of range", e);
+    }
   }
 
   private String tooDeep() {

@@ -1,6 +1,7 @@
 package io.giveway.utilities.internal.rows;
 
 import java.math.BigDecimal;
+import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -10,6 +11,11 @@ import java.util.regex.Pattern;
 /** Reads numbers as people write them. */
 final class Numbers {
   private static final int LONGEST = 100;
+
+  /** A negative amount as accountants write it. Without decimals it may as well be a code. */
+  private static final Pattern LEDGER =
+      Pattern.compile("^(?:\\((\\d.*[.,]\\d+)\\)|(\\d.*[.,]\\d+)-)$");
+
   private static final Pattern PLAIN = Pattern.compile("[+-]?\\d+");
   private static final Map<String, Pattern> STYLES =
       Map.of("point", style("\\.", ","), "comma", style(",", "\\."));
@@ -23,7 +29,8 @@ final class Numbers {
     if (raw.length() > LONGEST) {
       return Map.of();
     }
-    String text = raw.strip().replace('\u2212', '-');
+    String plain = Normalizer.normalize(raw, Normalizer.Form.NFKC).strip().replace('\u2212', '-');
+    String text = LEDGER.matcher(plain).replaceFirst("-$1$2");
     if (PLAIN.matcher(text).matches()) {
       return Map.of(Spelling.AUTO, new BigDecimal(text));
     }
@@ -60,7 +67,7 @@ final class Numbers {
             + decimal
             + "?\\d)(?<whole>\\d*|[1-9]\\d{0,2}(?<group>["
             + group
-            + "'\u2019 \u00A0\u202F])\\d{3}(?:\\k<group>\\d{3})*)(?:"
+            + "'\u2019 ])\\d{3}(?:\\k<group>\\d{3})*)(?:"
             + decimal
             + "(?<fraction>\\d+))?(?<power>(?:[eE][+-]?\\d{1,3})?)");
   }

@@ -41,6 +41,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** Turns a plain value into Spark's form of a column's type, or throws rather than change it. */
 record Scalars(Spelling spelling, ZoneId zone) implements Serializable {
+  static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
+
   private static final int MOST_DIGITS = 400;
 
   /** {@code unit} is Avro's logical type, which says what a number means as a time. */
@@ -83,7 +85,7 @@ record Scalars(Spelling spelling, ZoneId zone) implements Serializable {
     if (floating
         && (value instanceof Double
             || value instanceof Float
-            || Set.of("NaN", "Infinity", "-Infinity").contains(value.toString()))) {
+            || NOT_FINITE.contains(value.toString()))) {
       double number =
           value instanceof Number given
               ? given.doubleValue()

@@ -159,6 +159,9 @@ public final class Shape {
     if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
       return DataTypes.BooleanType;
     }
+    if (Scalars.NOT_FINITE.contains(text)) {
+      return DataTypes.DoubleType;
+    }
     try {
       Optional<Temporal> time = cell.spelling().time(text);
       if (time.isPresent()) {

@@ -10,12 +10,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A CSV file. It is read twice: first to see how its numbers and dates are spelt. */
 public final class CsvFile implements Cursor {
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub-?)?totals?:?");
+
   private final TextFile file;
   private final CsvOptions options;
   private final CsvLayout layout;
@@ -62,6 +65,9 @@ public final class CsvFile implements Cursor {
 
   private String misfit(CsvRows.Row row) {
     List<String> names = layout.names();
+    if (row.filled() < layout.header().filled() && TOTAL.matcher(row.cells().get(0)).matches()) {
+      return "it looks like a row of totals, not a record";
+    }
     for (int i = 0; i < Math.max(row.cells().size(), names.size()); i++) {
       boolean named = i < names.size() && !names.get(i).isEmpty();
       if (named && i >= row.cells().size()) {

@@ -136,6 +136,7 @@ class SavedFilesTest {
         "csv ^ id,a,A~1,2,3 ^ column a twice",
         "csv ^ 1,2~3,4 ^ does not look like a header",
         "csv ^ id,a~,x ^ no record key",
+        "csv ^ id,a,n~1,x,2~Total,,2 ^ row of totals",
         "json ^ {'id':1}~{'id':2,'id':3} ^ line 2: it is not valid JSON",
         "json ^ {'id':1,'a':1,'A':2} ^ two fields",
         "json ^ {'id':1} {'id':2} ^ more after",
@@ -156,6 +157,12 @@ class SavedFilesTest {
     options.put("hoodie.giveway.record.max-size", "1 kb");
     assertThatThrownBy(() -> read(format, start + "x".repeat(1 << 20)))
         .hasMessageContaining("hoodie.giveway.record.max-size");
+  }
+
+  @Test
+  void numbersOfLedgersAndOfPython() throws IOException {
+    assertThat(read("csv", "id,n~1,(3.75)~2,3.75-~3,NaN")).endsWith("1|-3.75", "2|-3.75", "3|NaN");
+    assertThat(read("json", "{'id':1,'n':NaN}")).endsWith("1|NaN");
   }
 
   @Test
