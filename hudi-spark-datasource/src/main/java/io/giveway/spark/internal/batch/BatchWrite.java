@@ -5,6 +5,7 @@ import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.plan.Rounds;
 import io.giveway.clustering.internal.write.GuardedWrite;
 import io.giveway.clustering.internal.write.WriteAttempt;
+import io.giveway.spark.internal.partition.PartitionCommit;
 import io.giveway.spark.internal.session.FreshScans;
 import io.giveway.spark.internal.session.SaveModes;
 import io.giveway.spark.internal.session.Sessions;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
+import org.slf4j.LoggerFactory;
 
 /** {@code df.write.format("hudi")} under the protocol. Hudi's own source does the writing. */
 public final class BatchWrite implements CreatableRelationProvider {
@@ -61,6 +63,11 @@ public final class BatchWrite implements CreatableRelationProvider {
       scala.collection.immutable.Map<String, String> options,
       Dataset<Row> rows) {
     SparkSession spark = sql.sparkSession();
+    if (PartitionCommit.isOn(setup.settings())) {
+      LoggerFactory.getLogger(BatchWrite.class)
+          .warn(
+              "The options of partition commit have no effect on a batch write, also not inside foreachBatch. Use writeStream.format(\"hudi\").");
+    }
     HoodieEngineContext context = Sessions.context(spark);
     Function<WriteAttempt, BaseRelation> write =
         attempt ->

@@ -1,6 +1,7 @@
 package io.giveway.spark.internal.write;
 
 import io.giveway.clustering.internal.Scala;
+import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.write.WriteAttempt;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -49,6 +50,11 @@ public final class HudiCall {
     options.putIfAbsent(SERVER, "false");
     options.put(HoodieWriteConfig.MARKERS_TYPE.key(), "DIRECT");
     options.putAll(attempt.options());
+  }
+
+  /** The same call with further options. */
+  HudiCall with(Map<String, String> more) {
+    return new HudiCall(spark, mode, Settings.of(options).with(more).asMap(), attempt);
   }
 
   /** The configuration under which Hudi would write such rows. Creates the table if need be. */

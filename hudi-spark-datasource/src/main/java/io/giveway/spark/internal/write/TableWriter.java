@@ -190,6 +190,18 @@ public final class TableWriter {
       counters.add(Counters.Counter.WRITES_RUN_AGAIN);
     }
     Dataset<Row> rows = batch.rows().get();
+    Optional<AvroTypes> types =
+        state.writer().equals(WriterLog.STREAMER)
+            ? table().flatMap(AvroTypes::of)
+            : Optional.empty();
+    if (types.isPresent()) {
+      HudiCall lenient = call(batch, attempt).with(AvroTypes.OPTIONS);
+      Dataset<Row> plain = types.get().plain(rows);
+      HoodieWriteConfig config = lenient.config(plain);
+      String made = config.getSchema();
+      types.get().restore(config, setup.settings());
+      return lenient.write(plain, new RetypingClient(context, config, counters, made), Map.of());
+    }
     HudiCall call = call(batch, attempt);
     return SaveModes.wipes(setup, to.mode())
         ? call.write(rows)

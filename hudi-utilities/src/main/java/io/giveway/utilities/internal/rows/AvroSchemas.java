@@ -15,6 +15,9 @@ import org.apache.spark.sql.types.StructType;
 
 /** Avro schemas as Spark's types. What those cannot say goes into the fields' metadata. */
 public final class AvroSchemas {
+  /** How the unit of an enum begins. Its symbols follow. */
+  static final String ONE_OF = "one of ";
+
   private static final String UNIT = "giveway.unit";
   private static final String DEFAULT = "giveway.default";
 
@@ -54,8 +57,12 @@ public final class AvroSchemas {
     for (StructField field : struct.fields()) {
       Schema.Field avro = schema.getField(field.name());
       MetadataBuilder metadata = new MetadataBuilder().withMetadata(field.metadata());
-      Optional.ofNullable(withoutNull(avro.schema()).getLogicalType())
+      Optional.ofNullable(innermost(avro.schema()).getLogicalType())
           .ifPresent(logical -> metadata.putString(UNIT, logical.getName()));
+      if (innermost(avro.schema()).getType() == Schema.Type.ENUM) {
+        metadata.putString(
+            UNIT, ONE_OF + String.join(", ", innermost(avro.schema()).getEnumSymbols()));
+      }
       Object fallback = avro.defaultVal();
       if (fallback != null
           && !fallback.equals(org.apache.avro.JsonProperties.NULL_VALUE)
@@ -70,6 +77,15 @@ public final class AvroSchemas {
               metadata.build());
     }
     return annotated;
+  }
+
+  private static Schema innermost(Schema nullable) {
+    Schema schema = withoutNull(nullable);
+    return switch (schema.getType()) {
+      case ARRAY -> innermost(schema.getElementType());
+      case MAP -> innermost(schema.getValueType());
+      default -> schema;
+    };
   }
 
   private static Schema withoutNull(Schema schema) {

@@ -1,5 +1,6 @@
 package io.giveway.utilities.internal.rows;
 
+import io.giveway.clustering.internal.config.Settings;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -45,8 +46,16 @@ record Scalars(Spelling spelling, ZoneId zone) implements Serializable {
 
   private static final int MOST_DIGITS = 400;
 
-  /** {@code unit} is Avro's logical type, which says what a number means as a time. */
+  /**
+   * {@code unit} is Avro's logical type, which says what a number means as a time; or an enum's
+   * symbols.
+   */
   Object convert(Object value, DataType type, String unit) {
+    if (unit.startsWith(AvroSchemas.ONE_OF)
+        && !Settings.split(unit.substring(AvroSchemas.ONE_OF.length()))
+            .contains(value.toString())) {
+      throw new Unfit("'%.60s' is not %.200s".formatted(value, unit));
+    }
     try {
       if (type instanceof StringType && !(value instanceof byte[])) {
         return UTF8String.fromString(
