@@ -8,7 +8,9 @@ import io.giveway.clustering.internal.table.Outcome;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
+import java.io.FileNotFoundException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hudi.exception.HoodieIOException;
@@ -106,5 +108,21 @@ class StorageErrorsTest extends TableTestBase {
 
   private static void loseTheReply(String instant) {
     throw new HoodieIOException("injected: no reply to the commit of " + instant);
+  }
+
+  @Test
+  void planningOutlivesAFileThatARollbackTakesFromTheMetadataTable() {
+    table.with("hoodie.metadata.enable", "true").loaded();
+    AtomicBoolean there = new AtomicBoolean(true);
+    TestDisk.listen(
+        (operation, path) -> {
+          if (operation.equals("open")
+              && path.matches(".*/metadata/files/.*\\.log\\..*")
+              && there.getAndSet(false)) {
+            throw new FileNotFoundException(path);
+          }
+        });
+    table.schedule("a");
+    assertThat(there).isFalse();
   }
 }

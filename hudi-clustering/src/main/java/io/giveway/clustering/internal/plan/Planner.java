@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.plan;
 
+import io.giveway.clustering.internal.Failures;
 import io.giveway.clustering.internal.Step;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Refusals;
@@ -7,6 +8,7 @@ import io.giveway.clustering.internal.table.Backlog;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.table.Plan;
 import io.giveway.clustering.internal.table.Timeline;
+import java.io.FileNotFoundException;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -38,6 +40,8 @@ import org.apache.hudi.common.util.ClusteringUtils;
  * the lock only to drop what has changed since and to publish the rest.
  */
 public final class Planner {
+  private static final int MOST_TRIES = 3;
+
   private final GuardedTable table;
 
   public Planner(GuardedTable table) {
@@ -77,6 +81,19 @@ public final class Planner {
 
   /** Schedules a round from that timeline. */
   public Round schedule(Timeline now, Outlook outlook) {
+    for (int tries = 1; ; tries++) {
+      try {
+        return scheduleOnce(tries == 1 ? now : table.timeline(), outlook);
+      } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+        // Without the lock, a rollback can take a file of the metadata table from under its reader.
+        if (tries == MOST_TRIES || Failures.find(e, FileNotFoundException.class).isEmpty()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private Round scheduleOnce(Timeline now, Outlook outlook) {
     Optional<Draft.Drafted> draft =
         now.completed().isEmpty() ? Optional.empty() : Draft.of(table, now);
     Set<String> starved =
