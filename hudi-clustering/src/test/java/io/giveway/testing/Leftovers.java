@@ -1,5 +1,7 @@
 package io.giveway.testing;
 
+import io.giveway.clustering.internal.Failures;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -80,5 +82,10 @@ public final class Leftovers {
         files.add(name);
       }
     }
+  }
+
+  /** Whether a stock reader has only listed a plan that was then removed, and should read again. */
+  public static boolean isRemovedFile(Throwable failure) {
+    return Failures.find(failure, FileNotFoundException.class).isPresent();
   }
 }

@@ -8,6 +8,7 @@ import io.giveway.clustering.internal.config.Options;
 import io.giveway.spark.internal.session.Sessions;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Jvm;
+import io.giveway.testing.Leftovers;
 import io.giveway.testing.Receiver;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -133,6 +134,7 @@ class RecoveryIT extends TableTestBase {
               () -> {
                 await()
                     .forever()
+                    .ignoreExceptionsMatching(Leftovers::isRemovedFile)
                     .pollInterval(Duration.ofSeconds(4))
                     .until(() -> readsOnlyCheckpointedRows() && !running.get());
                 return true;

@@ -74,6 +74,7 @@ class StreamerIT extends StreamerTestBase {
         job.expectExit(0);
         await()
             .atMost(Duration.ofMinutes(2))
+            .ignoreExceptionsMatching(Leftovers::isRemovedFile)
             .until(
                 () ->
                     rows("id").size() >= sent
