@@ -82,6 +82,18 @@ class FinishingTest extends TableTestBase {
   }
 
   @Test
+  void longGapTakesMoreColdFilesThanOneRound() {
+    table.with(Options.ASYNC_COMMITS.key(), "1");
+    StreamingQuery query =
+        feed.add(200, 300, 400, 500)
+            .writer()
+            .trigger(Trigger.ProcessingTime(1_000_000 * HOUR))
+            .start(table.path());
+    await().atMost(Duration.ofMinutes(1)).until(() -> Feed.metric(query, "plansCommitted") == 6);
+    table.assertSound();
+  }
+
+  @Test
   void starvedFilesHoldABatchBackUntilTheirPlanEndsOrThePauseIsUsedUp() {
     table
         .with(TestTable.SWITCH, ClassNames.TAKE_TURNS)

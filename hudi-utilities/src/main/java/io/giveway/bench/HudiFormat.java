@@ -27,7 +27,7 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 
 /** A copy-on-write Hudi table with Hudi's defaults, under the stock sink or Giveway's. */
 final class HudiFormat implements Format {
-  private static final Duration SETTLED = Duration.ofSeconds(5);
+  private static final Duration SETTLED = Duration.ofSeconds(15);
 
   private final Contender contender;
   private final String path;

@@ -70,6 +70,7 @@ final class AsyncRounds {
       Duration turn,
       CompletableFuture<Void> planned,
       CompletableFuture<Void> urgent) {
+    Instant nextBatch = Instant.now().plus(gap);
     Timeline now = table.timeline();
     boolean hasTurn =
         turn.compareTo(work.pace().of(0).multipliedBy(2)) >= 0
@@ -85,6 +86,25 @@ final class AsyncRounds {
     urgent.complete(null);
     work.runLeftOver(table, now.plans());
     round.plans().stream().skip(round.urgent()).forEachOrdered(plan -> work.run(table, plan));
+    boolean progress = true;
+    // A long gap has room for more cold files than one round takes.
+    while (progress && last.hasMore() && Instant.now().isBefore(nextBatch)) {
+      Timeline later = table.timeline();
+      progress = false;
+      for (String plan :
+          plan(
+                  table,
+                  later,
+                  new Outlook(
+                      Heat.of(table, later),
+                      work.pace(),
+                      Duration.ZERO,
+                      Duration.ZERO,
+                      PLANS_AT_ONCE))
+              .plans()) {
+        progress |= work.run(table, plan);
+      }
+    }
     report(table);
   }
 
