@@ -78,8 +78,9 @@ public final class RollingFiles {
     }
     try {
       Path path = new Path(folder);
-      RecoverableWriter.of(path, hadoop(spark, settings));
-      return path.getFileSystem(hadoop(spark, settings)).makeQualified(path).toString();
+      Configuration hadoop = hadoop(spark, settings);
+      RecoverableWriter.of(path, hadoop);
+      return path.getFileSystem(hadoop).makeQualified(path).toString();
     } catch (IOException | IllegalArgumentException e) {
       throw new GivewayException(
           "Cannot open the folder '%s': %s. Correct its path."

@@ -90,20 +90,7 @@ final class AsyncRounds {
     // A long gap has room for more cold files than one round takes.
     while (progress && last.hasMore() && Instant.now().isBefore(nextBatch)) {
       Timeline later = table.timeline();
-      progress = false;
-      for (String plan :
-          plan(
-                  table,
-                  later,
-                  new Outlook(
-                      Heat.of(table, later),
-                      work.pace(),
-                      Duration.ZERO,
-                      Duration.ZERO,
-                      PLANS_AT_ONCE))
-              .plans()) {
-        progress |= work.run(table, plan);
-      }
+      progress = runRound(table, later, Heat.of(table, later));
     }
     report(table);
   }
@@ -116,14 +103,7 @@ final class AsyncRounds {
     work.runLeftOver(table, now.plans());
     boolean progress = false;
     if (heat.isNone()) {
-      for (String plan :
-          plan(
-                  table,
-                  table.timeline(),
-                  new Outlook(heat, work.pace(), Duration.ZERO, Duration.ZERO, PLANS_AT_ONCE))
-              .plans()) {
-        progress |= work.run(table, plan);
-      }
+      progress = runRound(table, table.timeline(), heat);
       report(table);
     }
     if (!progress && lookAgain.equals(asked)) {
@@ -157,6 +137,16 @@ final class AsyncRounds {
   private boolean isDue(GuardedTable table, Timeline now, long batches) {
     return last.hasMore()
         || (batches - plannedAtBatch >= commits && new Planner(table).isDue(now, commits));
+  }
+
+  /** Plans and runs a round that counts on no gap or turn. True if any of its plans committed. */
+  private boolean runRound(GuardedTable table, Timeline now, Heat heat) {
+    Outlook outlook = new Outlook(heat, work.pace(), Duration.ZERO, Duration.ZERO, PLANS_AT_ONCE);
+    boolean progress = false;
+    for (String plan : plan(table, now, outlook).plans()) {
+      progress |= work.run(table, plan);
+    }
+    return progress;
   }
 
   private Round plan(GuardedTable table, Timeline now, Outlook outlook) {

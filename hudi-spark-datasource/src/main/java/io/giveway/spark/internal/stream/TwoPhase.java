@@ -72,7 +72,7 @@ final class TwoPhase {
     Optional<KeptRows.Manifest> manifest = kept.write(input, folder.child(ROWS));
     if (manifest.isEmpty()) {
       // An earlier staging of this batch may have had rows, which the checkpoint will not cover.
-      writer.asOwner((table, now) -> writer.log().ifPresent(log -> log.forget(NOTE)));
+      writer.changeLog(log -> log.forget(NOTE));
       root.names().stream().filter(other -> batchOf(other) == batch).forEach(root::delete);
       return;
     }
@@ -90,17 +90,9 @@ final class TwoPhase {
     Staged commit = Objects.requireNonNull(staged.get()).orElseThrow();
     Step.BATCH_WRITTEN.reach(commit.instant());
     folder.write(INFO, new StagedBatch(batch, commit, manifest.get(), times).toJson());
-    writer.asOwner(
-        (table, now) ->
-            writer
-                .log()
-                .ifPresent(
-                    log ->
-                        log.note(
-                            NOTE,
-                            Json.versioned()
-                                .put("batch", batch)
-                                .put("instant", commit.instant()))));
+    writer.changeLog(
+        log ->
+            log.note(NOTE, Json.versioned().put("batch", batch).put("instant", commit.instant())));
     Step.BATCH_STAGED.reach(commit.instant());
   }
 

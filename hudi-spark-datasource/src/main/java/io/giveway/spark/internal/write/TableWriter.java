@@ -156,7 +156,7 @@ public final class TableWriter {
                   HoodieWriteConfig config =
                       call(batch, attempt).config(spark.createDataFrame(List.<Row>of(), schema));
                   try (StreamClient client = new StreamClient(context, config, counters)) {
-                    client.publish(staged, now.orElseGet(() -> table().orElseThrow().timeline()));
+                    client.publish(staged, now.orElseThrow());
                   }
                   HudiCall.sync(spark, config);
                   return true;
@@ -174,6 +174,11 @@ public final class TableWriter {
                       action.accept(table, now);
                       return true;
                     }));
+  }
+
+  /** Changes the writer's log in the same way. */
+  public void changeLog(Consumer<WriterLog> change) {
+    asOwner((table, now) -> change.accept(table.writerLog(state.writer())));
   }
 
   private void guarded(Batch batch, Function<WriteAttempt, Boolean> body) {
