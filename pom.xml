@@ -199,6 +199,7 @@
             <excludedGroups>${test.excluded}</excludedGroups>
             <forkedProcessTimeoutInSeconds>${test.seconds}</forkedProcessTimeoutInSeconds>
             <environmentVariables>
+              <TZ>UTC</TZ>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>

@@ -47,7 +47,7 @@ final class Internals {
 
   private static GuardedTable open(SparkSession spark, String path, Map<String, String> options) {
     return GuardedTable.open(
-        Sessions.context(spark), TableSetup.ofJob(path, Sessions.hadoop(spark), options));
+        Sessions.context(spark, path), TableSetup.ofJob(path, Sessions.hadoop(spark), options));
   }
 
   static scala.collection.immutable.Map<String, String> scalaMap(Map<String, String> map) {

@@ -13,6 +13,7 @@ import io.giveway.clustering.internal.rounds.RoundRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Setback;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -240,6 +241,7 @@ class CatchUpTest extends TableTestBase {
 
   @Test
   void sortsAgainAfterAColumnIsAdded() {
+    setbacks.expect(Setback.SORTED_IN_VAIN);
     table.loaded().upsert(0);
     steps.meanwhile(
         ProtocolStep.GROUP_PREPARED,
@@ -322,6 +324,7 @@ class CatchUpTest extends TableTestBase {
 
   @Test
   void aJobWhoseGroupAnotherHasClusteredDropsIt() {
+    setbacks.expect(Setback.SORTED_IN_VAIN);
     table.loaded().upsert(0);
     steps.meanwhile(ProtocolStep.GROUP_PREPARED, () -> table.run(table.schedule("a")));
     assertThat(round("a")).isEmpty();

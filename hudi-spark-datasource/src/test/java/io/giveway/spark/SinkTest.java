@@ -344,9 +344,9 @@ class SinkTest extends TableTestBase {
 
   @Test
   void followingTasksLeavesSparksListenersAloneAlsoUnderAnInterrupt() {
-    Tasks.follow(Sessions.context(spark)).close();
+    Tasks.follow(Sessions.context(spark, table.path())).close();
     List<?> listeners = List.copyOf(spark.sparkContext().listenerBus().listeners());
-    Tasks tasks = Tasks.follow(Sessions.context(spark));
+    Tasks tasks = Tasks.follow(Sessions.context(spark, table.path()));
     List<?> meanwhile = List.copyOf(spark.sparkContext().listenerBus().listeners());
     Thread.currentThread().interrupt();
     tasks.close();

@@ -65,7 +65,7 @@ class TableKindsTest extends TableTestBase {
     // The job knows only the path: it must take the version and the indexes from the table.
     GuardedTable job =
         GuardedTable.open(
-            Sessions.context(spark),
+            Sessions.context(spark, table.path()),
             TableSetup.ofJob(
                 table.path(), Sessions.hadoop(spark), Map.of(Options.PLANS_PER_ROUND.key(), "1")));
     Supplier<PlanOutcome> round =

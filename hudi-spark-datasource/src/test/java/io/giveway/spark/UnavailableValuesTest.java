@@ -54,7 +54,7 @@ class UnavailableValuesTest extends TableTestBase {
     if (!service.equals("compaction")) {
       GuardedTable guarded =
           GuardedTable.open(
-              Sessions.context(spark),
+              Sessions.context(spark, table.path()),
               TableSetup.ofJob(table.path(), Sessions.hadoop(spark), Map.of()));
       RoundRunner rounds = new RoundRunner(guarded, new PlanRunner(guarded)::run, () -> false);
       steps.meanwhile(

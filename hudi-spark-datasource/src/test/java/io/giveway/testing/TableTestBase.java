@@ -29,6 +29,8 @@ public abstract class TableTestBase {
   protected static final String MOR = "MERGE_ON_READ";
 
   @RegisterExtension protected final Steps steps = new Steps();
+  @RegisterExtension protected final Setbacks setbacks = new Setbacks();
+  @RegisterExtension protected final Thresholds thresholds = new Thresholds();
   protected final SparkSession spark = TestSpark.session();
   protected Path folder;
   protected TestTable table;

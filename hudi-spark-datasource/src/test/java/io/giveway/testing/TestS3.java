@@ -80,6 +80,10 @@ public final class TestS3 {
 
   static void beforeRequest(S3Call call) {
     before.accept(call);
+    // S3's directory buckets refuse parts whose numbers have a gap.
+    if (call.etags().keySet().stream().anyMatch(number -> number > call.etags().size())) {
+      throw S3Clients.refusal(400, "InvalidPartOrder");
+    }
     // S3 refuses a part whose ETag is not that of its latest upload. SeaweedFS does not.
     call.etags()
         .forEach(

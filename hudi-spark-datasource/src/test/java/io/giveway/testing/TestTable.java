@@ -160,12 +160,12 @@ public final class TestTable {
     Map<String, String> all = options();
     all.putAll(more);
     return GuardedTable.open(
-        Sessions.context(spark), TableSetup.ofJob(path, Sessions.hadoop(spark), all));
+        Sessions.context(spark, path), TableSetup.ofJob(path, Sessions.hadoop(spark), all));
   }
 
   public GuardedTable guarded() {
     return GuardedTable.open(
-        Sessions.context(spark), TableSetup.ofReader(path, Sessions.hadoop(spark), options));
+        Sessions.context(spark, path), TableSetup.ofReader(path, Sessions.hadoop(spark), options));
   }
 
   /** Schedules one plan for the partition. */
@@ -186,7 +186,7 @@ public final class TestTable {
     Map<String, String> stock = options();
     stock.remove(SWITCH);
     return new SparkRDDWriteClient<>(
-        Sessions.context(spark),
+        Sessions.context(spark, path),
         HoodieWriteConfig.newBuilder()
             .withPath(path)
             .withProps(stock)

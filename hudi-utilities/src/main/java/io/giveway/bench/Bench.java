@@ -37,7 +37,7 @@ public final class Bench extends BaseCommand {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Some of recent, uniform, large, recent-s3, small, long, big, steady, tenfold and clustering; or none. Default: all, and recent-s3 only with --s3-endpoint.")
+          "Some of recent, uniform, wide, large, recent-s3, small, long, big, steady, tenfold and clustering; or none. Default: all, and recent-s3 only with --s3-endpoint.")
   @Nullable List<String> workloads;
 
   @Option(

@@ -121,6 +121,7 @@ record Input(Workload workload, int batches, int percent) implements Serializabl
                   pick(random, loaded - hot, loaded, count),
                   pick(random, 0, loaded - hot, batch % 2 == 1 ? LATE_ROWS : 0));
           case UNIFORM, TENFOLD, SMALL, CLUSTERING -> pick(random, 0, loaded, count);
+          case WIDE -> pick(random, loaded - hot, loaded, count);
           case LONG -> pick(random, next - hot, next, count);
           case STEADY -> pick(random, 0, loaded, scaled(UPDATES + INSERTS));
           case BIG -> batch % 2 == 0 ? runs(random) : pick(random, 0, loaded, loaded / 100);

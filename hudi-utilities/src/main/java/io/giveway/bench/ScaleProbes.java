@@ -130,6 +130,6 @@ final class ScaleProbes {
         .mode(SaveMode.Append)
         .save(path);
     return GuardedTable.open(
-        Sessions.context(spark), TableSetup.ofJob(path, Sessions.hadoop(spark), Map.of()));
+        Sessions.context(spark, path), TableSetup.ofJob(path, Sessions.hadoop(spark), Map.of()));
   }
 }

@@ -111,6 +111,11 @@ record Target(
   static final List<Target> ALL =
       Stream.of(
               OF_STREAMS,
+              List.of(
+                  worstBatch(Workload.UNIFORM, Contender.GIVEWAY_NO_CLUSTERING, 2.5),
+                  worstBatch(Workload.UNIFORM, Contender.GIVEWAY_CATCH_UP, 2.5),
+                  worstBatch(Workload.WIDE, Contender.GIVEWAY, 5),
+                  worstBatch(Workload.WIDE, Contender.GIVEWAY_CATCH_UP, 5)),
               CatchUpTargets.of(Contender.GIVEWAY_CATCH_UP),
               CatchUpTargets.of(Contender.GIVEWAY_CATCH_UP_JOB))
           .flatMap(List::stream)
@@ -187,6 +192,17 @@ record Target(
         pass,
         List.of(Contender.GIVEWAY),
         run -> value.applyAsDouble(run.get(0)),
+        0,
+        most);
+  }
+
+  private static Target worstBatch(Workload workload, Contender contender, double most) {
+    return new Target(
+        "%s, worst warm batch to the median".formatted(contender.label()),
+        workload,
+        Pass.TIME,
+        List.of(contender),
+        run -> run.get(0).batchTime(1) / run.get(0).batchTime(0.5),
         0,
         most);
   }

@@ -7,8 +7,10 @@ import java.util.Locale;
 enum Workload {
   /** Updates go to the newest two days, and a few late rows to the others. */
   RECENT(8, 48_000, 12, 16),
-  /** Updates go everywhere. */
-  UNIFORM(8, 48_000, 12, 16),
+  /** Updates go everywhere, for long enough that the cleaner deletes hundreds of files. */
+  UNIFORM(8, 48_000, 12, 24),
+  /** Many partitions of two small files, over which each round is planned. Updates go to two. */
+  WIDE(500, 1000, 2, 40),
   /** Ten times the cold days of {@link #RECENT}. */
   LARGE(62, 48_000, 12, 16),
   /** {@link #RECENT} on the S3 server. */
@@ -88,6 +90,7 @@ enum Workload {
               Contender.GIVEWAY_MOR,
               Contender.DELTA_MOR,
               Contender.ICEBERG_MOR);
+      case WIDE -> List.of(Contender.GIVEWAY, Contender.GIVEWAY_CATCH_UP);
       case STEADY, TENFOLD -> List.of(Contender.GIVEWAY);
     };
   }

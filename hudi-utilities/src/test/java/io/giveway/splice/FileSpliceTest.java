@@ -63,7 +63,7 @@ class FileSpliceTest {
   private int files;
 
   static {
-    LocalDisk.useIn(HADOOP);
+    LocalDisk.useIn(HADOOP, "file:/");
   }
 
   static IntStream seeds() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Threshold;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.testing.Feed;
 import io.giveway.testing.TableTestBase;
@@ -132,6 +133,30 @@ class SplicingMergeTest extends TableTestBase {
     assertThat(steps.count(ProtocolStep.FILE_SPLICED))
         .isGreaterThanOrEqualTo(lists && logs ? 1 : 4);
     assertSameTables();
+  }
+
+  /** The old rows are small, so nothing tells beforehand that the new ones will not fit. */
+  @Test
+  void spliceEndsEarlyWhenTheNewRowsOutgrowItsMemory() throws IOException, SQLException {
+    load(
+        "insert",
+        rows(0, "id < " + LOADED, List.of())
+            .withColumn("text", functions.lit(null).cast("string")));
+    thresholds.lower(Threshold.ROW_BUFFER_BYTES, 2 << 20);
+
+    for (int write = 1; write <= 4; write++) {
+      String text = write == 1 ? "repeat(md5(string(id)), 300)" : "string(id)";
+      both(
+          "upsert",
+          rows(write, write == 1 ? "id % 10 = 3" : "id % 1000 = " + write, List.of())
+              .withColumn("text", functions.expr("nullif(" + text + ", '')")));
+    }
+
+    assertSameTables();
+    StoragePath first = new StoragePath(table.path(), baseFiles(table).get(1).getPath());
+    assertThat(ParquetUtils.readMetadata(table.guarded().storage(), first).getBlocks())
+        .as("row groups, each of which was in memory at once")
+        .allMatch(group -> group.getTotalByteSize() < 3 << 20);
   }
 
   @Test

@@ -15,6 +15,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.giveway.testing.Golden;
 import io.giveway.utilities.internal.cli.Launch;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectInputStream;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
 import java.time.Instant;
@@ -130,6 +132,22 @@ class ArchitectureTest {
                     JavaCall.Predicates.target(
                         HasOwner.Predicates.With.owner(
                             JavaClass.Predicates.equivalentTo(Class.class)))))
+        .check(SOURCE);
+  }
+
+  /**
+   * Spark's own libraries look for classes on its class path, and so miss those of {@code --jars}.
+   */
+  @Test
+  void objectsAreDeserializedInOnePlace() {
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("TaskValues")
+        .should()
+        .dependOnClassesThat()
+        .haveSimpleName("SerializationUtils")
+        .orShould()
+        .callConstructor(ObjectInputStream.class, InputStream.class)
         .check(SOURCE);
   }
 

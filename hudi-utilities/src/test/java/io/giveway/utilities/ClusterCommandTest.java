@@ -1,10 +1,12 @@
 package io.giveway.utilities;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
+import io.giveway.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -184,7 +186,8 @@ class ClusterCommandTest extends TableTestBase {
   }
 
   @Test
-  void jobFollowsTheTablesTimeZone() {
+  void jobFollowsTheTablesTimeZoneAndRefusesATableOfAnother() {
+    TestTable local = new TestTable(folder.resolve("local")).loaded();
     TimeZone zone = TimeZone.getDefault();
     try {
       table.with("hoodie.table.timeline.timezone", "UTC").loaded();
@@ -192,7 +195,12 @@ class ClusterCommandTest extends TableTestBase {
       TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"));
 
       cluster().lines(0);
-
+      List<String> before = local.files();
+      Cli.on(local, "cluster")
+          .assertRefused("timezone=LOCAL", table.path(), "separate applications");
+      assertThatThrownBy(() -> local.upsert(0)).hasMessageContaining("separate applications");
+      Cli.on(local, "status").lines(0);
+      assertThat(local.files()).isEqualTo(before);
       assertThat(HoodieInstantTimeGenerator.formatDateBasedOnTimeZone(new Date(0)))
           .startsWith("1970010100");
     } finally {

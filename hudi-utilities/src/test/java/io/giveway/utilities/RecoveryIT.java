@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.testing.Feed;
@@ -114,6 +115,18 @@ class RecoveryIT extends TableTestBase {
     query.stop();
     feed.add(3).drain();
     assertThat(table.fileGroups("a")).isEqualTo(1);
+    table.assertSound();
+  }
+
+  @Test
+  void writesAndPlansGoOnAfterHadoopsFileSystemWasClosed() throws IOException {
+    TestS3.options().forEach(Sessions.hadoop(spark)::set);
+    table = new TestTable(TestS3.newFolder()).loaded();
+
+    TestS3.fs().close();
+    table.upsert(0);
+    TestS3.fs().close();
+    assertKind(table.run(table.schedule("a")), PlanOutcome.Kind.COMMITTED);
     table.assertSound();
   }
 

@@ -131,7 +131,7 @@ class StandaloneIT extends TableTestBase {
     args.addAll(application);
     Path stalled = folder.resolve("stalled");
     Files.createFile(folder.resolve("armed"));
-    try (Jvm submit = cluster.submit(Bundle.apps(), args)) {
+    try (Jvm submit = cluster.submit(args)) {
       await().atMost(Duration.ofMinutes(5)).until(() -> Files.exists(stalled) || !submit.isAlive());
       assertThat(stalled).as(() -> submit + cluster.driverLogs()).exists();
       ProcessHandle.of(Long.parseLong(Files.readString(stalled)))

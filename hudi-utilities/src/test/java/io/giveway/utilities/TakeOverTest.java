@@ -94,7 +94,7 @@ class TakeOverTest extends StreamerTestBase {
             .withSchema(schema.toString())
             .build();
     try (SparkRDDWriteClient<Object> client =
-        new SparkRDDWriteClient<>(Sessions.context(spark), config)) {
+        new SparkRDDWriteClient<>(Sessions.context(spark, table.path()), config)) {
       String instant = client.startCommit();
       client.commit(
           instant,

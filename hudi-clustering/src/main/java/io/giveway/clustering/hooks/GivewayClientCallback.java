@@ -18,7 +18,7 @@ public final class GivewayClientCallback implements HoodieClientInitCallback {
   public void call(BaseHoodieClient client) {
     // Each of Hudi's contexts has its own copy of Spark's configuration.
     Configuration hadoop = client.getEngineContext().getStorageConf().unwrapAs(Configuration.class);
-    LocalDisk.useIn(hadoop);
+    LocalDisk.useIn(hadoop, client.getConfig().getBasePath());
     SpliceOptions.useIn(hadoop);
     if (client instanceof BaseHoodieTableServiceClient) {
       CleanerHeartbeats.attach(client);

@@ -5,7 +5,8 @@ package io.giveway.spark.files;
  * numbers.
  *
  * @param doubling after how many parts the size doubles
- * @param last the number of the part that a commit makes of the tail. No stream ever uses it.
+ * @param last S3's highest number of a part. No stream uses it, so that a commit has one for the
+ *     tail.
  */
 record PartSizes(long least, int doubling, int last) {
   private static final long LARGEST = 1 << 30;

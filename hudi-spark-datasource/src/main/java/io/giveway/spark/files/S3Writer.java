@@ -3,6 +3,7 @@ package io.giveway.spark.files;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.FileOptions;
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.shim.S3Objects;
 import io.giveway.spark.internal.shim.S3Uploads;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
@@ -17,6 +18,8 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -26,6 +29,8 @@ import org.slf4j.LoggerFactory;
 
 /** S3: a multipart upload, and the tail that is too short for a part as a hidden object. */
 final class S3Writer extends BaseWriter {
+  private static final int MAX_TRIES = 3;
+
   final PartSizes sizes;
   private final S3AFileSystem s3;
   private final S3Uploads uploads;
@@ -82,16 +87,26 @@ final class S3Writer extends BaseWriter {
       uploads.put(key, new ByteArrayInputStream(new byte[0]), 0);
       return;
     }
+    // The tail takes the next number, as directory buckets demand. A state that was given up must
+    // not overwrite that part of the one that went on.
+    if (state.upload().findTail().isPresent() && hasLostParts(state)) { // guard: lost-parts
+      throw mismatch(state, "its upload");
+    }
     SortedMap<Integer, String> parts = new TreeMap<>();
     state.upload().parts().forEach(tag -> parts.put(parts.size() + 1, tag));
     PartFile tail = downloadTail(state);
     try {
-      if (tail.length() > 0) { // guard: short-tail
-        parts.put(sizes.last(), uploadPart(state, sizes.last(), tail.read(), tail.length()));
+      // A stream that was given up may still upload a part of the tail's number, after the tail.
+      int number = parts.size() + 1;
+      for (int tries = 0; tries < MAX_TRIES; tries++) {
+        if (tail.length() > 0) { // guard: short-tail
+          parts.put(number, uploadPart(state, number, tail.read(), tail.length()));
+        }
+        if (uploads.complete(key, state.upload().id(), parts, state.length())) {
+          return;
+        }
       }
-      if (!uploads.complete(key, state.upload().id(), parts, state.length())) {
-        throw mismatch(state, "its upload");
-      }
+      throw mismatch(state, "its upload");
     } catch (FileNotFoundException e) {
       throw aborted(state);
 
@@ -190,6 +205,19 @@ final class S3Writer extends BaseWriter {
     } finally {
       part.release();
     }
+  }
+
+  /** False also where that is not known. The commit's last request then finds it out. */
+  private boolean hasLostParts(FileState state) throws IOException {
+    return !state.upload().parts().isEmpty()
+        && S3Objects.of(s3)
+            .parts(state.path(), state.upload().id())
+            .filter(stored -> !unquoted(stored).containsAll(unquoted(state.upload().parts())))
+            .isPresent();
+  }
+
+  private static Set<String> unquoted(List<String> etags) {
+    return etags.stream().map(etag -> StringUtils.strip(etag, "\"")).collect(Collectors.toSet());
   }
 
   private boolean isUploading(FileState state) throws IOException {

@@ -10,14 +10,19 @@ import io.giveway.testing.TestS3;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -27,7 +32,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The recoverable writer on a real S3 server. */
 class S3WriterTest extends RecoverableWriterContract {
-  private final List<S3Call> parts = new CopyOnWriteArrayList<>();
+  private final Map<String, Long> sizes = new ConcurrentHashMap<>();
+  private final List<List<Long>> completed = new CopyOnWriteArrayList<>();
 
   @Override
   protected Configuration hadoop() {
@@ -46,16 +52,15 @@ class S3WriterTest extends RecoverableWriterContract {
 
   @BeforeEach
   void watchParts() {
-    TestS3.listen(
-        request -> Optional.of(request).filter(call -> call.is("UploadPart")).ifPresent(parts::add),
-        request -> {});
+    TestS3.listen(this::watch, request -> {});
   }
 
   /** SeaweedFS takes parts of any size, where S3 refuses a short one unless it is the last. */
   @AfterEach
   void onlyTheLastPartIsShortAndNoLocalPartIsLeft() {
     TestS3.listen(request -> {}, request -> {});
-    assertThat(parts).allMatch(part -> part.size() >= PART || part.part() == 10_000);
+    assertThat(completed)
+        .allMatch(parts -> parts.stream().limit(parts.size() - 1).allMatch(size -> size >= PART));
     assertThat(openParts()).isZero();
   }
 
@@ -125,6 +130,59 @@ class S3WriterTest extends RecoverableWriterContract {
     }
     writer.recoverForCommit(full).commit();
     assertOnlyFile(data);
+  }
+
+  @Test
+  void tailIsUploadedAgainIfAStrayStreamTakesItsNumber() throws IOException {
+    byte[] data = bytes(PART + 3);
+    FileState state = persisted(file, data);
+    RecoverableStream stray = writer.recover(state);
+    AtomicBoolean due = new AtomicBoolean(true);
+    TestS3.listen(
+        this::watch,
+        reply -> {
+          if (reply.is("UploadPart") && due.getAndSet(false)) {
+            Uncheck.run(
+                () -> {
+                  stray.write(bytes(PART - 3));
+                  stray.close();
+                });
+          }
+        });
+
+    writer.recoverForCommit(state).commit();
+    assertThat(completed).hasSize(2);
+    assertOnlyFile(data);
+  }
+
+  @Test
+  void refusedCommitOfAnAbandonedStateLeavesTheLongerOneWhole() throws IOException {
+    FileState empty = persisted(file, bytes(0));
+    byte[] data = bytes(2 * PART + 5);
+    List<FileState> branches = new ArrayList<>();
+    for (byte[] branch : List.of(bytes(PART + 5), data)) {
+      try (RecoverableStream stream = writer.recover(empty)) {
+        stream.write(branch);
+        branches.add(stream.persist());
+      }
+    }
+
+    assertThatThrownBy(() -> writer.recoverForCommit(branches.get(0)).commit())
+        .hasMessageContaining("does not match");
+    writer.recoverForCommit(branches.get(1)).commit();
+    assertOnlyFile(data);
+  }
+
+  private void watch(S3Call request) {
+    if (request.is("UploadPart")) {
+      sizes.put(request.upload() + request.part(), request.size());
+    } else if (request.is("CompleteMultipartUpload")) {
+      completed.add(
+          new TreeSet<>(request.etags().keySet())
+              .stream()
+                  .map(part -> sizes.getOrDefault(request.upload() + part, (long) PART))
+                  .toList());
+    }
   }
 
   private static Consumer<S3Call> failing(String kind, int times) {

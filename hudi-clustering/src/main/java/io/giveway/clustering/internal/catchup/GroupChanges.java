@@ -39,6 +39,22 @@ public final class GroupChanges {
   /** A file that was written. */
   record Spliced(StoragePath path, int rows, long bytes) {}
 
+  /** The changes of a group cannot be read, for the reason that is the cause. */
+  public static final class Unreadable extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final transient PreparedGroup group;
+
+    Unreadable(PreparedGroup group, Exception cause) {
+      super("Cannot read the changes in partition '%s'".formatted(group.partition()), cause);
+      this.group = group;
+    }
+
+    public PreparedGroup group() {
+      return group;
+    }
+  }
+
   private final TableState state;
   private final PreparedGroup group;
   private final List<FileSlice> slices;
@@ -56,22 +72,30 @@ public final class GroupChanges {
   /**
    * Reads the changes of groups that are neither busy nor obsolete.
    *
-   * @throws UnsupportedLayoutException if they are too many for the heap
+   * @throws Unreadable by an {@link UnsupportedLayoutException} if they are too many for the heap
    */
   public static List<GroupChanges> of(TableState state, List<PreparedGroup> groups) {
     List<GroupChanges> all = groups.stream().map(group -> new GroupChanges(state, group)).toList();
     SliceDiff diff = new SliceDiff(state);
-    List<Callable<SliceChange>> work = new ArrayList<>();
+    List<Callable<Boolean>> work = new ArrayList<>();
     for (GroupChanges one : all) {
       for (PreparedGroup.Source read : one.group.sources()) {
         FileSlice slice = state.slice(one.group.partition(), read.fileId());
         if (!state.describe(slice).equals(read)) { // guard: changed-slices
-          work.add(() -> one.changes.put(read.fileId(), diff.of(read, slice)));
+          work.add(() -> one.read(diff, read, slice));
         }
       }
     }
     OnDriver.map(work, Runtime.getRuntime().availableProcessors(), Callable::call);
     return all;
+  }
+
+  private boolean read(SliceDiff diff, PreparedGroup.Source read, FileSlice slice) {
+    try {
+      return changes.put(read.fileId(), diff.of(read, slice)) == null;
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      throw new Unreadable(group, e);
+    }
   }
 
   public PreparedGroup group() {

@@ -5,13 +5,14 @@ import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.merge.ColumnWriters;
 import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.clustering.internal.shim.TaskValues;
 import io.giveway.clustering.internal.state.ClusteredFiles;
 import io.giveway.clustering.internal.state.PreparedGroup;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.clustering.internal.util.Failures;
+import io.giveway.clustering.internal.util.Setback;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,8 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.avro.model.HoodieClusteringGroup;
 import org.apache.hudi.avro.model.HoodieClusteringStrategy;
@@ -124,11 +123,15 @@ public final class GroupSort {
         return group.with(
             state.now, group.sources(), byColumn(files, slices, group.bytes(), outputs));
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-        if (Failures.find(e, UnsupportedLayoutException.class).isEmpty()) {
+        String why =
+            Failures.find(e, UnsupportedLayoutException.class)
+                .map(UnsupportedLayoutException::reason)
+                .orElse(null);
+        if (why == null) {
           throw e;
         }
-        LOG.info(
-            "Spark sorts a group of partition '{}': {}", group.partition(), Failures.describe(e));
+        Setback.SORTED_BY_SPARK.report(why);
+        LOG.info("Spark sorts a group of partition '{}', because of {}", group.partition(), why);
       }
     }
     SliceReader reader = state.reader();
@@ -138,14 +141,10 @@ public final class GroupSort {
             .toRdd()
             .toJavaRDD()
             .mapPartitions(
-                rows ->
-                    List.of(
-                            SerializationUtils.serialize(
-                                new ArrayList<>(files.write(rows, reader))))
-                        .iterator())
+                rows -> files.write(rows, reader).stream().map(TaskValues::pack).iterator())
             .collect()
             .stream()
-            .flatMap(GroupSort::files)
+            .map(GroupSort::unpack)
             .toList();
     return group.with(state.now, group.sources(), written);
   }
@@ -157,30 +156,28 @@ public final class GroupSort {
     if (spark().isLocal() || bytes <= state.table.settings().get(Options.DRIVER_BYTES)) {
       return files.sort(slices, sortBy, outputs);
     }
-    return files(
-            spark()
-                .parallelize(List.of(0), 1)
-                .map(
-                    unused ->
-                        SerializationUtils.serialize(
-                            new ArrayList<>(files.sort(slices, sortBy, outputs))))
-                .first())
+    return spark()
+        .parallelize(List.of(0), 1)
+        .flatMap(
+            unused -> files.sort(slices, sortBy, outputs).stream().map(TaskValues::pack).iterator())
+        .collect()
+        .stream()
+        .map(GroupSort::unpack)
         .toList();
   }
 
-  /** Kryo, which serializes the elements of an RDD, cannot take Java's records. */
-  private static Stream<PreparedGroup.File> files(byte[] serialized) {
-    return SerializationUtils.<List<PreparedGroup.File>>deserialize(serialized).stream();
+  private static PreparedGroup.File unpack(byte[] file) {
+    return TaskValues.unpack(file, PreparedGroup.File.class);
   }
 
   private Dataset<Row> read(SliceReader reader, List<FileSlice> slices) {
     JavaRDD<InternalRow> rows =
         spark()
-            .parallelize(slices.stream().map(SerializationUtils::serialize).toList(), slices.size())
+            .parallelize(slices.stream().map(TaskValues::pack).toList(), slices.size())
             .flatMap(
                 slice ->
                     CloseableIteratorListener.addListener(
-                        reader.rows(SerializationUtils.deserialize(slice))));
+                        reader.rows(TaskValues.unpack(slice, FileSlice.class))));
     return SparkLine.frame(
         ((HoodieSparkEngineContext) state.table.context()).getSqlContext().sparkSession(),
         rows.rdd(),

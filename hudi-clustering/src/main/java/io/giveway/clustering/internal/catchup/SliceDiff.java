@@ -8,8 +8,8 @@ import io.giveway.clustering.internal.columns.KeySet;
 import io.giveway.clustering.internal.columns.RowShredder;
 import io.giveway.clustering.internal.columns.UnsupportedLayoutException;
 import io.giveway.clustering.internal.merge.Mergers;
-import io.giveway.clustering.internal.rewrite.HeapShare;
 import io.giveway.clustering.internal.state.PreparedGroup;
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -39,8 +39,6 @@ import org.jspecify.annotations.Nullable;
  * rollbacks, compaction, cleaning and ordering fields need no case of their own.
  */
 final class SliceDiff {
-  /** The most heap that the changed rows of one turn take. */
-  static final long MAX_BYTES = HeapShare.MAX_BYTES / 2;
 
   private static final int KEY = HoodieRecord.RECORD_KEY_META_FIELD_ORD;
 
@@ -199,11 +197,11 @@ final class SliceDiff {
   }
 
   private void reserve(long bytes) {
-    if (used.addAndGet(bytes) > MAX_BYTES) {
+    if (Threshold.CHANGES_HEAP_BYTES.isPassedBy(used.addAndGet(bytes))) {
       throw new UnsupportedLayoutException(
           "more changed rows than fit in %d MB of the driver's heap; give it more memory, or lower %s"
               .formatted(
-                  MAX_BYTES >> 20,
+                  Threshold.CHANGES_HEAP_BYTES.limit() >> 20,
                   HoodieClusteringConfig.PLAN_STRATEGY_MAX_BYTES_PER_OUTPUT_FILEGROUP.key()));
     }
   }

@@ -2,6 +2,7 @@ package io.giveway.clustering.internal.columns;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -78,7 +79,7 @@ public final class BaseFileCache {
   }
 
   public static void put(StoragePath file, long length, Entry entry) {
-    if (entry.kilobytes() <= MAX_BYTES >> 11) { // One file must not push out all others.
+    if (!Threshold.CACHED_KEYS_BYTES.isPassedBy((long) entry.kilobytes() << 10)) {
       FILES.put(new Key(file, length), entry);
     }
   }

@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.columns;
 
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -18,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("deprecation") // The encodings that version 1 of the format prescribes.
 final class ChunkSplice {
-  /** A larger chunk is never held in memory at once. */
-  private static final long MAX_AFRESH_BYTES = 64L << 20;
 
   private static final int FEW_ENTRIES = 16;
 
@@ -49,7 +48,8 @@ final class ChunkSplice {
   }
 
   void write(@Nullable ColumnIndex index) throws IOException {
-    boolean small = stored.metadata.getTotalUncompressedSize() <= MAX_AFRESH_BYTES;
+    boolean small =
+        !Threshold.WHOLE_CHUNK_BYTES.isPassedBy(stored.metadata.getTotalUncompressedSize());
     if (small && (!stored.canCopyTo(layout) || hasOutgrownItsPages())) {
       writeAfresh();
       return;

@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.columns;
 
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ByteBufferBackingArray") // Its buffers wrap whole arrays.
 public final class ColumnFile implements Closeable {
   private static final int TAIL_BYTES = 64 * 1024;
-  private static final int MAX_LOADED_BYTES = 16 * 1024 * 1024;
+
   private static final Set<String> ENCODINGS =
       Set.of("PLAIN", "PLAIN_DICTIONARY", "RLE_DICTIONARY", "RLE", "BIT_PACKED");
 
@@ -62,7 +63,7 @@ public final class ColumnFile implements Closeable {
 
   /** Says that most columns will be read. A small file is then fetched in one request. */
   public void expectFullRead() throws IOException {
-    if (length <= MAX_LOADED_BYTES) {
+    if (!Threshold.LOADED_FILE_BYTES.isPassedBy(length)) {
       loadTail(length);
     }
   }
@@ -217,7 +218,7 @@ public final class ColumnFile implements Closeable {
 
   /** Page indexes lie together before the footer, so one request gets many. */
   private InputStream index(IndexReference where) throws IOException {
-    if (length - where.getOffset() <= MAX_LOADED_BYTES) {
+    if (!Threshold.LOADED_FILE_BYTES.isPassedBy(length - where.getOffset())) {
       loadTail(length - where.getOffset());
     }
     ByteBuffer bytes = bytes(where.getOffset(), where.getLength());

@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.columns;
 
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -13,8 +14,6 @@ import org.apache.parquet.schema.MessageType;
 
 /** A Parquet file as the source of its next version, in which few rows differ. */
 public final class FileSplice implements Closeable {
-  /** A file whose pages take no more than this is decoded only once. */
-  private static final long MAX_KEPT_BYTES = 32L << 20;
 
   /** For the levels, the number and the offset of a value in memory. */
   private static final int ENTRY_BYTES = 16;
@@ -52,7 +51,7 @@ public final class FileSplice implements Closeable {
         }
       }
     }
-    small = heapBytes() <= MAX_KEPT_BYTES;
+    small = !Threshold.KEPT_PAGES_BYTES.isPassedBy(heapBytes());
     file.expectFullRead();
   }
 

@@ -242,5 +242,6 @@ public final class TableSetup {
     Enablement.checkAgreement(table, Settings.of(given));
     OptionValidator.check(all);
     LockChoice.check(all, LockChoice.qualified(path, hadoop), hadoop);
+    TimelineZone.claim(path, all.with(table.asMap()));
   }
 }

@@ -2,6 +2,7 @@ package io.giveway.clustering.internal.disk;
 
 import io.giveway.clustering.internal.shim.HadoopSettings;
 import java.io.IOException;
+import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -23,10 +24,18 @@ public class LocalDisk extends LocalFileSystem {
    * unless the user has named another. Hadoop's cache is shared with all other work of the JVM, so
    * it is neither read nor filled.
    *
-   * @param hadoop a copy that serves only Giveway's work
+   * <p>Only a table on local disk gets it. S3A opens the local disk for its buffers with its own
+   * class loader, which cannot see into {@code --jars}.
+   *
+   * @param hadoop a copy that serves only Giveway's work on that table
    */
-  public static void useIn(Configuration hadoop) {
-    if (hadoop.get(IMPLEMENTATION) == null && NioRawFileSystem.isSupported()) {
+  public static void useIn(Configuration hadoop, String table) {
+    String scheme =
+        Objects.requireNonNullElseGet(
+            new Path(table).toUri().getScheme(), () -> getDefaultUri(hadoop).getScheme());
+    if (scheme.equals("file")
+        && hadoop.get(IMPLEMENTATION) == null
+        && NioRawFileSystem.isSupported()) {
       hadoop.set(IMPLEMENTATION, LocalDisk.class.getName());
       hadoop.setBoolean(IMPLEMENTATION + ".disable.cache", true);
     }

@@ -8,10 +8,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
@@ -28,6 +28,9 @@ import org.apache.hadoop.ipc.RemoteException;
  * holder renews the file's modification time, and sets it to {@link #RELEASED} at the end. A rival
  * creates the next generation once the file is released, or once it has watched the time stand
  * still for a whole lease. So no two clocks are compared, and nobody changes another's hold.
+ *
+ * <p>A holder confirms by renewing and then listing, and a rival takes over by creating and then
+ * listing. So at least one of the two sees the other, and gives up.
  */
 final class LeaseLock implements ProcessLock {
 
@@ -40,12 +43,17 @@ final class LeaseLock implements ProcessLock {
   private final Path folder;
   private final Duration duration;
 
-  private final LeaseWatch watch = new LeaseWatch();
+  private final LeaseWatch watch;
   private final LeaseRenewal renewal;
 
   private long held;
 
   LeaseLock(FileSystem fs, Path folder, Duration duration) {
+    this(fs, folder, duration, new LeaseWatch());
+  }
+
+  private LeaseLock(FileSystem fs, Path folder, Duration duration, LeaseWatch watch) {
+    this.watch = watch;
     this.fs = fs;
     this.folder = folder;
     this.duration = duration;
@@ -53,9 +61,15 @@ final class LeaseLock implements ProcessLock {
   }
 
   @Override
+  public ProcessLock through(FileSystem other, Duration lease) {
+    return new LeaseLock(other, folder, lease, watch);
+  }
+
+  @Override
   public synchronized boolean tryAcquire() throws IOException {
-    Lease latest = latest(list());
-    if (latest.modified() != RELEASED && !hasRunOut(latest)) {
+    Set<Lease> seen = list();
+    Lease latest = latest(seen);
+    if (latest.modified() != RELEASED && !hasRunOut(seen)) {
       return false;
     }
     long mine = latest.generation() + 1;
@@ -63,8 +77,17 @@ final class LeaseLock implements ProcessLock {
       return false;
     }
     // A slow rival can create a generation that came and went long ago.
-    List<Lease> leases = list();
+    Set<Lease> leases = list();
     if (latest(leases).generation() != mine) {
+      fs.delete(file(mine), false);
+      return false;
+    }
+    boolean renewed =
+        leases.stream()
+            .anyMatch(
+                old ->
+                    old.generation() < mine && old.modified() != RELEASED && !seen.contains(old));
+    if (renewed) { // guard: lease-renewed
       fs.delete(file(mine), false);
       return false;
     }
@@ -123,9 +146,10 @@ final class LeaseLock implements ProcessLock {
     }
   }
 
-  private boolean hasRunOut(Lease lease) throws IOException {
-    long still = watch.stillFor(lease).toMillis();
-    return still >= duration.toMillis() && still >= holdersDuration(lease);
+  /** All must stand still: the latest may be that of a rival which is about to give up. */
+  private boolean hasRunOut(Set<Lease> leases) throws IOException {
+    long still = watch.stillFor(leases).toMillis();
+    return still >= duration.toMillis() && still >= holdersDuration(latest(leases));
   }
 
   /** The holder may run with a longer lease than ours. */
@@ -159,8 +183,8 @@ final class LeaseLock implements ProcessLock {
     }
   }
 
-  private List<Lease> list() throws IOException {
-    List<Lease> leases = new ArrayList<>();
+  private Set<Lease> list() throws IOException {
+    Set<Lease> leases = new HashSet<>();
     try {
       for (FileStatus status : fs.listStatus(folder)) {
         Matcher name = NAME.matcher(status.getPath().getName());
@@ -169,12 +193,12 @@ final class LeaseLock implements ProcessLock {
         }
       }
     } catch (FileNotFoundException firstUse) {
-      return List.of();
+      return Set.of();
     }
     return leases;
   }
 
-  private static Lease latest(List<Lease> leases) {
+  private static Lease latest(Set<Lease> leases) {
     return leases.stream()
         .max(Comparator.comparingLong(Lease::generation))
         .orElse(new Lease(0, RELEASED));

@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.lock;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.giveway.clustering.internal.util.Json;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -12,26 +13,38 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.fs.FileSystem;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** A lock of the operating system on a file, which ends with the process that holds it. */
+/**
+ * A lock of the operating system on a file, which ends with the process that holds it.
+ *
+ * <p>It also ends when anything else in that process closes the file, as a backup would. So the
+ * holder leaves a note beside it. A rival that gets the file's lock keeps off while the note's
+ * process is running. One that cannot tell, in another container or on another host, replaces the
+ * note, and the old holder then finds that it has lost the lock.
+ */
 final class OsFileLock implements ProcessLock {
-  private static final Logger LOG = LoggerFactory.getLogger(OsFileLock.class);
 
   private final Path file;
 
-  /** Names the holder. A process that read the locked file itself would free its own lock. */
   private final Path note;
 
-  private boolean noted;
+  /** What the note says, for as long as this process takes itself for the holder. */
+  private @Nullable JsonNode noted;
+
   private @Nullable FileChannel channel;
   private @Nullable Object identity;
 
   OsFileLock(Path file) {
     this.file = file;
     this.note = file.resolveSibling("lock-holder");
+  }
+
+  @Override
+  public ProcessLock through(FileSystem fs, Duration lease) {
+    return this;
   }
 
   @Override
@@ -50,50 +63,74 @@ final class OsFileLock implements ProcessLock {
       // The channel stays open: closing it would free that holder's lock too.
       return false;
     }
-    if (isHeld()) {
-      noted = true;
-      try {
-        Files.write(note, Json.bytes(Json.versioned(LockHold.ofThisProcess())));
-      } catch (IOException e) {
-        LOG.debug("Cannot note who holds {}", file, e);
+    boolean taken = false;
+    try {
+      taken = isSameFile() && leaveNote();
+      return taken;
+    } finally {
+      if (!taken) {
+        release();
       }
-      return true;
     }
-    release();
-    return false;
   }
 
-  /** An overwrite of the whole table deletes the file, and a lock on that one excludes nobody. */
   @Override
   public boolean isHeld() throws IOException {
-    return identity != null && identity.equals(identity());
+    if (noted != null && !noted.equals(readNote())) { // guard: lock-note
+      return false;
+    }
+    return isSameFile();
   }
 
   @Override
   public void release() throws IOException {
-    FileChannel open = channel;
-    channel = null;
-    if (noted) {
-      noted = false;
-      note.toFile().delete();
-    }
-    if (open != null) {
-      open.close();
+    try (FileChannel unused = channel) {
+      if (noted != null && noted.equals(readNote())) {
+        Files.deleteIfExists(note);
+      }
+    } finally {
+      channel = null;
+      noted = null;
     }
   }
 
   @Override
   public Optional<LockHold> holder() throws IOException {
-    try {
-      return LockHold.of(Json.parse(Files.readAllBytes(note))).filter(hold -> !hold.hasEnded());
-    } catch (NoSuchFileException free) {
-      return Optional.empty();
-    }
+    return LockHold.of(readNote()).filter(hold -> !hold.hasEnded());
   }
 
   @Override
   public Duration pollInterval() {
     return Duration.ofMillis(10);
+  }
+
+  /** False if the last holder is still at work, and has lost only the lock of the file. */
+  private boolean leaveNote() throws IOException {
+    if (LockHold.of(readNote())
+        .filter(LockHold::isOfRunningRival)
+        .isPresent()) { // guard: lock-freed
+      return false;
+    }
+    byte[] content =
+        Json.bytes(
+            Json.versioned(LockHold.ofThisProcess()).put("hold", UUID.randomUUID().toString()));
+    Files.deleteIfExists(note); // Another user may own it.
+    noted = Json.parse(content);
+    Files.write(note, content);
+    return true;
+  }
+
+  private JsonNode readNote() throws IOException {
+    try {
+      return Json.parse(Files.readAllBytes(note));
+    } catch (NoSuchFileException free) {
+      return Json.object();
+    }
+  }
+
+  /** An overwrite of the whole table deletes the file, and a lock on that one excludes nobody. */
+  private boolean isSameFile() throws IOException {
+    return identity != null && identity.equals(identity());
   }
 
   private @Nullable Object identity() throws IOException {

@@ -3,9 +3,16 @@ package io.giveway.clustering.internal.lock;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import org.apache.hadoop.fs.FileSystem;
 
 /** Excludes other processes. {@link TableLock} lets only one thread at a time call it. */
 interface ProcessLock {
+  /**
+   * The same lock, which is not held, through another client of the store and with another lease.
+   * It keeps what this one knows of rivals and of its own last hold.
+   */
+  ProcessLock through(FileSystem fs, Duration lease);
+
   /** Takes the lock if that needs no waiting. */
   boolean tryAcquire() throws IOException;
 

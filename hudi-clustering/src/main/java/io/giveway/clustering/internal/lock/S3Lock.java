@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -32,9 +33,10 @@ final class S3Lock implements ProcessLock {
   private record Hold(String owner, LockHold process) {}
 
   private final S3Objects s3;
+  private final Path table;
   private final Path file;
   private final Duration duration;
-  private final LeaseWatch watch = new LeaseWatch();
+  private final LeaseWatch watch;
   private final LeaseRenewal renewal;
 
   /** The latest hold that may have reached the store. */
@@ -46,10 +48,23 @@ final class S3Lock implements ProcessLock {
   private long writes;
 
   S3Lock(S3Objects s3, Path table, Duration duration) {
+    this(s3, table, duration, new LeaseWatch());
+  }
+
+  private S3Lock(S3Objects s3, Path table, Duration duration, LeaseWatch watch) {
+    this.watch = watch;
+    this.table = table;
     this.s3 = s3;
     this.file = new Path(table, FILE);
     this.duration = duration;
     this.renewal = new LeaseRenewal(file, duration, this::isHeld);
+  }
+
+  @Override
+  public synchronized ProcessLock through(FileSystem fs, Duration lease) {
+    S3Lock next = new S3Lock(S3Objects.of(fs), table, lease, watch);
+    next.hold = hold;
+    return next;
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -25,24 +26,43 @@ import org.slf4j.LoggerFactory;
  * The lock of one table in this JVM: first among its threads, then among processes.
  *
  * <p>Hudi builds a new provider for nearly every hold, and shares some between threads. So the
- * state lives here, once per table, and a hold belongs to the thread that took it.
+ * state is kept once per table, and a hold belongs to the thread that took it. Each hold goes
+ * through the file system and the lease of whoever takes it, since an earlier one may have been
+ * closed, or have other credentials.
  */
 public final class TableLock {
   /** Giveway's own folder in a table. */
   public static final String FOLDER = ".hoodie/.giveway";
 
   private static final Logger LOG = LoggerFactory.getLogger(TableLock.class);
-  private static final Map<String, TableLock> LOCKS = new ConcurrentHashMap<>();
-
+  private static final Map<String, State> LOCKS = new ConcurrentHashMap<>();
   private static final AtomicLong TAKEN = new AtomicLong();
 
-  private final String table;
-  private final ReentrantLock threads = new ReentrantLock(true);
-  private final ProcessLock processes;
+  /** A way to the store. */
+  private record Access(FileSystem fs, Duration lease) {}
 
-  private TableLock(String table, ProcessLock processes) {
+  /** What all threads share. Only the holder of {@link #threads} changes it. */
+  private static final class State {
+    final ReentrantLock threads = new ReentrantLock(true);
+    volatile ProcessLock processes;
+    Access access;
+
+    State(ProcessLock processes, Access access) {
+      this.processes = processes;
+      this.access = access;
+    }
+  }
+
+  private final String table;
+  private final Access access;
+  private final State state;
+  private final ReentrantLock threads;
+
+  private TableLock(String table, Access access, Supplier<ProcessLock> first) {
     this.table = table;
-    this.processes = processes;
+    this.access = access;
+    this.state = LOCKS.computeIfAbsent(table, key -> new State(first.get(), access));
+    this.threads = state.threads;
   }
 
   /** The lock of a table, however its path is spelt. */
@@ -50,21 +70,21 @@ public final class TableLock {
     try {
       FileSystem fs = new Path(table).getFileSystem(hadoop);
       Path base = fs.makeQualified(new Path(table));
+      Access access = new Access(fs, lease);
       if ("file".equals(base.toUri().getScheme())) {
         File real = new File(base.toUri().getPath()).getCanonicalFile();
-        return LOCKS.computeIfAbsent(
+        return new TableLock(
             real.getPath(),
-            key ->
-                new TableLock(key, new OsFileLock(real.toPath().resolve(FOLDER).resolve("lock"))));
+            access,
+            () -> new OsFileLock(real.toPath().resolve(FOLDER).resolve("lock")));
       }
-      return LOCKS.computeIfAbsent(
+      return new TableLock(
           base.toString(),
-          key ->
-              new TableLock(
-                  key,
-                  S3Objects.serves(base.toUri(), hadoop)
-                      ? new S3Lock(S3Objects.of(fs), base, lease)
-                      : new LeaseLock(fs, new Path(base, FOLDER + "/leases"), lease)));
+          access,
+          () ->
+              S3Objects.serves(base.toUri(), hadoop)
+                  ? new S3Lock(S3Objects.of(fs), base, lease)
+                  : new LeaseLock(fs, new Path(base, FOLDER + "/leases"), lease));
     } catch (IOException e) {
       throw new HoodieIOException("Cannot open the lock of " + table, e);
     }
@@ -107,7 +127,7 @@ public final class TableLock {
   /** Throws unless the calling thread still has the lock. Called just before a commit. */
   public void confirm() {
     try {
-      if (!(threads.isHeldByCurrentThread() && processes.isHeld())) { // guard: lock-confirm
+      if (!(threads.isHeldByCurrentThread() && state.processes.isHeld())) { // guard: lock-confirm
         throw new HoodieLockException(
             "The lock of %s was lost before the commit, so nothing was committed. If this process stalls for long, raise hoodie.giveway.lock.lease.ms."
                 .formatted(table));
@@ -119,7 +139,7 @@ public final class TableLock {
 
   public Optional<LockHold> holder() {
     try {
-      return processes.holder();
+      return state.processes.through(access.fs(), access.lease()).holder();
     } catch (IOException e) {
       throw new HoodieIOException("Cannot look at the lock of " + table, e);
     }
@@ -128,6 +148,11 @@ public final class TableLock {
   private boolean excludeProcesses(long deadline) throws InterruptedException {
     boolean acquired = false;
     try {
+      if (!access.equals(state.access)) { // guard: lock-access
+        state.processes = state.processes.through(access.fs(), access.lease());
+        state.access = access;
+      }
+      ProcessLock processes = state.processes;
       acquired = processes.tryAcquire();
       while (!acquired && GivewayClock.nanos() - deadline < 0) {
         TimeUnit.MILLISECONDS.sleep(processes.pollInterval().toMillis());
@@ -146,7 +171,7 @@ public final class TableLock {
 
   private boolean release() {
     try {
-      processes.release();
+      state.processes.release();
       return true;
     } catch (IOException e) {
       LOG.warn("Cannot release the lock of {}; it will run out by itself", table, e);

@@ -9,6 +9,7 @@ import io.giveway.clustering.internal.columns.FileLayout;
 import io.giveway.clustering.internal.columns.KeyFooter;
 import io.giveway.clustering.internal.columns.RowEdits;
 import io.giveway.clustering.internal.columns.RowShredder;
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * can be the next version of another, and is then given only the rows that differ.
  */
 public final class BaseFileWriter<R> {
-  /** The most heap that the rows of one row group take. */
-  static final long MAX_BUFFER_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 16, 128L << 20);
 
   /** Up to this size Parquet's writer also takes a file's size to be that of its plain values. */
   private static final long MIN_SAMPLE_BYTES = 1 << 20;
@@ -102,7 +101,7 @@ public final class BaseFileWriter<R> {
     }
     long plain = buffer.plainBytes();
     // The first row group comes early enough to show how well the rows compress.
-    if (buffer.heapBytes() >= MAX_BUFFER_BYTES
+    if (isBufferFull()
         || plain * ratio >= layout.rowGroupBytes()
         || (out == null && old == null && plain >= Math.max(MIN_SAMPLE_BYTES, maxBytes / 2))) {
       flush();
@@ -117,7 +116,7 @@ public final class BaseFileWriter<R> {
   }
 
   boolean isBufferFull() {
-    return buffer.rows() % ROWS_PER_CHECK == 0 && buffer.heapBytes() >= MAX_BUFFER_BYTES;
+    return Threshold.ROW_BUFFER_BYTES.isPassedBy(buffer.heapBytes());
   }
 
   /** Starts the file with the rows of another, edited with the rows so far. More may follow. */

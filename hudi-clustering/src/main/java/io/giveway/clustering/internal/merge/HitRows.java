@@ -9,6 +9,8 @@ import java.util.NoSuchElementException;
 import java.util.stream.IntStream;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.avro.specific.SpecificData;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.util.collection.ClosableIterator;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Shows Hudi's merge only those rows of a base file whose keys are in the batch, and notes what
  * becomes of each. Hudi writes the result of one row before it asks for the next.
+ *
+ * <p>The new rows wait in memory. If they outgrow it, the splice ends at that row, and Hudi is
+ * shown all the rest of the file.
  */
 final class HitRows implements ClosableIterator<IndexedRecord> {
   private final OldFile old;
@@ -28,7 +33,11 @@ final class HitRows implements ClosableIterator<IndexedRecord> {
   private final int[] positions;
   private final @Nullable RecordReader<IndexedRecord> rows;
   private final RowEdits.Builder edits = new RowEdits.Builder();
+  private final IOSupplier<ClosableIterator<IndexedRecord>> allRows;
   private int shown;
+
+  /** The rows after a splice that has ended early. */
+  private @Nullable ClosableIterator<IndexedRecord> rest;
 
   /** Whether the row last shown has no successor yet. */
   private boolean open;
@@ -40,9 +49,11 @@ final class HitRows implements ClosableIterator<IndexedRecord> {
       KeySet batch,
       BaseFileWriter<?> writer,
       HoodieSchema schema,
-      Configuration hadoop)
+      Configuration hadoop,
+      IOSupplier<ClosableIterator<IndexedRecord>> allRows)
       throws IOException {
     this.old = old;
+    this.allRows = allRows;
     this.writer = writer;
     IntStream.Builder hits = IntStream.builder();
     old.keys().find(batch, (row, key) -> hits.add(row));
@@ -66,7 +77,7 @@ final class HitRows implements ClosableIterator<IndexedRecord> {
 
   /** The rows that Hudi has not seen. */
   int copied() {
-    return old.keys().rows() - positions.length;
+    return (rest == null ? old.keys().rows() : positions[shown]) - shown;
   }
 
   boolean hasEnded() {
@@ -82,14 +93,19 @@ final class HitRows implements ClosableIterator<IndexedRecord> {
     if (shown == positions.length && !ended) {
       ended = true;
       writer.follow(old, edits.build());
+    } else if (!ended && writer.isBufferFull()) { // guard: splice-memory
+      endEarly();
     }
-    return !ended;
+    return rest == null ? !ended : rest.hasNext();
   }
 
   @Override
   public IndexedRecord next() {
     if (!hasNext() || rows == null) {
       throw new NoSuchElementException();
+    }
+    if (rest != null) {
+      return rest.next();
     }
     open = true;
     writer.replaceAt(edits.moved(positions[shown++]));
@@ -109,5 +125,19 @@ final class HitRows implements ClosableIterator<IndexedRecord> {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    if (rest != null) {
+      rest.close();
+    }
+  }
+
+  private void endEarly() {
+    IntStream.range(positions[shown], old.keys().rows()).forEach(edits::delete);
+    ended = true;
+    writer.follow(old, edits.build());
+    rest = Uncheck.get(allRows);
+    for (int row = 0; row < positions[shown] && rest.hasNext(); row++) {
+      rest.next();
+    }
+  }
 }

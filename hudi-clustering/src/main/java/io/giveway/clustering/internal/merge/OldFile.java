@@ -9,6 +9,7 @@ import io.giveway.clustering.internal.columns.FileSplice;
 import io.giveway.clustering.internal.columns.RowEdits;
 import io.giveway.clustering.internal.columns.UnsupportedLayoutException;
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -91,8 +92,8 @@ final class OldFile implements Closeable {
 
   /** The rows at these ascending positions, which will be those of the edits. */
   List<Column> read(int[] positions) throws IOException {
-    if ((double) splice.heapBytes() * positions.length
-        > (double) BaseFileWriter.MAX_BUFFER_BYTES * keys().rows()) {
+    if (Threshold.ROW_BUFFER_BYTES.isPassedBy(
+        (long) ((double) splice.heapBytes() * positions.length / Math.max(1, keys().rows())))) {
       throw new UnsupportedLayoutException("more changed rows than fit in memory");
     }
     return splice.read(positions);

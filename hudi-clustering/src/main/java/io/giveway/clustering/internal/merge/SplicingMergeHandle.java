@@ -190,7 +190,8 @@ public class SplicingMergeHandle<T, I, K, O> extends HudiBases.MergeHandle<T, I,
                 batch,
                 writer,
                 wanted,
-                getStorageConfiguration().unwrapAs(Configuration.class));
+                getStorageConfiguration().unwrapAs(Configuration.class),
+                allRows);
         MergeStatus.note(writeStatus, MergeStatus.SPLICED);
         return hits;
       } catch (UnsupportedLayoutException e) {

@@ -1,6 +1,7 @@
 package io.giveway.clustering.internal.planning;
 
 import io.giveway.clustering.internal.timeline.Plan;
+import io.giveway.clustering.internal.util.Threshold;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,8 +31,6 @@ final class GroupSelector {
    * to this share of its size.
    */
   private static final double MIN_GAIN = 0.25;
-
-  private static final long CHEAP_BYTES = 8 << 20;
 
   /**
    * A file group of the draft.
@@ -163,7 +162,7 @@ final class GroupSelector {
     for (File file : bySize) {
       smaller -= file.bytes();
       if (!file.isClustered()
-          || file.bytes() <= CHEAP_BYTES
+          || !Threshold.CHEAP_FILE_BYTES.isPassedBy(file.bytes())
           || smaller >= MIN_GAIN * file.bytes()) {
         break;
       }

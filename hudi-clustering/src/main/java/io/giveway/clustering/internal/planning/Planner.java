@@ -227,6 +227,15 @@ public final class Planner {
    * after the last is enough.
    */
   private static List<String> newInstantTimes(Timeline now, int count) {
+    return IntStream.range(0, count)
+        .mapToObj(
+            i ->
+                i == count - 1 ? now.metaClient().createNewInstantTime(false) : unusedInstantTime())
+        .toList();
+  }
+
+  /** A time that this process has given to no instant. It takes no lock, and does not sleep. */
+  public static String unusedInstantTime() {
     TimeGenerator clock =
         new TimeGenerator() {
           @Override
@@ -239,13 +248,7 @@ public final class Planner {
             consumer.accept(generateTime(skipLocking));
           }
         };
-    return IntStream.range(0, count)
-        .mapToObj(
-            i ->
-                i == count - 1
-                    ? now.metaClient().createNewInstantTime(false)
-                    : HoodieInstantTimeGenerator.createNewInstantTime(false, clock, 0))
-        .toList();
+    return HoodieInstantTimeGenerator.createNewInstantTime(false, clock, 0);
   }
 
   /** File groups that another plan or a compaction has, or that a write has reached meanwhile. */

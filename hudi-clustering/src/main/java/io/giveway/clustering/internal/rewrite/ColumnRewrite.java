@@ -3,6 +3,7 @@ package io.giveway.clustering.internal.rewrite;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.merge.ColumnWriters;
+import io.giveway.clustering.internal.shim.TaskValues;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.timeline.Plan;
 import java.util.ArrayList;
@@ -12,7 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.HoodieSchemaConversionUtils;
 import org.apache.hudi.avro.model.HoodieClusteringGroup;
@@ -104,15 +104,14 @@ final class ColumnRewrite {
     if (plan.bytes() > 0 && plan.bytes() <= onDriver) {
       return inputs.stream().map(FunctionWrapper.throwingMapWrapper(rewrite::write)).toList();
     }
-    // Kryo, which serializes the elements of an RDD, cannot take Java's records.
     return HoodieSparkEngineContext.getSparkContext(table.context())
-        .parallelize(inputs.stream().map(SerializationUtils::serialize).toList(), inputs.size())
+        .parallelize(inputs.stream().map(TaskValues::pack).toList(), inputs.size())
         .map(
             input ->
-                SerializationUtils.serialize(rewrite.write(SerializationUtils.deserialize(input))))
+                TaskValues.pack(rewrite.write(TaskValues.unpack(input, GroupRewrite.Input.class))))
         .collect()
         .stream()
-        .map(SerializationUtils::<GroupRewrite.Result>deserialize)
+        .map(result -> TaskValues.unpack(result, GroupRewrite.Result.class))
         .toList();
   }
 

@@ -5,6 +5,7 @@ import io.giveway.clustering.internal.columns.Column;
 import io.giveway.clustering.internal.columns.ColumnFile;
 import io.giveway.clustering.internal.columns.ColumnFileWriter;
 import io.giveway.clustering.internal.columns.FileKeys;
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,7 +55,8 @@ public final class SortedGroup implements AutoCloseable {
         working
             + files.heapBytes(keyColumn)
             + sortColumns.stream().mapToLong(files::heapBytes).sum();
-    this.keepsAll = passes > MAX_PASSES || (passes > 1 && forAll <= HeapShare.MAX_BYTES);
+    this.keepsAll =
+        passes > MAX_PASSES || (passes > 1 && !Threshold.KEPT_COLUMNS_BYTES.isPassedBy(forAll));
     this.heap = new HeapShare(keepsAll ? forAll : forKeys);
   }
 

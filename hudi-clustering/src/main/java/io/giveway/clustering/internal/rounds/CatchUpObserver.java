@@ -4,7 +4,6 @@ import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.timeline.Plan;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** Is told how a round of catch-up goes, on the round's thread. */
@@ -19,13 +18,11 @@ public interface CatchUpObserver {
     };
   }
 
-  /** Runs the long work, which holds no lock and no turn. */
-  default <T> T inBackground(Supplier<T> work) {
-    return work.get();
-  }
-
   /** The groups that the round holds, and the changed rows that their files lack. */
   default void holding(int groups, long rowsBehind) {}
+
+  /** A group gets a plan that gives way to writes, for an expected reason. */
+  default void fellBack() {}
 
   /** A group of that size was sorted in vain. */
   default void wasted(long bytes) {}

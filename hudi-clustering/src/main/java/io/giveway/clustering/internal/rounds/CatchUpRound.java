@@ -18,6 +18,7 @@ import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.clustering.internal.util.Failures;
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Setback;
 import java.io.FileNotFoundException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -89,6 +90,7 @@ public final class CatchUpRound {
     }
     Optional<String> obstacle = GroupSort.obstacle(table, table.timeline());
     if (obstacle.isPresent() && WARNED.add(table.config().getBasePath())) {
+      Setback.PLAN_THAT_GIVES_WAY.report(obstacle.get());
       LOG.warn(
           "Clustering of {} cannot catch up with the writes, because of {}. Its plans give way to them instead.",
           table.config().getBasePath(),
@@ -166,7 +168,7 @@ public final class CatchUpRound {
     return taken;
   }
 
-  /** A group that cannot be prepared gets an ordinary plan. */
+  /** A group whose files are known not to suit catch-up gets an ordinary plan. */
   private Optional<PreparedGroup> prepare(
       HoodieClusteringPlan draft, Timeline drafted, HoodieClusteringGroup group, HeldGroups held) {
     String partition = group.getSlices().get(0).getPartitionPath();
@@ -192,10 +194,20 @@ public final class CatchUpRound {
         if (stopped.getAsBoolean() || Failures.find(e, FileNotFoundException.class).isPresent()) {
           return Optional.empty();
         }
+        Optional<UnsupportedLayoutException> expected =
+            Failures.find(e, UnsupportedLayoutException.class);
+        if (expected.isEmpty()) { // guard: failed-sort
+          PlanOutcome failed = FailedPlans.record(table, List.of(partition), e);
+          outcomes.add(failed);
+          observer.ended(Optional.empty(), failed);
+          return Optional.empty();
+        }
+        String why = expected.map(UnsupportedLayoutException::reason).orElse("");
+        Setback.PLAN_THAT_GIVES_WAY.report(why);
+        observer.fellBack();
         observer.note(
-            "partition '%s' gets a plan that gives way to writes, since it cannot be prepared: %s"
-                .formatted(partition, Failures.describe(e)));
-        LOG.info("A group of partition '{}' cannot be prepared", partition, e);
+            "partition '%s' gets a plan that gives way to writes, because of %s"
+                .formatted(partition, why));
       }
     }
     new Planner(table)
@@ -215,11 +227,9 @@ public final class CatchUpRound {
     Future<?> lookout = held.lookOut(stopped, tasks::cancel);
     try {
       group =
-          observer.inBackground(
-              () ->
-                  FunctionWrapper.<Integer, PreparedGroup>throwingMapWrapper(
-                          files -> sort.sort(empty, files))
-                      .apply(Math.max(1, outputs)));
+          FunctionWrapper.<Integer, PreparedGroup>throwingMapWrapper(
+                  files -> sort.sort(empty, files))
+              .apply(Math.max(1, outputs));
     } finally {
       lookout.cancel(false);
     }

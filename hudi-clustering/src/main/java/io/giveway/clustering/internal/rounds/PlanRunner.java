@@ -13,6 +13,8 @@ import io.giveway.clustering.internal.timeline.Plan;
 import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.clustering.internal.util.Failures;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -79,12 +81,23 @@ public final class PlanRunner {
 
   /** Takes a plan to its end. A failure is an outcome too: this throws no exception. */
   public PlanOutcome run(String plan, BooleanSupplier cancelled) {
+    Set<String> partitions = new TreeSet<>();
     PlanOutcome outcome;
     try {
-      outcome = table.locked(now -> claim(now, plan, cancelled)).get();
+      outcome =
+          table
+              .locked(
+                  now -> {
+                    now.plan(plan).ifPresent(found -> partitions.addAll(found.partitions()));
+                    return claim(now, plan, cancelled);
+                  })
+              .get();
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       LOG.warn("Plan {} failed, and may be left for a writer to remove", plan, e);
       outcome = PlanOutcome.of(plan, PlanOutcome.Kind.FAILED, Failures.describe(e));
+    }
+    if (outcome.kind() == PlanOutcome.Kind.FAILED) {
+      FailedPlans.record(table, partitions, outcome);
     }
     LOG.info("{}: {}", table.config().getTableName(), outcome.line());
     return outcome;

@@ -43,12 +43,20 @@ public final class RoundRunner {
     if (mode != ClusteringMode.INLINE && mode != ClusteringMode.SCHEDULE) {
       return;
     }
+    GuardedTable table = null;
     try {
-      GuardedTable table = GuardedTable.open(context, setup);
+      table = GuardedTable.open(context, setup);
       new RoundRunner(table, PlanRunner.inWriter(table)::run, () -> false)
           .inline(setup.settings(), CatchUpObserver.inWriter(table));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      LOG.warn("The write to {} has committed, but clustering after it failed", setup.path(), e);
+      if (table == null) {
+        LOG.error(
+            "The write to {} has committed, but the table cannot be opened for clustering",
+            setup.path(),
+            e);
+      } else {
+        FailedPlans.record(table, List.of(), e);
+      }
     }
   }
 

@@ -3,10 +3,12 @@ package io.giveway.clustering.internal.rounds;
 import io.giveway.clustering.internal.catchup.CatchUpRewrite;
 import io.giveway.clustering.internal.catchup.GroupChanges;
 import io.giveway.clustering.internal.catchup.TableState;
+import io.giveway.clustering.internal.columns.UnsupportedLayoutException;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.planning.Planner;
 import io.giveway.clustering.internal.protocol.HeldGroups;
 import io.giveway.clustering.internal.protocol.HeldTurn;
+import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.PreparedGroup;
 import io.giveway.clustering.internal.table.GuardedTable;
@@ -15,6 +17,7 @@ import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.clustering.internal.util.Failures;
 import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Setback;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
@@ -67,6 +70,9 @@ final class Turns {
   private final Map<String, PreparedGroup> ready = new LinkedHashMap<>();
   private final Set<HoodieFileGroupId> clustered = new HashSet<>();
 
+  /** The plans and failures that {@link #finish} has yet to return. */
+  private final List<PlanOutcome> outcomes = new ArrayList<>();
+
   /** As the latest turn has shown. */
   private double bytesPerSecond = 64 << 20;
 
@@ -115,15 +121,15 @@ final class Turns {
 
   /** Takes turns until all groups are committed, or the rest have to be left to a later round. */
   List<PlanOutcome> finish() {
-    List<PlanOutcome> outcomes = new ArrayList<>();
     for (int tries = 0; !ready.isEmpty() && !stuck && !stopped.getAsBoolean(); ) {
       while (GivewayClock.nanos() - restUntil < 0 && !stopped.getAsBoolean()) {
         ProtocolStep.TURN_WAITING.pause("");
       }
       List.copyOf(ready.values()).forEach(this::catchUp);
       int before = ready.size();
-      Optional<PlanOutcome> outcome = ready.isEmpty() ? Optional.empty() : takeTurn();
-      outcome.ifPresent(outcomes::add);
+      if (!ready.isEmpty()) {
+        JobPriority.urgently(table.context(), this::takeTurn).ifPresent(outcomes::add);
+      }
       tries = ready.size() < before ? 0 : tries + 1;
       stuck |= tries == MAX_TRIES;
     }
@@ -133,7 +139,9 @@ final class Turns {
               .formatted(ready.size(), Options.TURN_PAUSE.key()));
       ready.clear();
     }
-    return outcomes;
+    List<PlanOutcome> ended = List.copyOf(outcomes);
+    outcomes.clear();
+    return ended;
   }
 
   /**
@@ -164,7 +172,7 @@ final class Turns {
           table.prepared().tidy(next);
           add(next);
         } catch (IOException | RuntimeException e) {
-          discard(group, Failures.describe(e));
+          giveUp(group, e);
         }
       }
     }
@@ -239,7 +247,7 @@ final class Turns {
           ready.remove(group.id());
           held.remove(group.id());
         }
-        case FAILED -> discard(group, "its plan has failed");
+        case FAILED -> drop(group);
         default -> {}
       }
     }
@@ -268,26 +276,55 @@ final class Turns {
     return groups.stream().filter(group -> ready.containsKey(group.id())).toList();
   }
 
-  /** If those of all groups cannot be read, those of the first are, or it is removed. */
+  /** The changes of those groups whose changes can be read, and fit in memory together. */
   private List<GroupChanges> changes(TableState state, List<PreparedGroup> groups) {
     try {
       return GroupChanges.of(state, groups);
-    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      if (groups.size() > 1) {
+    } catch (GroupChanges.Unreadable e) {
+      boolean gone = Failures.find(e, FileNotFoundException.class).isPresent();
+      boolean crowded =
+          groups.size() > 1 && Failures.find(e, UnsupportedLayoutException.class).isPresent();
+      if (crowded) {
         return changes(state, groups.subList(0, 1));
       }
-      if (Failures.find(e, FileNotFoundException.class).isEmpty()) { // Else the slice is outdated.
-        LOG.info("Cannot read the changes of a prepared group", e);
-        groups.forEach(group -> discard(group, Failures.describe(e)));
+      if (!gone) { // Else its slice is outdated, and the next try reads the new one.
+        giveUp(e.group(), e);
       }
-      return List.of();
+      return changes(state, groups.stream().filter(group -> !group.equals(e.group())).toList());
+    }
+  }
+
+  /**
+   * Drops a group that cannot be caught up. Only a named reason keeps that from being a failure.
+   */
+  private void giveUp(PreparedGroup group, Exception failure) {
+    Optional<String> expected =
+        Failures.find(failure, UnsupportedLayoutException.class)
+            .map(UnsupportedLayoutException::reason)
+            .or(
+                () ->
+                    Failures.find(failure, FileNotFoundException.class)
+                        .map(gone -> "one of them was deleted"));
+    if (expected.isEmpty()) { // guard: failed-catch-up
+      PlanOutcome failed = FailedPlans.record(table, List.of(group.partition()), failure);
+      outcomes.add(failed);
+      observer.wasted(group.bytes());
+      observer.ended(Optional.empty(), failed);
+      drop(group);
+    } else {
+      discard(group, expected.orElse(""));
     }
   }
 
   private void discard(PreparedGroup group, String why) {
+    Setback.SORTED_IN_VAIN.report(why);
     observer.note(
         "the sorted files of partition '%s' are dropped: %s".formatted(group.partition(), why));
     observer.wasted(group.bytes());
+    drop(group);
+  }
+
+  private void drop(PreparedGroup group) {
     ready.remove(group.id());
     held.remove(group.id());
   }

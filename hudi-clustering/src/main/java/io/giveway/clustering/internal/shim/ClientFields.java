@@ -22,6 +22,14 @@ public final class ClientFields {
     set(client, "txnManager", transactions);
   }
 
+  static TransactionManager transactions(BaseHoodieClient client) {
+    try {
+      return (TransactionManager) FieldUtils.readField(client, "txnManager", true);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException("This Hudi's write client differs from that of 1.2.0", e);
+    }
+  }
+
   public static void setViews(HoodieTable<?, ?, ?, ?> table, FileSystemViewManager views) {
     set(table, "viewManager", views);
   }

@@ -1,13 +1,17 @@
 package io.giveway.clustering.internal.shim;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
+import org.apache.hudi.common.model.TableServiceType;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieClusteringConfig;
 import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.table.HoodieTable;
 import org.apache.hudi.table.action.cluster.ClusteringPlanActionExecutor;
+import org.apache.hudi.table.action.cluster.strategy.PartitionAwareClusteringPlanStrategy;
 import org.apache.hudi.table.marker.MarkerBasedRollbackUtils;
 import org.apache.hudi.table.marker.WriteMarkers;
 
@@ -21,6 +25,20 @@ public final class HudiActions {
       super(table.getContext(), table.getConfig(), table, END_OF_TIME, Option.empty());
     }
 
+    /** Hudi would ask the metadata table for one partition after another. */
+    @Override
+    public List<String> getPartitions(Object strategy, TableServiceType type) {
+      List<String> partitions = super.getPartitions(strategy, type);
+      if (strategy instanceof PartitionAwareClusteringPlanStrategy<?, ?, ?, ?> chooser) {
+        List<String> matching = chooser.getRegexPatternMatchedPartitions(config, partitions);
+        table
+            .getHoodieView()
+            .loadPartitions(
+                chooser.filterPartitionPaths(config, new ArrayList<>(matching)).getLeft());
+      }
+      return partitions;
+    }
+
     Optional<HoodieClusteringPlan> draft() {
       return createClusteringPlan().toJavaOptional();
     }
@@ -28,9 +46,15 @@ public final class HudiActions {
 
   private HudiActions() {}
 
-  /** What the table's plan strategy would cluster. Writes nothing. */
+  /**
+   * What the table's plan strategy would cluster. Writes nothing, and changes the configuration.
+   */
   public static Optional<HoodieClusteringPlan> draftPlan(HoodieTable<?, ?, ?, ?> table) {
-    return new Planning<>(table).draft();
+    // The groups all end up on the driver, and a task for each partition costs far more than they.
+    table
+        .getConfig()
+        .setValue(HoodieClusteringConfig.PLAN_GENERATION_USE_LOCAL_ENGINE_CONTEXT, "true");
+    return OnDriver.inSequence(new Planning<>(table)::draft);
   }
 
   /** The files that Hudi's write markers of an instant name, relative to the table. */

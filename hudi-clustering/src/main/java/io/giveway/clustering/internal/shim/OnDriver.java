@@ -12,6 +12,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.function.FunctionWrapper;
 import org.apache.hudi.common.function.SerializableFunction;
@@ -53,6 +54,15 @@ public final class OnDriver {
 
   /** Hudi's lists are parallel streams. Inside a pool of one thread they run in sequence. */
   public static void inSequence(Runnable work) {
+    inSequence(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** The same for work with a result. */
+  public static <T> T inSequence(Supplier<T> work) {
     ForkJoinPool one =
         new ForkJoinPool(
             1,
@@ -66,7 +76,7 @@ public final class OnDriver {
             1,
             TimeUnit.MINUTES);
     try {
-      join(CompletableFuture.runAsync(work, one));
+      return join(CompletableFuture.supplyAsync(work, one));
     } finally {
       one.shutdown();
     }
@@ -85,9 +95,9 @@ public final class OnDriver {
     return Optional.of(elements);
   }
 
-  private static void join(CompletableFuture<?> work) {
+  private static <T> T join(CompletableFuture<T> work) {
     try {
-      work.join();
+      return work.join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }

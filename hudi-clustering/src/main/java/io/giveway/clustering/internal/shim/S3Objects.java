@@ -2,12 +2,16 @@ package io.giveway.clustering.internal.shim;
 
 import java.io.IOException;
 import java.net.URI;
+import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** Small objects on S3, read and written with conditions, which Hadoop's file API cannot do. */
+/**
+ * What Hadoop's file API cannot do on S3: write small objects with conditions, and list an upload's
+ * parts.
+ */
 public interface S3Objects {
   /** An object's content, and the ETag that names this version of it. */
   @SuppressWarnings("ArrayRecordComponent")
@@ -39,6 +43,12 @@ public interface S3Objects {
    *     content all the same, since the client repeats a request whose reply was lost.
    */
   Optional<String> putIf(Path object, Optional<String> etag, byte[] content) throws IOException;
+
+  /**
+   * The ETags of a multipart upload's parts. Empty if it has ended, or the caller may not list
+   * them.
+   */
+  Optional<List<String>> parts(Path object, String upload) throws IOException;
 
   /** Leaves no marker of the folder behind, as S3A would. */
   void delete(Path object) throws IOException;

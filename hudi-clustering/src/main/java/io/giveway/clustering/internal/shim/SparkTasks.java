@@ -114,6 +114,7 @@ final class SparkTasks implements Tasks {
     }
     cancel();
     long deadline = GivewayClock.nanos() + PATIENCE.toNanos();
+    JobPriority before = JobPriority.raise(spark.sc());
     try {
       settle(deadline);
       return settle(deadline); // Sees the tasks that started just as their job was cancelled.
@@ -123,6 +124,8 @@ final class SparkTasks implements Tasks {
     } catch (ExecutionException | TimeoutException e) {
       LOG.warn("Cannot tell whether the tasks of a failed write or plan have ended", e);
       return false;
+    } finally {
+      before.restore();
     }
   }
 

@@ -3,6 +3,7 @@ package io.giveway.clustering.internal.smallbatch;
 import io.giveway.clustering.internal.config.SpliceOptions;
 import io.giveway.clustering.internal.disk.LocalDisk;
 import io.giveway.clustering.internal.shim.OnDriver;
+import io.giveway.clustering.internal.util.Threshold;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -14,11 +15,14 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.client.SparkTaskContextSupplier;
 import org.apache.hudi.client.common.HoodieSparkEngineContext;
+import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.function.SerializableBiFunction;
+import org.apache.hudi.common.function.SerializableConsumer;
 import org.apache.hudi.common.function.SerializableFunction;
 import org.apache.hudi.common.function.SerializablePairFlatMapFunction;
 import org.apache.hudi.common.function.SerializablePairFunction;
 import org.apache.hudi.common.util.collection.ImmutablePair;
+import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SQLContext;
@@ -30,8 +34,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("unchecked") // Inherited from Hudi's raw getReaderContextFactory.
 public class DriverContext extends HoodieSparkEngineContext {
-  /** The most partitions or files that the driver takes on at once. */
-  static final int MAX_ITEMS = 256;
+  /** A task costs about as much as listing or deleting so many. */
+  private static final int ITEMS_PER_TASK = 32;
 
   /**
    * The number of the file that a thread writes. Hudi numbers rows by their task and their place in
@@ -59,24 +63,48 @@ public class DriverContext extends HoodieSparkEngineContext {
     }
   }
 
-  public DriverContext(JavaSparkContext spark, SQLContext sql) {
+  /** A context with a configuration of its own, for work on the table at that path. */
+  public DriverContext(JavaSparkContext spark, SQLContext sql, String table) {
     super(spark, sql);
     taskContextSupplier = new Attempts();
     Configuration hadoop = getStorageConf().unwrapAs(Configuration.class);
-    LocalDisk.useIn(hadoop);
+    LocalDisk.useIn(hadoop, table);
     SpliceOptions.useIn(hadoop);
+  }
+
+  DriverContext(HoodieEngineContext spark, HoodieWriteConfig table) {
+    this(
+        getSparkContext(spark),
+        ((HoodieSparkEngineContext) spark).getSqlContext(),
+        table.getBasePath());
   }
 
   @Override
   public <I, O> List<O> map(List<I> data, SerializableFunction<I, O> work, int parallelism) {
-    return data.size() > MAX_ITEMS ? super.map(data, work, parallelism) : OnDriver.map(data, work);
+    return needsJob(data)
+        ? super.map(data, work, tasks(data, parallelism))
+        : OnDriver.map(data, work);
+  }
+
+  @Override
+  public <I> void foreach(List<I> data, SerializableConsumer<I> work, int parallelism) {
+    if (needsJob(data)) {
+      super.foreach(data, work, tasks(data, parallelism));
+    } else {
+      OnDriver.map(
+          data,
+          item -> {
+            work.accept(item);
+            return true;
+          });
+    }
   }
 
   @Override
   public <I, O> List<O> flatMap(
       List<I> data, SerializableFunction<I, Stream<O>> work, int parallelism) {
-    return data.size() > MAX_ITEMS
-        ? super.flatMap(data, work, parallelism)
+    return needsJob(data)
+        ? super.flatMap(data, work, tasks(data, parallelism))
         : OnDriver.map(data, item -> work.apply(item).toList()).stream()
             .flatMap(List::stream)
             .collect(Collectors.toList());
@@ -85,14 +113,16 @@ public class DriverContext extends HoodieSparkEngineContext {
   @Override
   public <I, K, V> Map<K, V> mapToPair(
       List<I> data, SerializablePairFunction<I, K, V> work, Integer parallelism) {
-    if (data.size() > MAX_ITEMS) {
-      return super.mapToPair(data, work, parallelism);
+    if (needsJob(data)) {
+      return super.mapToPair(
+          data, work, tasks(data, Objects.requireNonNullElse(parallelism, data.size())));
     }
     Map<K, V> pairs = new HashMap<>();
     OnDriver.map(data, work::call).forEach(pair -> pairs.put(pair.getLeft(), pair.getRight()));
     return pairs;
   }
 
+  /** Hudi's cleaner deletes its files through this. */
   @Override
   public <I, K, V> Stream<ImmutablePair<K, V>> mapPartitionsToPairAndReduceByKey(
       Stream<I> data,
@@ -100,13 +130,25 @@ public class DriverContext extends HoodieSparkEngineContext {
       SerializableBiFunction<V, V, V> reduce,
       int parallelism) {
     List<I> items = data.toList();
-    if (items.size() > MAX_ITEMS) {
-      return super.mapPartitionsToPairAndReduceByKey(items.stream(), work, reduce, parallelism);
+    if (Threshold.CLEANED_FILES.isPassedBy(items.size())) {
+      return super.mapPartitionsToPairAndReduceByKey(
+          items.stream(), work, reduce, tasks(items, parallelism));
     }
     Map<K, V> reduced = new HashMap<>();
-    flatMap(items, item -> work.call(List.of(item).iterator()), parallelism)
+    OnDriver.map(items, item -> work.call(List.of(item).iterator()).toList()).stream()
+        .flatMap(List::stream)
         .forEach(pair -> reduced.merge(pair.getLeft(), pair.getRight(), reduce::apply));
     return reduced.entrySet().stream()
         .map(entry -> new ImmutablePair<>(entry.getKey(), entry.getValue()));
+  }
+
+  /** Hudi asks for a task for each item, however small the cluster is. */
+  int tasks(List<?> items, int asked) {
+    return Math.min(
+        asked, Math.max(getJavaSparkContext().defaultParallelism(), items.size() / ITEMS_PER_TASK));
+  }
+
+  private static boolean needsJob(List<?> items) {
+    return Threshold.DRIVER_FILES.isPassedBy(items.size());
   }
 }

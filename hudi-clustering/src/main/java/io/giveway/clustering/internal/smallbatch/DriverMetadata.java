@@ -2,6 +2,7 @@ package io.giveway.clustering.internal.smallbatch;
 
 import io.giveway.clustering.internal.shim.OnDriver;
 import io.giveway.clustering.internal.timeline.TimelineStorage;
+import io.giveway.clustering.internal.util.Threshold;
 import io.giveway.clustering.internal.warm.MetadataCommit;
 import io.giveway.clustering.internal.warm.MetadataRecords;
 import io.giveway.clustering.internal.warm.WarmListing;
@@ -57,8 +58,8 @@ public final class DriverMetadata
 
   /** Keeps all data in lists. */
   private static final class Lists extends DriverContext {
-    Lists(HoodieSparkEngineContext spark) {
-      super(spark.getJavaSparkContext(), spark.getSqlContext());
+    Lists(HoodieTable table) {
+      super(table.getContext(), table.getConfig());
     }
 
     @Override
@@ -82,13 +83,13 @@ public final class DriverMetadata
         table.getContext().getStorageConf(),
         table.getConfig(),
         HoodieFailedWritesCleaningPolicy.EAGER,
-        new Lists((HoodieSparkEngineContext) table.getContext()),
+        new Lists(table),
         Option.of(instant));
   }
 
   /** Records a commit in the metadata table, unless that is left to Hudi's Spark writer. */
   public static boolean record(HoodieTable table, String instant, HoodieCommitMetadata commit) {
-    if (commit.getWriteStats().size() > DriverContext.MAX_ITEMS || !serves(table)) {
+    if (Threshold.DRIVER_FILES.isPassedBy(commit.getWriteStats().size()) || !serves(table)) {
       return false;
     }
     if (MetadataRecords.serves(commit) && append(table, instant, commit)) {
@@ -199,8 +200,7 @@ public final class DriverMetadata
   protected BaseHoodieWriteClient<?, JavaRDD<HoodieRecord>, ?, JavaRDD<WriteStatus>>
       initializeWriteClient() {
     return new SparkRDDMetadataWriteClient(
-        new DriverContext(spark().getJavaSparkContext(), spark().getSqlContext()),
-        metadataWriteConfig);
+        new DriverContext(engineContext, dataWriteConfig), metadataWriteConfig);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.smallbatch;
 
+import io.giveway.clustering.internal.util.Threshold;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -10,7 +11,6 @@ import org.apache.spark.api.java.JavaSparkContext;
 
 /** Divides work on files among Spark tasks: one for each core, or more if the files are large. */
 final class TaskPacker {
-  private static final long BYTES_PER_TASK = 64L << 20;
 
   /** What opening and closing a file costs, in bytes that could be read in that time. */
   private static final long BYTES_PER_FILE = 1 << 20;
@@ -19,13 +19,15 @@ final class TaskPacker {
 
   /** Whether work on files of that size gains nothing from a job. */
   static boolean suitsDriver(JavaSparkContext spark, long bytes) {
-    return spark.isLocal() || bytes <= BYTES_PER_TASK;
+    return spark.isLocal() || !Threshold.TASK_BYTES.isPassedBy(bytes);
   }
 
   static <T> JavaRDD<T> of(JavaSparkContext spark, List<T> items, ToLongFunction<T> bytes) {
     ToLongFunction<T> cost = item -> bytes.applyAsLong(item) + BYTES_PER_FILE;
     long wanted =
-        Math.max(spark.defaultParallelism(), items.stream().mapToLong(cost).sum() / BYTES_PER_TASK);
+        Math.max(
+            spark.defaultParallelism(),
+            items.stream().mapToLong(cost).sum() / Threshold.TASK_BYTES.limit());
     int tasks = (int) Math.max(1, Math.min(items.size(), wanted));
     List<ArrayList<T>> shares = Stream.generate(() -> new ArrayList<T>()).limit(tasks).toList();
     long[] load = new long[tasks];

@@ -1,8 +1,10 @@
 package io.giveway.clustering.internal.state;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.giveway.clustering.internal.util.Folder;
 import io.giveway.clustering.internal.util.Json;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +20,8 @@ public final class PlanHistory {
 
   private record Stored(String outcome, @Nullable String write, String detail) {}
 
+  private record Failure(List<String> partitions) {}
+
   private final Folder folder;
 
   public PlanHistory(Folder folder) {
@@ -25,10 +29,33 @@ public final class PlanHistory {
   }
 
   public void record(PlanOutcome outcome) {
+    write(outcome, stored(outcome));
+  }
+
+  /**
+   * Records a failure with the partitions that it concerns, unless the plan has ended otherwise.
+   */
+  public void recordFailure(PlanOutcome outcome, Collection<String> partitions) {
+    if (find(outcome.plan()).filter(end -> end.kind() != PlanOutcome.Kind.FAILED).isEmpty()) {
+      ObjectNode stored = stored(outcome);
+      partitions.stream().limit(KEPT).forEach(stored.putArray("partitions")::add);
+      write(outcome, stored);
+    }
+  }
+
+  /** Some or all of the partitions of a plan that has failed. None if they are not known. */
+  public List<String> failedPartitions(String plan) {
+    return Json.read(folder.read(plan), Failure.class).partitions();
+  }
+
+  private static ObjectNode stored(PlanOutcome outcome) {
+    return Json.versioned(
+        new Stored(outcome.kind().label(), outcome.write().orElse(null), outcome.detail()));
+  }
+
+  private void write(PlanOutcome outcome, ObjectNode stored) {
     try {
-      Stored stored =
-          new Stored(outcome.kind().label(), outcome.write().orElse(null), outcome.detail());
-      folder.write(outcome.plan(), Json.versioned(stored));
+      folder.write(outcome.plan(), stored);
       plans().stream()
           .skip(KEPT)
           .filter(old -> !old.equals(outcome.plan()))

@@ -8,6 +8,7 @@ import io.giveway.clustering.internal.config.Strategies;
 import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.lock.TableLock;
+import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.state.ClusteredFiles;
 import io.giveway.clustering.internal.state.HotPartitions;
 import io.giveway.clustering.internal.state.PlanHistory;
@@ -181,7 +182,7 @@ public final class GuardedTable {
     try (TransactionManager lock = new TransactionManager(config, storage)) {
       lock.beginStateChange(Option.empty(), Option.empty());
       try {
-        return action.apply(timeline());
+        return JobPriority.urgently(context, () -> action.apply(timeline()));
       } finally {
         lock.endStateChange(Option.empty());
       }

@@ -3,6 +3,7 @@ package io.giveway.clustering.internal.table;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.config.TimelineServer;
+import io.giveway.clustering.internal.config.TimelineZone;
 import io.giveway.clustering.internal.shim.ScalaCollections;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,7 +16,6 @@ import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.TableSchemaResolver;
-import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.apache.hudi.config.HoodieArchivalConfig;
 import org.apache.hudi.config.HoodieCleanConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
@@ -36,8 +36,7 @@ final class ServiceConfig {
             .setBasePath(setup.path())
             .build();
     HoodieTableConfig table = metaClient.getTableConfig();
-    // The zone of new instants is global in Hudi, and only its datasource writer sets it.
-    HoodieInstantTimeGenerator.setCommitTimeZone(table.getTimelineTimezone());
+    TimelineZone.apply();
     Map<String, String> given = setup.settings().asMap();
     Map<String, String> options =
         new HashMap<>(

@@ -2,6 +2,7 @@ package io.giveway.clustering.internal.timeline;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,7 +26,7 @@ import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
  */
 public final class TimelineStorage extends HoodieHadoopStorage {
   private static final int MAX_BYTES = 32 << 20;
-  private static final int MAX_FILE_BYTES = 1 << 20;
+
   private static final Pattern NEVER_CHANGED =
       Pattern.compile("\\d+_\\d+\\.[a-z]+|\\d+\\.(clustering|compaction)\\.requested");
 
@@ -69,7 +70,8 @@ public final class TimelineStorage extends HoodieHadoopStorage {
       Map<String, Version> versions = new HashMap<>();
       for (StoragePathInfo file : files) {
         String name = file.getPath().getName();
-        if (file.getLength() <= MAX_FILE_BYTES && NEVER_CHANGED.matcher(name).matches()) {
+        if (NEVER_CHANGED.matcher(name).matches()
+            && !Threshold.CACHED_INSTANT_BYTES.isPassedBy(file.getLength())) {
           versions.put(
               folder + StoragePath.SEPARATOR + name,
               new Version(file.getPath().toString(), file.getLength(), file.getModificationTime()));

@@ -3,6 +3,7 @@ package io.giveway.clustering.internal.warm;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.clustering.internal.util.Threshold;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,8 +29,6 @@ import org.apache.hudi.storage.StoragePath;
  * applied, and after any other change all is forgotten and read again.
  */
 public final class KnownFiles {
-  /** The most files and column ranges of one table that are kept from one question to the next. */
-  private static final int MAX_ENTRIES = 100_000;
 
   private static final int MAX_TABLES = 16;
   private static final String PENDING = "";
@@ -111,7 +110,9 @@ public final class KnownFiles {
                             ? now.containsKey(old.getKey())
                             : old.getValue().equals(now.get(old.getKey())));
     seen = Map.of(); // In case the rest throws.
-    if (!whole || entries() > MAX_ENTRIES || !apply(timeline, added)) { // guard: known-files
+    if (!whole
+        || Threshold.KNOWN_ENTRIES.isPassedBy(entries())
+        || !apply(timeline, added)) { // guard: known-files
       sizes.clear();
       ranges.clear();
     }

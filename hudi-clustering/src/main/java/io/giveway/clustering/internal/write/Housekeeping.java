@@ -2,6 +2,7 @@ package io.giveway.clustering.internal.write;
 
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.protocol.Reaper;
+import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.shim.StoredSettings;
 import io.giveway.clustering.internal.smallbatch.SmallBatchClient;
 import io.giveway.clustering.internal.table.GuardedTable;
@@ -55,7 +56,14 @@ public record Housekeeping(HoodieEngineContext context, TableSetup setup) {
         client.clean();
       }
       if (archive && commits > config.getMaxCommitsToKeep()) {
-        client.archive();
+        // The archiver takes the lock in its own way.
+
+        JobPriority.urgently(
+            context,
+            () -> {
+              client.archive();
+              return true;
+            });
         new Reaper(GuardedTable.open(context, setup)).reap();
       }
     }

@@ -2,12 +2,17 @@ package io.giveway.clustering.internal.shim;
 
 import com.amazonaws.AmazonServiceException;
 import com.amazonaws.services.s3.AmazonS3;
+import com.amazonaws.services.s3.model.ListPartsRequest;
+import com.amazonaws.services.s3.model.PartListing;
 import com.amazonaws.services.s3.model.PutObjectRequest;
 import com.amazonaws.services.s3.model.S3Object;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.s3a.Invoker;
@@ -60,6 +65,25 @@ final class S3aObjects implements S3Objects {
   }
 
   @Override
+  public Optional<List<String>> parts(Path object, String upload) throws IOException {
+    return request(
+        object,
+        Set.of(403, 404),
+        () -> {
+          ListPartsRequest request =
+              new ListPartsRequest(s3.getBucket(), s3.pathToKey(object), upload);
+          List<String> etags = new ArrayList<>();
+          PartListing page;
+          do {
+            page = client().listParts(request);
+            page.getParts().forEach(part -> etags.add(part.getETag()));
+            request.setPartNumberMarker(page.getNextPartNumberMarker());
+          } while (page.isTruncated());
+          return etags;
+        });
+  }
+
+  @Override
   public void delete(Path object) throws IOException {
     request(
         object,
@@ -74,9 +98,9 @@ final class S3aObjects implements S3Objects {
   /** Empty if the store answers with one of the codes. */
   private <T> Optional<T> request(Path object, Set<Integer> refusals, CallableRaisingIOE<T> call)
       throws IOException {
-    try (AuditSpan unused = s3.createSpan("giveway-lock", object.toString(), null)) {
+    try (AuditSpan unused = s3.createSpan("giveway", object.toString(), null)) {
       return Invoker.once(
-          "A request for the lock",
+          "A request of Giveway",
           object.toString(),
           () -> {
             try {
@@ -91,7 +115,12 @@ final class S3aObjects implements S3Objects {
     }
   }
 
+  /** The public way to it logs a warning at each call. */
   private AmazonS3 client() {
-    return s3.getAmazonS3ClientForTesting("conditional writes");
+    try {
+      return (AmazonS3) MethodUtils.invokeMethod(s3, true, "getAmazonS3Client");
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("This Hadoop's S3A differs from that of 3.3", e);
+    }
   }
 }

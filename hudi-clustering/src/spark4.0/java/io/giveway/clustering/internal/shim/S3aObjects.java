@@ -1,6 +1,7 @@
 package io.giveway.clustering.internal.shim;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.fs.FileSystem;
@@ -15,6 +16,7 @@ import software.amazon.awssdk.core.ResponseBytes;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.Part;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 
 /** {@link S3Objects} through version 2 of the AWS SDK. */
@@ -60,6 +62,22 @@ final class S3aObjects implements S3Objects {
   }
 
   @Override
+  public Optional<List<String>> parts(Path object, String upload) throws IOException {
+    return request(
+        object,
+        Set.of(403, 404),
+        () ->
+            client()
+                .listPartsPaginator(
+                    request ->
+                        request.bucket(s3.getBucket()).key(s3.pathToKey(object)).uploadId(upload))
+                .parts()
+                .stream()
+                .map(Part::eTag)
+                .toList());
+  }
+
+  @Override
   public void delete(Path object) throws IOException {
     request(
         object,
@@ -77,9 +95,9 @@ final class S3aObjects implements S3Objects {
   /** Empty if the store answers with one of the codes. */
   private <T> Optional<T> request(Path object, Set<Integer> refusals, CallableRaisingIOE<T> call)
       throws IOException {
-    try (AuditSpan unused = s3.createSpan("giveway-lock", object.toString(), null)) {
+    try (AuditSpan unused = s3.createSpan("giveway", object.toString(), null)) {
       return Invoker.once(
-          "A request for the lock",
+          "A request of Giveway",
           object.toString(),
           () -> {
             try {

@@ -62,13 +62,22 @@ class LocalDiskTest {
   @Test
   void servesOnlyItsOwnConfigurationAndYieldsToTheUsers() throws IOException {
     Configuration copy = new Configuration(hadoop);
-    LocalDisk.useIn(copy);
+    LocalDisk.useIn(copy, "/table");
     assertThat(FileSystem.get(LOCAL, copy)).isInstanceOf(LocalDisk.class);
     assertThat(copy.getPropertySources("fs.file.impl")).isNull();
     assertThat(FileSystem.get(LOCAL, new Configuration())).isNotInstanceOf(LocalDisk.class);
     hadoop.set("fs.file.impl", "mine");
-    LocalDisk.useIn(hadoop);
+    LocalDisk.useIn(hadoop, "file:/table");
     assertThat(hadoop.get("fs.file.impl")).isEqualTo("mine");
+  }
+
+  @Test
+  void isNotNamedToTheFileSystemOfAnotherStore() {
+    Configuration copy = new Configuration(hadoop);
+    LocalDisk.useIn(copy, "s3a://bucket/table");
+    copy.set("fs.defaultFS", "s3a://bucket");
+    LocalDisk.useIn(copy, "/table");
+    assertThat(copy.get("fs.file.impl")).isNull();
   }
 
   @Test

@@ -78,6 +78,44 @@ class TableLockTest {
     lock.unlock();
   }
 
+  @Test
+  void holderKeepsTheLockAfterSomethingInItsProcessHasReadTheFile() {
+    try (Jvm holder =
+        Jvm.start(
+            folder,
+            System.getProperty("java.class.path"),
+            LockHolder.class,
+            table(),
+            lockFile().toString())) {
+      assertThat(holder.awaitOutput("holding")).as(holder::toString).isTrue();
+      TableLock lock = lock(table());
+      assertThat(lock.tryLock(BRIEFLY)).isFalse();
+
+      holder.kill();
+      assertThat(lock.tryLock(BRIEFLY)).isTrue();
+      lock.unlock();
+    }
+  }
+
+  /** A rival in another container cannot see that the holder is running. */
+  @Test
+  void holdIsNotConfirmedOnceARivalHasLeftItsNote() throws IOException {
+    TableLock lock = lock(table());
+    assertThat(lock.tryLock(BRIEFLY)).isTrue();
+    Path note = lockFile().resolveSibling("lock-holder");
+    Files.writeString(note, "{\"version\":1,\"process\":\"7@elsewhere\",\"sinceMs\":1}");
+
+    assertThatThrownBy(lock::confirm).isInstanceOf(HoodieLockException.class);
+    lock.unlock();
+    assertThat(note).content().contains("elsewhere");
+    assertThat(lock.tryLock(BRIEFLY)).as("once that rival has let go of the file").isTrue();
+    lock.unlock();
+  }
+
+  private Path lockFile() {
+    return Path.of(table(), TableLock.FOLDER, "lock");
+  }
+
   private String table() {
     return folder.resolve("table").toString();
   }

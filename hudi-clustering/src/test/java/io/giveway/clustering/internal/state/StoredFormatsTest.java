@@ -139,7 +139,7 @@ class StoredFormatsTest {
   @Test
   void lockHolder() {
     assertThat(Json.read(folder("").read("lock-holder"), LockHold.class))
-        .isEqualTo(new LockHold("42@host", 1772366400000L));
+        .isEqualTo(new LockHold("42@host", 1772366400000L, 0));
   }
 
   private static Folder folder(String name) {

@@ -3,9 +3,12 @@ package io.giveway.spark.internal.admin;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.timeline.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** What in a table's status needs a person. Plans that give way do not. */
 final class Alerts {
@@ -14,7 +17,33 @@ final class Alerts {
 
   private Alerts() {}
 
-  static List<String> of(Status status, Settings settings) {
+  /** The latest plan that has failed, unless a later one has clustered where it could not. */
+  static Optional<PlanOutcome> standingFailure(GuardedTable table, Timeline now) {
+    return table.history().plans().stream()
+        .filter(id -> !now.isCompleted(id))
+        .flatMap(id -> table.history().find(id).stream())
+        .filter(end -> end.kind() == PlanOutcome.Kind.FAILED && !isMended(table, now, end.plan()))
+        .findFirst();
+  }
+
+  private static boolean isMended(GuardedTable table, Timeline now, String failed) {
+    List<String> partitions = table.history().failedPartitions(failed);
+    boolean archivedSince =
+        table.history().plans().stream()
+            .filter(id -> id.compareTo(failed) > 0 && !now.contains(id))
+            .flatMap(id -> table.history().find(id).stream())
+            .anyMatch(end -> end.kind() == PlanOutcome.Kind.COMMITTED);
+    return archivedSince
+        || now.completed().stream()
+            .filter(
+                commit ->
+                    commit.requestedTime().compareTo(failed) > 0 && now.isCommittedPlan(commit))
+            .flatMap(commit -> Timeline.replaced(now.metadata(commit)).stream())
+            .anyMatch(
+                group -> partitions.isEmpty() || partitions.contains(group.getPartitionPath()));
+  }
+
+  static List<String> of(Status status, Optional<PlanOutcome> failure, Settings settings) {
     long patience = settings.get(Options.PLAN_AGE).toSeconds();
     List<String> alerts = new ArrayList<>();
     for (Status.Pending plan : status.pending()) {
@@ -24,13 +53,8 @@ final class Alerts {
         alerts.add("plan %s has been pending for %d s".formatted(plan.plan(), plan.ageSeconds()));
       }
     }
-    status.recent().stream()
-        .limit(1)
-        .filter(end -> end.outcome().equals(PlanOutcome.Kind.FAILED.label()))
-        .forEach(
-            end ->
-                alerts.add(
-                    "the latest plan, %s, has failed: %s".formatted(end.plan(), end.detail())));
+    failure.ifPresent(
+        end -> alerts.add("plan %s has failed: %s".formatted(end.plan(), end.detail())));
     if (!status.starved().isEmpty()) {
       alerts.add(
           "files are starved, such as those of partition '%s'"

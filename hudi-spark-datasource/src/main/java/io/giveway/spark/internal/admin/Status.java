@@ -154,7 +154,7 @@ public record Status(
                 .orElse(null),
             compaction(now, slices),
             new ArrayList<>());
-    seen.alerts().addAll(Alerts.of(seen, table.settings()));
+    seen.alerts().addAll(Alerts.of(seen, Alerts.standingFailure(table, now), table.settings()));
     return seen;
   }
 

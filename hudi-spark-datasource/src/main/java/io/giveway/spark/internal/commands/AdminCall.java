@@ -96,7 +96,7 @@ final class AdminCall extends LeafCommand {
 
   @Override
   public Seq<Row> run(SparkSession spark) {
-    HoodieEngineContext context = Sessions.context(spark);
+
     Configuration hadoop = Sessions.hadoop(spark);
     String path =
         Objects.requireNonNullElseGet(
@@ -104,6 +104,7 @@ final class AdminCall extends LeafCommand {
             () ->
                 HoodieCLIUtils.getHoodieCatalogTable(spark, arguments.get("table"))
                     .tableLocation());
+    HoodieEngineContext context = Sessions.context(spark, path);
     Map<String, String> options =
         arguments.containsKey("options")
             ? ScalaCollections.map(HoodieCLIUtils.extractOptions(arguments.get("options")))

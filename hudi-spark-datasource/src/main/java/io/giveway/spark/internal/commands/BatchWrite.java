@@ -71,7 +71,7 @@ public final class BatchWrite implements CreatableRelationProvider {
           .warn(
               "The options of partition commit have no effect on a batch write, also not inside foreachBatch. Use writeStream.format(\"hudi\").");
     }
-    HoodieEngineContext context = Sessions.context(spark);
+    HoodieEngineContext context = Sessions.context(spark, setup.path());
     if (isUpsert(mode) && SchemaWidening.needsOwnCommit(spark, setup, rows.schema())) {
       Dataset<Row> none = spark.createDataFrame(List.<Row>of(), rows.schema());
       new GuardedWrite(context, setup)

@@ -91,7 +91,7 @@ public final class GuardedCommand extends LeafCommand {
       throw new GivewayException(
           "CALL run_ttl commits twice, which fails on a table with a lock. Drop old partitions with ALTER TABLE ... DROP PARTITION.");
     }
-    HoodieEngineContext context = Sessions.context(spark);
+    HoodieEngineContext context = Sessions.context(spark, setup.path());
     List<Row> rows =
         isRunClustering(command)
             ? new RunClustering(spark, (CallProcedureHoodieCommand) command, setup).run()

@@ -49,7 +49,7 @@ final class RunClustering {
   }
 
   List<Row> run() {
-    HoodieEngineContext context = Sessions.context(spark);
+    HoodieEngineContext context = Sessions.context(spark, setup.path());
     HoodieTableMetaClient metaClient = GuardedTable.open(context, setup).timeline().metaClient();
     Optional<String> partitions =
         arguments

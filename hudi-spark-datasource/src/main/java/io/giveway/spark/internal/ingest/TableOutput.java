@@ -134,7 +134,7 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
 
   @Override
   public String delivered() {
-    return GuardedTable.find(Sessions.context(spark), setup)
+    return GuardedTable.find(Sessions.context(spark, setup.path()), setup)
         .map(table -> table.writerLog(writer).note(DELIVERED).path("id").asText())
         .orElse("");
   }
@@ -159,6 +159,6 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
   }
 
   private GuardedTable open(Map<String, String> more) {
-    return GuardedTable.open(Sessions.context(spark), setup.with(more));
+    return GuardedTable.open(Sessions.context(spark, setup.path()), setup.with(more));
   }
 }

@@ -2,6 +2,7 @@ package io.giveway.spark.internal.partition;
 
 import io.giveway.clustering.internal.config.PartitionOptions;
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.util.Failures;
 import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.clustering.internal.util.ProtocolStep;
@@ -52,7 +53,9 @@ final class PolicyRunner {
     this.policies =
         CommitPolicies.of(settings, output, Sessions.sessionHadoop(spark), () -> stopped);
     this.delivered = output.delivered();
-    this.thread = BackgroundWorker.thread(spark, "giveway-partition-commit", this::deliverAll);
+    this.thread =
+        BackgroundWorker.thread(
+            spark, "giveway-partition-commit", JobPriority.CLUSTERING_POOL, this::deliverAll);
     counters.follow(Counters.Counter.PARTITION_EVENTS_WAITING, this::waiting);
   }
 

@@ -1,5 +1,6 @@
 package io.giveway.spark.internal.service;
 
+import io.giveway.clustering.internal.shim.JobPriority;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -21,17 +22,18 @@ public final class BackgroundWorker {
 
   private Future<?> work = CompletableFuture.completedFuture(null);
 
-  public BackgroundWorker(SparkSession spark, String name) {
-
-    this.thread = Executors.newSingleThreadExecutor(task -> thread(spark, name, task));
+  /** Its Spark jobs come last, in that pool of the fair scheduler. */
+  public BackgroundWorker(SparkSession spark, String name, String pool) {
+    this.thread = Executors.newSingleThreadExecutor(task -> thread(spark, name, pool, task));
   }
 
-  /** A thread, not yet started, whose Spark jobs are not the query's. */
-  public static Thread thread(SparkSession spark, String name, Runnable task) {
+  /** A thread, not yet started, whose Spark jobs are not the query's, and come last. */
+  public static Thread thread(SparkSession spark, String name, String pool, Runnable task) {
     Runnable apart =
         () -> {
           // Not the query's job group: stop() cancels that, and would cut a commit short.
           spark.sparkContext().setLocalProperties(new Properties());
+          JobPriority.lower(spark.sparkContext(), pool);
           SparkSession.setActiveSession(spark);
           task.run();
         };

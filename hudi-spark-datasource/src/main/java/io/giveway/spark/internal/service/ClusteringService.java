@@ -3,12 +3,15 @@ package io.giveway.spark.internal.service;
 import io.giveway.clustering.internal.config.Strategies;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.rounds.ClusteringMode;
+import io.giveway.clustering.internal.rounds.FailedPlans;
+import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.spark.internal.service.Counters.Counter;
 import io.giveway.spark.internal.shim.Sessions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -51,13 +54,13 @@ public final class ClusteringService {
 
   public ClusteringService(
       SparkSession spark, TableSetup setup, BooleanSupplier aborted, Counters counters) {
-    this.context = Sessions.context(spark);
+    this.context = Sessions.context(spark, setup.path());
     this.setup = setup;
     this.mode = ClusteringMode.of(setup.settings());
     this.aborted = aborted;
     this.counters = counters;
-    this.worker = new BackgroundWorker(spark, "giveway-clustering");
-    this.work = new StreamPlanRunner(spark, aborted, counters);
+    this.worker = new BackgroundWorker(spark, "giveway-clustering", JobPriority.CLUSTERING_POOL);
+    this.work = new StreamPlanRunner(aborted, counters);
     this.rounds = new AsyncRounds(setup, work, counters);
     this.turns = new PauseBudget(setup.settings(), GivewayClock::nanos);
   }
@@ -131,13 +134,19 @@ public final class ClusteringService {
   private void start(Consumer<GuardedTable> round, List<CompletableFuture<Void>> stages) {
     worker.start(
         () -> {
+          Optional<GuardedTable> table = Optional.empty();
           try {
-            GuardedTable.find(context, setup).ifPresentOrElse(round, rounds::backOff);
+            table = GuardedTable.find(context, setup);
+            table.ifPresentOrElse(round, rounds::backOff);
           } catch (Exception e) { // Spark throws checked exceptions without declaring them.
             rounds.backOff();
             if (!aborted.getAsBoolean()) {
               counters.add(Counter.PLANS_FAILED);
-              LOG.warn("Cannot schedule clustering for {}; the stream goes on", setup.path(), e);
+              table.ifPresentOrElse(
+                  open -> FailedPlans.record(open, List.of(), e),
+                  () ->
+                      LOG.error(
+                          "Cannot open {} for clustering; the stream goes on", setup.path(), e));
             }
           } finally {
             stages.forEach(stage -> stage.complete(null));

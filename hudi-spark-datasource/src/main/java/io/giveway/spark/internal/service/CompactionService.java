@@ -2,7 +2,9 @@ package io.giveway.spark.internal.service;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.shim.Tasks;
+import io.giveway.clustering.internal.smallbatch.ServiceClient;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.spark.internal.shim.Sessions;
 import java.util.function.BooleanSupplier;
@@ -22,7 +24,7 @@ public final class CompactionService {
   private static final Logger LOG = LoggerFactory.getLogger(CompactionService.class);
 
   private final HoodieEngineContext context;
-  private final SparkSession spark;
+
   private final TableSetup setup;
   private final BooleanSupplier aborted;
   private final Counters counters;
@@ -32,12 +34,12 @@ public final class CompactionService {
 
   public CompactionService(
       SparkSession spark, TableSetup setup, BooleanSupplier aborted, Counters counters) {
-    this.context = Sessions.context(spark);
-    this.spark = spark;
+    this.context = Sessions.context(spark, setup.path());
+
     this.setup = setup;
     this.aborted = aborted;
     this.counters = counters;
-    this.worker = new BackgroundWorker(spark, "giveway-compaction");
+    this.worker = new BackgroundWorker(spark, "giveway-compaction", JobPriority.COMPACTION_POOL);
     this.wanted =
         setup.settings().get(Options.ASYNC_COMPACTION)
             && !setup.settings().get(Options.NO_COMPACTION);
@@ -77,10 +79,9 @@ public final class CompactionService {
 
   private void compactPending(GuardedTable table) {
     try (Tasks followed = Tasks.follow(context);
-        SparkRDDWriteClient<Object> client = new SparkRDDWriteClient<>(context, table.config())) {
+        SparkRDDWriteClient<Object> client = new ServiceClient(context, table.config())) {
       tasks = followed;
-      // The pool that Hudi's docs tell users to define.
-      spark.sparkContext().setLocalProperty("spark.scheduler.pool", "hoodiecompact");
+
       for (HoodieInstant pending :
           CompactionUtils.getPendingCompactionInstantTimes(table.timeline().metaClient())) {
         if (!aborted.getAsBoolean()) {

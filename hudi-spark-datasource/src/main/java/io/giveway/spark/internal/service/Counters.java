@@ -5,6 +5,7 @@ import io.giveway.clustering.internal.merge.MergeStatus;
 import io.giveway.clustering.internal.planning.PartitionLayout;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.util.Json;
+import io.giveway.clustering.internal.util.Threshold;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
     PLANS_GIVEN_WAY("plansGivenWay"),
     PLANS_FAILED("plansFailed"),
     PLANS_SORTED_BY_COLUMN("plansSortedByColumn"),
+    CATCH_UP_FALLBACKS("catchUpFallbacks"),
     COMPACTIONS_FAILED("compactionsFailed"),
     WRITES_RUN_AGAIN("writesRunAgain"),
     SMALL_BATCHES("smallBatches"),
@@ -136,6 +138,9 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
     }
     if (!notSplicedBecause.isEmpty()) {
       metrics.put("notSplicedBecause", notSplicedBecause);
+    }
+    if (!Threshold.passed().isEmpty()) {
+      metrics.put("thresholdsPassed", Json.format(Threshold.passed()));
     }
     if (!layouts.isEmpty()) {
       metrics.put("partitions", Json.format(layouts));

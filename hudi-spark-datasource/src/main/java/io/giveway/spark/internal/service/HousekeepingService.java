@@ -3,6 +3,7 @@ package io.giveway.spark.internal.service;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.config.TimelineServer;
+import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.write.Housekeeping;
 import io.giveway.clustering.internal.write.WriteAttempt;
 import io.giveway.spark.internal.shim.Sessions;
@@ -33,8 +34,8 @@ public final class HousekeepingService {
   private int commitsSince;
 
   public HousekeepingService(SparkSession spark, TableSetup setup, BooleanSupplier aborted) {
-    this.housekeeping = new Housekeeping(Sessions.context(spark), setup);
-    this.worker = new BackgroundWorker(spark, "giveway-housekeeping");
+    this.housekeeping = new Housekeeping(Sessions.context(spark, setup.path()), setup);
+    this.worker = new BackgroundWorker(spark, "giveway-housekeeping", JobPriority.CLUSTERING_POOL);
     this.aborted = aborted;
     this.inline =
         Stream.of(HoodieCleanConfig.ASYNC_CLEAN, HoodieArchivalConfig.ASYNC_ARCHIVE)

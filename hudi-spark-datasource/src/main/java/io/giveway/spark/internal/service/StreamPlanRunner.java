@@ -11,25 +11,22 @@ import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.timeline.Plan;
 import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.spark.internal.service.Counters.Counter;
-import io.giveway.spark.internal.shim.LowPriorityJobs;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
-import org.apache.spark.sql.SparkSession;
 
 /** Runs a stream's plans, and keeps their counts. */
 final class StreamPlanRunner {
-  private final SparkSession spark;
+
   private final BooleanSupplier aborted;
   private final Counters counters;
   private final RewriteTimeEstimator pace = new RewriteTimeEstimator();
 
-  StreamPlanRunner(SparkSession spark, BooleanSupplier aborted, Counters counters) {
-    this.spark = spark;
+  StreamPlanRunner(BooleanSupplier aborted, Counters counters) {
+
     this.aborted = aborted;
     this.counters = counters;
   }
@@ -48,15 +45,16 @@ final class StreamPlanRunner {
    */
   CatchUpObserver observer(GuardedTable table) {
     return new CatchUpObserver() {
-      @Override
-      public <T> T inBackground(Supplier<T> work) {
-        return LowPriorityJobs.last(spark.sparkContext(), work);
-      }
 
       @Override
       public void holding(int groups, long rowsBehind) {
         counters.set(Counter.GROUPS_PREPARING, groups);
         counters.set(Counter.ROWS_BEHIND, rowsBehind);
+      }
+
+      @Override
+      public void fellBack() {
+        counters.add(Counter.CATCH_UP_FALLBACKS);
       }
 
       @Override
@@ -88,8 +86,7 @@ final class StreamPlanRunner {
                       public RewrittenFiles write() {
                         started.set(Optional.of(plan));
                         Instant began = GivewayClock.now();
-                        RewrittenFiles files =
-                            LowPriorityJobs.last(spark.sparkContext(), super::write);
+                        RewrittenFiles files = super.write();
                         pace.record(plan.bytes(), Duration.between(began, GivewayClock.now()));
                         counters.add(Counter.PLANS_SORTED_BY_COLUMN, sortedByColumn() ? 1 : 0);
                         return files;

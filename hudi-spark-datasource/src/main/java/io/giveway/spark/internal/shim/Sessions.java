@@ -20,13 +20,15 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 public final class Sessions {
   private Sessions() {}
 
-  public static HoodieSparkEngineContext context(SparkSession spark) {
-    return new DriverContext(new JavaSparkContext(spark.sparkContext()), spark.sqlContext());
+  /** For work on the table or folder at that path. */
+  public static HoodieSparkEngineContext context(SparkSession spark, String path) {
+    return new DriverContext(new JavaSparkContext(spark.sparkContext()), spark.sqlContext(), path);
   }
 
   /** An existing table, for looking at it. */
   public static GuardedTable table(SparkSession spark, String path) {
-    return GuardedTable.open(context(spark), TableSetup.ofReader(path, hadoop(spark), Map.of()));
+    return GuardedTable.open(
+        context(spark, path), TableSetup.ofReader(path, hadoop(spark), Map.of()));
   }
 
   /** Hudi's writer takes its Hadoop configuration from the context, not from the session. */

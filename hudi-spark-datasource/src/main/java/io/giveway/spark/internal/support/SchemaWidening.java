@@ -30,7 +30,11 @@ public final class SchemaWidening {
     return new TableProperties(setup.path(), Sessions.hadoop(spark))
         .read()
         .filter(SchemaWidening::indexesLogs)
-        .map(unused -> GuardedTable.open(Sessions.context(spark), setup).config().getSchema())
+        .map(
+            unused ->
+                GuardedTable.open(Sessions.context(spark, setup.path()), setup)
+                    .config()
+                    .getSchema())
         .map(HoodieSchema::parse)
         .map(HoodieSchemaConversionUtils::convertHoodieSchemaToStructType)
         .filter(before -> widens(before, rows))

@@ -2,6 +2,7 @@ package io.giveway.spark.internal.write;
 
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TimelineServer;
+import io.giveway.clustering.internal.config.TimelineZone;
 import io.giveway.clustering.internal.shim.StoredSettings;
 import io.giveway.clustering.internal.smallbatch.WarmClient;
 import io.giveway.clustering.internal.table.GuardedTable;
@@ -12,7 +13,6 @@ import java.util.function.Supplier;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.TableSchemaResolver;
-import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.exception.TableNotFoundException;
 import org.apache.hudi.index.HoodieIndex;
@@ -85,8 +85,7 @@ final class KeptConfig {
       if (!inputs(rows, options, now).equals(last.inputs())) { // guard: kept-config
         return Optional.empty();
       }
-      // The zone of new instants is global in Hudi.
-      HoodieInstantTimeGenerator.setCommitTimeZone(now.getTableConfig().getTimelineTimezone());
+      TimelineZone.apply();
       return Optional.of(new Prepared(config, Optional.of(now)));
     } catch (TableNotFoundException deleted) {
       return Optional.empty();

@@ -88,7 +88,7 @@ public final class TableWriter {
       BooleanSupplier aborted,
       Counters counters) {
     this.spark = spark;
-    this.context = Sessions.context(spark);
+    this.context = Sessions.context(spark, to.setup().path());
     this.to = to;
     this.setup = to.setup();
     this.state = state;

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.shim.S3Objects;
+import io.giveway.clustering.internal.util.Json;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.Leftovers;
 import io.giveway.testing.S3Call;
@@ -32,6 +33,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hudi.client.transaction.lock.StorageBasedLockProvider;
 import org.apache.hudi.client.transaction.lock.models.StorageLockData;
 import org.apache.hudi.client.transaction.lock.models.StorageLockFile;
+import org.apache.hudi.exception.HoodieIOException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -196,6 +198,25 @@ class S3LockTest {
     assertThat(lock.tryAcquire()).isFalse();
     await().atMost(Duration.ofMinutes(1)).until(lock::tryAcquire);
     lock.release();
+  }
+
+  @Test
+  void eachHoldUsesTheFileSystemAndTheLeaseOfWhoeverTakesIt() throws IOException {
+    Configuration hadoop = TestS3.hadoop();
+    hadoop.setBoolean("fs.s3a.impl.disable.cache", true);
+    hadoop.set("fs.s3a.secret.key", "expired");
+    TableLock early = TableLock.of(table.toString(), hadoop, LEASE);
+    assertThatThrownBy(() -> early.tryLock(LEASE)).isInstanceOf(HoodieIOException.class);
+
+    for (Duration lease : List.of(LONG, LONG.multipliedBy(2))) {
+      TableLock lock = TableLock.of(table.toString(), TestS3.hadoop(), lease);
+      assertThat(lock.tryLock(LEASE)).isTrue();
+      lock.confirm();
+      lock.unlock();
+      byte[] stored = S3Objects.of(TestS3.fs()).get(file).orElseThrow().content();
+      assertThat(Json.parse(stored).path("leaseMs").asLong()).isEqualTo(lease.toMillis());
+      TestS3.fs().close();
+    }
   }
 
   @Test

@@ -52,7 +52,8 @@ class RowOrderTest {
     Dataset<Row> rows = spark.read().parquet(written);
     String path = rows.inputFiles()[0];
     HoodieStorage storage =
-        HoodieStorageUtils.getStorage(path, Sessions.context(spark).getStorageConf());
+        HoodieStorageUtils.getStorage(
+            path, Sessions.context(spark, path.toString()).getStorageConf());
     try (ColumnFile file =
         new ColumnFile(
             storage,

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.spark.internal.shim.LowPriorityJobs;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TestSpark;
 import io.giveway.testing.TestTable;
@@ -34,15 +34,11 @@ class ServiceTest {
     JavaSparkContext spark = new JavaSparkContext(TestSpark.session().sparkContext());
     CompletableFuture<Boolean> plan =
         Steps.background(
-            () ->
-                LowPriorityJobs.last(
-                    spark.sc(),
-                    () -> {
-                      spark
-                          .parallelize(Collections.nCopies(8, "plan"), 8)
-                          .foreach(ServiceTest::work);
-                      return true;
-                    }));
+            () -> {
+              JobPriority.lower(spark.sc(), JobPriority.CLUSTERING_POOL);
+              spark.parallelize(Collections.nCopies(8, "plan"), 8).foreach(ServiceTest::work);
+              return true;
+            });
     await().atMost(Duration.ofMinutes(1)).until(() -> STARTED.size() == 4);
     Future<Void> batch = spark.parallelize(List.of("batch"), 1).foreachAsync(ServiceTest::work);
     await()

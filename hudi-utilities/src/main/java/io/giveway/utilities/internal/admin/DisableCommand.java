@@ -39,6 +39,6 @@ public final class DisableCommand extends TableCommand {
     if (spark == null) {
       spark = new JobSpark("giveway-disable", Map.of());
     }
-    return spark.context();
+    return spark.context(path());
   }
 }

@@ -38,8 +38,8 @@ public final class JobSpark implements AutoCloseable {
     return spark;
   }
 
-  public HoodieEngineContext context() {
-    return Sessions.context(spark);
+  public HoodieEngineContext context(String table) {
+    return Sessions.context(spark, table);
   }
 
   @Override

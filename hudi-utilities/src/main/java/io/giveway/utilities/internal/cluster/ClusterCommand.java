@@ -137,7 +137,7 @@ public final class ClusterCommand extends TableCommand {
       return Launch.OK;
     }
     try (JobSpark spark = new JobSpark("clustering-" + tableName, sparkFlags())) {
-      GuardedTable table = GuardedTable.open(spark.context(), setup);
+      GuardedTable table = GuardedTable.open(spark.context(setup.path()), setup);
       ClusterJob job =
           new ClusterJob(
               table,

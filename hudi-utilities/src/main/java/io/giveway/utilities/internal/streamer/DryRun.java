@@ -15,7 +15,8 @@ record DryRun(SparkSession spark, StreamSetup setup, Consumer<String> print) {
   private static final int ROWS = 5;
 
   void show(String source, SourceReader input, Checkpoints.Flags flags, Pipeline pipeline) {
-    Optional<GuardedTable> table = GuardedTable.find(Sessions.context(spark), setup.to().setup());
+    Optional<GuardedTable> table =
+        GuardedTable.find(Sessions.context(spark, setup.to().setup().path()), setup.to().setup());
     Map<String, String> state =
         table.map(found -> Checkpoints.writer().read(found, found.timeline())).orElse(Map.of());
     Position from = new Checkpoints(table, state, flags).position();

@@ -74,7 +74,9 @@ final class Streamer implements AutoCloseable {
         () ->
             DatasourceWriter.sync(
                 spark,
-                GuardedTable.open(Sessions.context(spark), setup.to().setup().with(syncing(setup)))
+                GuardedTable.open(
+                        Sessions.context(spark, setup.to().setup().path()),
+                        setup.to().setup().with(syncing(setup)))
                     .config());
     this.pipeline = pipeline;
     this.stop = stop;

@@ -1,0 +1,18 @@
+package io.giveway.clustering.internal.smallbatch;
+
+import io.giveway.clustering.internal.shim.UrgentTransactions;
+import org.apache.hudi.client.SparkRDDWriteClient;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.config.HoodieWriteConfig;
+
+/** Hudi's write client, for a table service whose jobs come last unless it has the table lock. */
+@SuppressWarnings("unchecked") // Inherited from Hudi's raw createTable.
+public final class ServiceClient extends SparkRDDWriteClient<Object> {
+  private static final long serialVersionUID = 1L;
+
+  public ServiceClient(HoodieEngineContext context, HoodieWriteConfig config) {
+    super(context, config);
+    UrgentTransactions.attach(this);
+    UrgentTransactions.attach(tableServiceClient);
+  }
+}

@@ -1,0 +1,102 @@
+package io.giveway.clustering.internal.util;
+
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The sizes above which other code runs. Each counts how often this JVM has passed it, so that a
+ * test can prove which code it has reached. A test lowers one with the system property {@code
+ * giveway.threshold.<key>}.
+ */
+public enum Threshold {
+  /** The partitions or files that the driver lists, reads or records at once, without a job. */
+  DRIVER_FILES("driverFiles", 256),
+  /** The files of a clean that the driver deletes, and takes out of the metadata table. */
+  CLEANED_FILES("cleanedFiles", 4096),
+  /** The bytes of base files that one task of a small batch takes on, or else the driver. */
+  TASK_BYTES("taskBytes", 64L << 20),
+  /** The heap for the rows of one row group, or for the rows that a splice replaces. */
+  ROW_BUFFER_BYTES("rowBufferBytes", shareOfHeap(16, 128L << 20)),
+  /** The heap for sorting by column. Spark sorts a group that needs more. */
+  SORT_HEAP_BYTES("sortHeapBytes", shareOfHeap(3, 1L << 32)),
+  /** The heap for keeping all columns of a sort. Above it, each row group decodes them again. */
+  KEPT_COLUMNS_BYTES("keptColumnsBytes", shareOfHeap(3, 1L << 32)),
+  /** The heap for the changed rows of one turn. */
+  CHANGES_HEAP_BYTES("changesHeapBytes", shareOfHeap(6, 1L << 31)),
+  /** A splice decodes the pages of a file up to this size only once. */
+  KEPT_PAGES_BYTES("keptPagesBytes", 32L << 20),
+  /** A splice never holds a larger column chunk in memory at once. */
+  WHOLE_CHUNK_BYTES("wholeChunkBytes", 64L << 20),
+  /** A file, or its page indexes, up to this size are fetched in one request. */
+  LOADED_FILE_BYTES("loadedFileBytes", 16L << 20),
+  /** The keys and footer of one file that are cached. One file must not push out all others. */
+  CACHED_KEYS_BYTES("cachedKeysBytes", shareOfHeap(20, 256L << 20)),
+  /** A file of the timeline up to this size is cached. */
+  CACHED_INSTANT_BYTES("cachedInstantBytes", 1L << 20),
+  /** The files and column ranges of one table that are kept from one commit to the next. */
+  KNOWN_ENTRIES("knownEntries", 100_000),
+  /** A sorted file up to this size is sorted again whenever a neighbour is. */
+  CHEAP_FILE_BYTES("cheapFileBytes", 8L << 20);
+
+  /** Begins the line that a JVM logs when it first passes a threshold, whose key follows. */
+  public static final String LOGGED = "This process has passed the threshold ";
+
+  private static final String PROPERTY = "giveway.threshold.";
+
+  private final String key;
+  private final long usual;
+
+  @SuppressWarnings("ImmutableEnumChecker") // A count for the whole JVM.
+  private final AtomicLong passes = new AtomicLong();
+
+  Threshold(String key, long usual) {
+    this.key = key;
+    this.usual = usual;
+  }
+
+  /** How often this JVM has passed each, by its key. Those that it never has are left out. */
+  public static Map<String, Long> passed() {
+    Map<String, Long> counts = new TreeMap<>();
+    Stream.of(values())
+        .filter(threshold -> threshold.passes() > 0)
+        .forEach(threshold -> counts.put(threshold.key, threshold.passes()));
+    return counts;
+  }
+
+  public String key() {
+    return key;
+  }
+
+  public String property() {
+    return PROPERTY + key;
+  }
+
+  public long usual() {
+    return usual;
+  }
+
+  public long limit() {
+    return Long.getLong(property(), usual);
+  }
+
+  public long passes() {
+    return passes.get();
+  }
+
+  /** Whether the size is above the limit, which is then counted. */
+  public boolean isPassedBy(long size) {
+    long limit = limit();
+    if (size > limit && passes.getAndIncrement() == 0) {
+      LoggerFactory.getLogger(Threshold.class)
+          .info("{}{}: {} is over {}", LOGGED, key, size, limit);
+    }
+    return size > limit;
+  }
+
+  private static long shareOfHeap(int parts, long most) {
+    return Math.min(Runtime.getRuntime().maxMemory() / parts, most);
+  }
+}

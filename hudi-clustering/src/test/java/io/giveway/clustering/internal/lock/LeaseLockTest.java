@@ -1,0 +1,58 @@
+package io.giveway.clustering.internal.lock;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.giveway.testing.TestDisk;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * The lease of HDFS, with races ordered on a local disk. Each {@link LeaseLock} stands for a
+ * process.
+ */
+class LeaseLockTest {
+  @AfterEach
+  void stopListening() {
+    TestDisk.listen(TestDisk.Listener.NONE);
+  }
+
+  @Test
+  void rivalGivesUpIfTheHolderConfirmsBetweenItsListingAndItsCreate(
+      @TempDir java.nio.file.Path folder) throws IOException {
+    FileSystem disk = new TestDisk();
+    disk.initialize(URI.create("file:///"), new Configuration());
+    Path leases = new Path(folder.toUri());
+    LeaseLock holder = new LeaseLock(disk, leases, Duration.ofMillis(50));
+    LeaseLock rival = new LeaseLock(disk, leases, Duration.ofMillis(50));
+    List<Boolean> confirmed = new ArrayList<>();
+    List<Boolean> taken = new ArrayList<>();
+
+    synchronized (holder) { // Its renewal waits for this monitor, as in a process that stalls.
+      assertThat(holder.tryAcquire()).isTrue();
+      TestDisk.listen(
+          (operation, path) -> {
+            if (operation.equals("create") && path.endsWith("/lease.2")) {
+              confirmed.add(holder.isHeld());
+            }
+          });
+      await().pollInSameThread().until(() -> taken.add(rival.tryAcquire()) && !confirmed.isEmpty());
+    }
+
+    assertThat(confirmed).containsOnly(true);
+    assertThat(taken).containsOnly(false);
+    assertThat(holder.isHeld()).isTrue();
+    holder.release();
+    assertThat(rival.tryAcquire()).isTrue();
+    rival.release();
+  }
+}

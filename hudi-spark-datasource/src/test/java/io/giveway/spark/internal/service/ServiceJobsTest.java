@@ -1,0 +1,138 @@
+package io.giveway.spark.internal.service;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.planning.ConflictRisk;
+import io.giveway.clustering.internal.planning.Planner;
+import io.giveway.clustering.internal.shim.JobPriority;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.clustering.internal.write.Housekeeping;
+import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.testing.Feed;
+import io.giveway.testing.TableTestBase;
+import io.giveway.testing.TestSpark;
+import io.giveway.testing.TestTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * The Spark jobs that a stream's table services start, when a table has many partitions and files.
+ */
+class ServiceJobsTest extends TableTestBase {
+  /** Spark's listeners are never removed, so one serves all tests. */
+  private static final List<Properties> JOBS = new CopyOnWriteArrayList<>();
+
+  @BeforeAll
+  static void listen() {
+    TestSpark.session()
+        .sparkContext()
+        .addSparkListener(
+            new SparkListener() {
+              @Override
+              public void onJobStart(SparkListenerJobStart job) {
+                JOBS.add(job.properties());
+              }
+            });
+  }
+
+  @Test
+  void roundIsPlannedWithoutAJob() throws TimeoutException {
+    table.with("hoodie.metadata.enable", "true").loaded();
+    GuardedTable guarded = table.guarded(Map.of());
+    System.setProperty(Threshold.DRIVER_FILES.property(), "1");
+    try {
+      jobs();
+      assertThat(new Planner(guarded).draft(guarded.timeline(), ConflictRisk.NONE)).isPresent();
+      assertThat(jobs()).isEmpty();
+    } finally {
+      System.clearProperty(Threshold.DRIVER_FILES.property());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {COW, MOR})
+  void cleanTakesItsFilesOutOfTheMetadataTableWithoutAJob(String type) throws TimeoutException {
+    table
+        .with(TestTable.TYPE, type)
+        .with("hoodie.metadata.enable", "true")
+        .with("hoodie.clean.automatic", "false")
+        .loaded()
+        .run(table.schedule("a"));
+    table.upsert(100);
+    Map<String, String> cleaning =
+        Map.of(
+            "hoodie.clean.automatic", "true", "hoodie.clean.policy", "KEEP_LATEST_FILE_VERSIONS");
+    GuardedTable guarded = table.guarded(cleaning);
+    System.setProperty(Threshold.DRIVER_FILES.property(), "2");
+    try {
+      jobs();
+      new Housekeeping(
+              guarded.context(),
+              TableSetup.ofJob(table.path(), Sessions.hadoop(spark), table.options()))
+          .run(guarded.config());
+      assertThat(jobs()).isEmpty();
+    } finally {
+      System.clearProperty(Threshold.DRIVER_FILES.property());
+    }
+    assertThat(table.files()).filteredOn(file -> file.matches("a/.*parquet")).hasSize(1);
+    table.assertSound();
+  }
+
+  @Test
+  void jobsOfServicesComeLastExceptUnderTheLock() throws StreamingQueryException, TimeoutException {
+    table
+        .with(TestTable.TYPE, MOR)
+        .with("hoodie.metadata.enable", "true")
+        .with("hoodie.compact.inline.max.delta.commits", "2")
+        .loaded()
+        .with(Options.ASYNC.key(), "true")
+        .with(Options.ASYNC_COMMITS.key(), "1")
+        .with(Options.DRIVER_BYTES.key(), "1");
+    Map<ProtocolStep, Boolean> last = new ConcurrentHashMap<>();
+    for (ProtocolStep step :
+        List.of(ProtocolStep.PLAN_DRAFTED, ProtocolStep.PLAN_REWRITTEN, ProtocolStep.PLAN_PASSED)) {
+      steps.at(
+          step,
+          plan -> last.put(step, spark.sparkContext().getLocalProperty(JobPriority.LAST) != null));
+    }
+    jobs();
+
+    new Feed(folder, table).add(0).drain();
+
+    assertThat(last)
+        .isEqualTo(
+            Map.of(
+                ProtocolStep.PLAN_DRAFTED,
+                true,
+                ProtocolStep.PLAN_REWRITTEN,
+                true,
+                ProtocolStep.PLAN_PASSED,
+                false));
+    assertThat(jobs().stream().map(job -> job.getProperty(JobPriority.LAST)))
+        .contains(JobPriority.CLUSTERING_POOL, JobPriority.COMPACTION_POOL);
+    table.assertSound();
+  }
+
+  /** Those since the last call. */
+  private List<Properties> jobs() throws TimeoutException {
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    List<Properties> since = List.copyOf(JOBS);
+    JOBS.clear();
+    return since;
+  }
+}

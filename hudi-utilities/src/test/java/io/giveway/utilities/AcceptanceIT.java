@@ -1,0 +1,355 @@
+package io.giveway.utilities;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.giveway.clustering.internal.config.ClassNames;
+import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.testing.Jvm;
+import io.giveway.testing.Leftovers;
+import io.giveway.testing.TestS3;
+import io.giveway.testing.TestSpark;
+import io.giveway.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.apache.hudi.common.model.FileSlice;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Giveway as users run it: the packaged jars under a real {@code spark-submit}, with {@code --jars}
+ * alone, two executors in JVMs of their own, and the metadata table on. Small tables get lowered
+ * thresholds, and each case proves by their counts that it has reached the code for large ones.
+ */
+@Tag("acceptance")
+@Timeout(value = 15, unit = TimeUnit.MINUTES)
+class AcceptanceIT {
+  private static final String SORT = "hoodie.clustering.plan.strategy.sort.columns";
+  private static final String LAYOUT = "hoodie.layout.optimize.strategy";
+  private static final String MOR = "MERGE_ON_READ";
+
+  /** What Spark, Hadoop and Hudi warn of in any application, with or without Giveway. */
+  private static final Pattern STOCK_WARNINGS =
+      Pattern.compile(
+          String.join(
+              "|",
+              "NativeCodeLoader",
+              "MetricsConfig: Cannot locate configuration",
+              "DFSPropertiesConfiguration",
+              "ResolveWriteToStream"));
+
+  private static Standalone cluster;
+  private static User user;
+
+  @TempDir private Path folder;
+  private final Map<String, String> options = new HashMap<>();
+  private String table;
+  private Events events;
+  private int logged;
+
+  @BeforeAll
+  static void start(@TempDir Path shared) throws IOException {
+    cluster = new Standalone(shared);
+    user = new User(cluster, shared, TestS3.sparkOptions("--conf="));
+    TestS3.options().forEach(Sessions.hadoop(TestSpark.session())::set);
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    Files.writeString(Line.TARGET.resolve("acceptance.log"), user.log() + cluster.executorLogs());
+    IOUtils.closeQuietly(user::close, cluster::close);
+  }
+
+  @BeforeEach
+  void describeTable() {
+    table = folder.resolve("table").toString();
+    events = new Events(folder, 2, 40);
+    logged = user.log().length();
+    options.putAll(
+        Map.of(
+            "hoodie.table.name",
+            "events",
+            "hoodie.datasource.write.recordkey.field",
+            "id",
+            "hoodie.datasource.write.partitionpath.field",
+            "part",
+            "hoodie.table.ordering.fields",
+            "ts",
+            "hoodie.parquet.small.file.limit",
+            "0",
+            "hoodie.embed.timeline.server",
+            "false", // It cannot be kept to loopback.
+            SORT,
+            "x,y"));
+  }
+
+  @Test
+  void sinkGivesWayAndWritesAndCleansInTasks() {
+    load(ClassNames.STRATEGY);
+    Map<Threshold, Integer> onExecutors =
+        Map.of(
+            Threshold.LOADED_FILE_BYTES,
+            1,
+            Threshold.KEPT_PAGES_BYTES,
+            1,
+            Threshold.WHOLE_CHUNK_BYTES,
+            1,
+            Threshold.CACHED_KEYS_BYTES,
+            1);
+    Map<Threshold, Integer> onDriver =
+        Map.of(
+            Threshold.TASK_BYTES,
+            1,
+            Threshold.DRIVER_FILES,
+            1,
+            Threshold.CLEANED_FILES,
+            1,
+            Threshold.CACHED_INSTANT_BYTES,
+            1,
+            Threshold.KNOWN_ENTRIES,
+            1);
+    user.lower(merged(onDriver, onExecutors));
+
+    Map<String, String> metrics = stream(3, Map.of("hoodie.clean.commits.retained", "1"));
+
+    assertThat(metrics).containsEntry("smallBatches", "3").containsEntry("filesNotSpliced", "0");
+    assertThat(metrics.get("thresholdsPassed")).contains(Threshold.TASK_BYTES.key());
+    assertThat(user.passed())
+        .containsAll(named("driver.", onDriver))
+        .containsAll(named("executors.", onExecutors));
+    assertClustered();
+  }
+
+  @Test
+  void sinkCatchesUpOnMergeOnReadOnS3AndWarnsOfNothing() throws IOException {
+    table = TestS3.newFolder();
+    options.put(TestTable.TYPE, MOR);
+    load(ClassNames.CATCH_UP);
+    List<String> earlier = warnings(cluster.executorLogs());
+
+    stream(4, Map.of("semantics", "EXACTLY_ONCE", "hoodie.compact.inline.max.delta.commits", "5"));
+
+    assertThat(warnings(user.log().substring(logged))).isEmpty();
+    assertThat(warnings(cluster.executorLogs())).containsExactlyInAnyOrderElementsOf(earlier);
+    assertClustered();
+  }
+
+  @Test
+  void sinkTakesTurnsWithLargeBatchesInZOrder() {
+    options.putAll(Map.of(TestTable.TYPE, MOR, LAYOUT, "ZORDER", Options.DRIVER_BYTES.key(), "1"));
+    load(ClassNames.TAKE_TURNS);
+
+    Map<String, String> metrics = stream(2, Map.of(Options.STARVED_COMMITS.key(), "1"));
+
+    assertThat(metrics)
+        .containsEntry("smallBatches", "0")
+        .containsEntry("plansSortedByColumn", "0");
+    assertClustered();
+  }
+
+  @Test
+  void batchWriteCatchesUpInlineInZOrderAfterASchemaChangeOnS3() throws IOException {
+    table = TestS3.newFolder();
+    options.put(LAYOUT, "ZORDER");
+    load(ClassNames.CATCH_UP);
+
+    user.write(
+        events.widerBatch(),
+        table,
+        merged(options, Map.of(Options.INLINE.key(), "true", Options.INLINE_COMMITS.key(), "1")));
+
+    assertThat(TestSpark.session().read().format("hudi").load(table).where("added = 7").count())
+        .isOne();
+    assertClustered();
+  }
+
+  @Test
+  void sqlMergesAndClustersByColumnInTasksOrElseWithHudi() {
+    options.putAll(
+        Map.of(
+            Options.PROTECTED_PARTITIONS.key(),
+            "p1",
+            Options.DRIVER_BYTES.key(),
+            "1",
+            "hoodie.parquet.block.size",
+            "40000"));
+    load(ClassNames.PROTECT);
+    user.sql("CREATE TABLE events USING hudi LOCATION '%s'".formatted(table), Map.of());
+    user.lower(Map.of(Threshold.ROW_BUFFER_BYTES, 1, Threshold.KEPT_COLUMNS_BYTES, 1));
+    Map<String, String> settings =
+        Settings.of(options)
+            .under("hoodie.giveway.", "hoodie.clustering.", "hoodie.parquet.", "hoodie.embed.");
+    String cluster = "CALL run_clustering(table => 'events', selected_partitions => '%s')";
+
+    user.sql(
+        "MERGE INTO events t USING parquet.`%s` s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
+            .formatted(events.batches(1, 10)),
+        settings);
+    assertThat(user.sql(cluster.formatted("p0"), settings)).contains("COMPLETED");
+    assertThat(user.passed()).contains("executors.rowBufferBytes", "executors.keptColumnsBytes");
+
+    user.lower(Map.of(Threshold.SORT_HEAP_BYTES, 1));
+    assertThat(user.sql(cluster.formatted("p1"), settings)).contains("COMPLETED");
+    assertThat(user.passed()).contains("executors.sortHeapBytes");
+    assertClustered();
+  }
+
+  @Test
+  void streamerCatchesUpByColumnInTasksOnS3() throws IOException {
+    table = TestS3.newFolder();
+    load(ClassNames.CATCH_UP);
+    options.putAll(
+        Map.of(
+            "hoodie.streamer.source.dfs.root",
+            events.batches(1, 10),
+            Options.DRIVER_BYTES.key(),
+            "1",
+            Options.INLINE.key(),
+            "true",
+            Options.INLINE_COMMITS.key(),
+            "1"));
+
+    try (Jvm streamer =
+        submit(
+            HoodieStreamer.class,
+            "--target-base-path",
+            table,
+            "--target-table",
+            "events",
+            "--table-type",
+            "COPY_ON_WRITE",
+            "--source-class",
+            "org.apache.hudi.utilities.sources.ParquetDFSSource")) {
+      streamer.expectExit(0);
+      assertThat(warnings(streamer.err())).isEmpty();
+    }
+    assertClustered();
+  }
+
+  /** Nothing is lowered, and each JVM has Spark's default heap. */
+  @Test
+  void streamAndJobClusterFilesOf100MegabytesOnS3() throws IOException {
+    table = TestS3.newFolder();
+    events = new Events(folder, 1, 1000);
+    options.putAll(
+        Map.of(
+            TestTable.SWITCH,
+            ClassNames.CATCH_UP,
+            "hoodie.clustering.plan.strategy.target.file.max.bytes",
+            String.valueOf(120 << 20)));
+    user.write(
+        events.load(200_000, 2),
+        table,
+        merged(options, Map.of(TestTable.OPERATION, "bulk_insert")));
+    assertThat(slices()).hasSize(2).allMatch(slice -> slice.getTotalFileSize() >= 100_000_000);
+    user.lower(Map.of());
+
+    stream(3, Map.of());
+
+    assertThat(user.passed())
+        .contains("driver.taskBytes", "executors.loadedFileBytes", "executors.keptPagesBytes");
+    assertClustered();
+
+    options.putAll(
+        Map.of(
+            TestTable.SWITCH,
+            ClassNames.STRATEGY,
+            SORT,
+            "y",
+            "hoodie.clustering.plan.strategy.target.file.max.bytes",
+            String.valueOf(1 << 30)));
+    try (Jvm job = submit(HoodieClusteringJob.class, "-sp", table, "-m", "scheduleAndExecute")) {
+      assertThat(job.expectExit(0)).contains(" committed: ");
+      assertThat(warnings(job.err())).isEmpty();
+    }
+    assertThat(slices()).hasSize(1);
+    assertClustered();
+  }
+
+  /** Two files in each partition. */
+  private void load(String strategy) {
+    options.put(TestTable.SWITCH, strategy);
+    user.write(
+        events.load(4000, 2), table, merged(options, Map.of(TestTable.OPERATION, "bulk_insert")));
+  }
+
+  /** With async clustering after each batch, which touches every file. */
+  private Map<String, String> stream(int batches, Map<String, String> more) {
+    Map<String, String> all = merged(options, more);
+    all.putAll(Map.of(Options.ASYNC.key(), "true", Options.ASYNC_COMMITS.key(), "1"));
+    Map<String, String> metrics = user.stream(events.batches(batches, 100), table, all);
+    assertThat(metrics)
+        .containsEntry("plansFailed", "0")
+        .containsEntry("catchUpFallbacks", "0")
+        .containsEntry("compactionsFailed", "0")
+        .doesNotContainEntry("plansCommitted", "0");
+    return metrics;
+  }
+
+  private Jvm submit(Class<?> job, String... args) {
+    List<String> all = new ArrayList<>(List.of(args));
+    options.forEach((key, value) -> all.add("--hoodie-conf=" + key + "=" + value));
+    return cluster.submit(job, TestS3.sparkOptions("--conf="), all);
+  }
+
+  /**
+   * Every row is right, the first files are all replaced, and nothing has failed or is left behind.
+   */
+  private void assertClustered() {
+    events.assertIn(table);
+    Timeline now = guarded().timeline();
+    assertThat(now.replaced()).containsAll(Timeline.touched(now.metadata(now.completed().get(0))));
+    assertThat(Leftovers.in(table, Sessions.hadoop(TestSpark.session()))).isEmpty();
+    assertThat(
+            guarded().history().plans().stream()
+                .flatMap(plan -> guarded().history().find(plan).stream()))
+        .noneMatch(end -> end.kind() == PlanOutcome.Kind.FAILED);
+    assertThat(warnings(user.log().substring(logged)))
+        .noneMatch(line -> line.contains(" io.giveway."));
+  }
+
+  private Collection<FileSlice> slices() {
+    Timeline now = guarded().timeline();
+    return guarded().slices(now, guarded().partitions(now)).values();
+  }
+
+  private GuardedTable guarded() {
+    return Sessions.table(TestSpark.session(), table);
+  }
+
+  private static List<String> warnings(String log) {
+    return log.lines()
+        .filter(
+            line -> line.matches("\\S+ (WARN|ERROR) .*") && !STOCK_WARNINGS.matcher(line).find())
+        .toList();
+  }
+
+  private static List<String> named(String where, Map<Threshold, Integer> thresholds) {
+    return thresholds.keySet().stream().map(threshold -> where + threshold.key()).toList();
+  }
+
+  private static <K, V> Map<K, V> merged(Map<K, V> first, Map<K, V> second) {
+    Map<K, V> all = new HashMap<>(first);
+    all.putAll(second);
+    return all;
+  }
+}
