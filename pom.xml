@@ -42,14 +42,17 @@
     <protobuf.version>3.25.8</protobuf.version>
     <debezium.version>3.1.3.Final</debezium.version>
     <!-- Test JVMs are short-lived: the first compiler tier and a serial collector suit two cores. -->
-    <test.jvm>@${root}/config/jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC ${test.pool}</test.jvm>
+    <test.jvm>@${root}/config/jvm.options -Xms1500m -Xmn800m -Xmx3g -XX:MetaspaceSize=500m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC ${test.pool}</test.jvm>
     <!-- A Spark session on tiny tables keeps about one core busy. -->
     <test.forks>2</test.forks>
     <!-- Tests hold threads inside Hudi's parallel streams, and two cores give those a single worker. -->
     <test.pool>-Djava.util.concurrent.ForkJoinPool.common.parallelism=8</test.pool>
     <test.seconds>1500</test.seconds>
+    <!-- The phase test runs the quick tests, and integration-test all others. See docs/testing.md. -->
+    <test.quick>!slow | smoke</test.quick>
+    <test.rest>slow &amp; !smoke</test.rest>
+    <test.rest.classes>**/*Test.java, **/*IT.java</test.rest.classes>
     <test.excluded>soak</test.excluded>
-    <test.included/>
     <checks.scope>-XepExcludedPaths:.*/target/.*</checks.scope>
   </properties>
 
@@ -114,6 +117,56 @@
       <artifactId>awaitility</artifactId>
       <version>4.3.0</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- A second implementation of Parquet, to read what the splice writes. -->
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Spark brings the Hadoop client. -->
+        <exclusion>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- For the tests on Spark 3.5. -->
+      <groupId>com.holdenkarau</groupId>
+      <artifactId>spark-testing-base_2.12</artifactId>
+      <version>3.5.0_1.5.2</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Its own Spark, Hadoop and Kafka would hide the ones under test. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.scalatest</groupId>
+      <artifactId>scalatest-core_2.12</artifactId>
+      <version>3.2.15</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.scala-lang</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.scala-lang.modules</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
@@ -195,7 +248,7 @@
           <configuration>
             <argLine>${test.jvm}</argLine>
             <forkCount>${test.forks}</forkCount>
-            <groups>${test.included}</groups>
+            <runOrder>alphabetical</runOrder>
             <excludedGroups>${test.excluded}</excludedGroups>
             <forkedProcessTimeoutInSeconds>${test.seconds}</forkedProcessTimeoutInSeconds>
             <environmentVariables>
@@ -216,6 +269,32 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.14.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <groups>${test.quick}</groups>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- After packaging, since tests named *IT run the bundle. -->
+            <id>rest</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>${test.rest}</groups>
+              <includes>
+                <include>${test.rest.classes}</include>
+              </includes>
+              <reportNameSuffix>rest</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
@@ -361,12 +440,28 @@
       </properties>
     </profile>
 
+    <!-- A test that is named runs, however slow it is. -->
+    <profile>
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <test.quick/>
+      </properties>
+    </profile>
+
     <!-- Only the long tests: see docs/testing.md. -->
     <profile>
       <id>soak</id>
       <properties>
         <test.seconds>21600</test.seconds>
-        <test.included>soak</test.included>
+        <test.quick>soak</test.quick>
+        <test.rest>soak</test.rest>
+        <test.rest.classes>**/*IT.java</test.rest.classes>
+        <test.forks>1</test.forks>
         <test.excluded/>
       </properties>
     </profile>

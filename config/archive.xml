@@ -18,6 +18,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>config/log4j2.properties</include>
         <include>docs/*</include>

@@ -14,7 +14,7 @@
 
   <properties>
     <!-- The interleavings run long enough to gain from the optimizing compiler. -->
-    <test.jvm>@${root}/config/jvm.options -Xmx2g -XX:+UseSerialGC</test.jvm>
+    <test.jvm>@${root}/config/jvm.options -Xmx2g -XX:+UseSerialGC ${test.pool}</test.jvm>
   </properties>
 
   <dependencies>

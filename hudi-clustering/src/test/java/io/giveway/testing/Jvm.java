@@ -52,6 +52,8 @@ public final class Jvm implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "@" + ROOT.resolve("config/jvm.options"),
                 "-Xmx2g",
+                "-Xmn300m",
+                "-XX:MetaspaceSize=300m",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:ReservedCodeCacheSize=300m",
                 "-XX:+UseSerialGC",

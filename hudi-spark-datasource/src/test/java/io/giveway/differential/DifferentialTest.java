@@ -16,6 +16,7 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Giveway's table, stock Hudi's and a model must give the same answers after any history. */
+@Tag("slow")
 class DifferentialTest {
   private static final List<Table.Side> BOTH = List.of(Table.Side.values());
   private static final Duration NO_LIMIT = Duration.ofDays(1);

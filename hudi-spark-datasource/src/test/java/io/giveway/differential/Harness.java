@@ -2,6 +2,7 @@ package io.giveway.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.giveway.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,7 +41,7 @@ final class Harness {
   /** Starts no further history after the time given. Returns what was exercised, and how often. */
   Map<String, Long> run(List<History> histories, List<Table.Side> sides, Duration time)
       throws IOException, InterruptedException {
-    LeanHadoop lean = new LeanHadoop();
+    TestSpark.session();
     Instant end = Instant.now().plus(time);
     Map<History, Boolean> started = Collections.synchronizedMap(new IdentityHashMap<>());
     ExecutorService threads = Executors.newFixedThreadPool(THREADS);
@@ -66,7 +67,6 @@ final class Harness {
     } finally {
       threads.shutdownNow();
       Interleaver.uninstall();
-      lean.close();
     }
     System.out.println("differential: exercised " + exercised);
     assertThat(failures).as("differences; the output has their histories").isEmpty();

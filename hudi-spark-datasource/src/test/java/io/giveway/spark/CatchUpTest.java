@@ -39,6 +39,7 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -241,6 +242,7 @@ class CatchUpTest extends TableTestBase {
 
   @Test
   void sortsAgainAfterAColumnIsAdded() {
+    setbacks.expect(Setback.SORTED_BY_SPARK);
     setbacks.expect(Setback.SORTED_IN_VAIN);
     table.loaded().upsert(0);
     steps.meanwhile(
@@ -375,6 +377,7 @@ class CatchUpTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void runClusteringCatchesUp() {
     table.loaded().upsert(0);
     steps.meanwhile(ProtocolStep.GROUP_PREPARED, () -> table.upsert(0, 100));

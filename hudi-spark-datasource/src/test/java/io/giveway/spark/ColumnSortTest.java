@@ -28,6 +28,7 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Groups that are sorted by column, against Hudi's own rewrite of a copy of the table. */
@@ -125,6 +126,7 @@ class ColumnSortTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void leavesOnlyTheGroupWithLogFilesToHudi() {
     table.with(TestTable.TYPE, MOR).with(Options.PLANS_PER_ROUND.key(), "1").loaded().upsert(1);
     assertThat(cluster(table)).isFalse();

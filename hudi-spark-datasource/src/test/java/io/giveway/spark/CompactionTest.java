@@ -27,6 +27,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -96,6 +97,7 @@ class CompactionTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void compactionThatIsTriedAgainUnderItsInstantKeepsItsFiles() {
     String compaction = scheduleCompactionThatShiftsRows();
     TestDisk.fail("rename", ".*/table/.hoodie/timeline/.*\\.commit", 1);

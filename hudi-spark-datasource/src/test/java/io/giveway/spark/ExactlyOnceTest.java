@@ -21,6 +21,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,6 +41,7 @@ class ExactlyOnceTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void rowsAppearAfterTheCheckpointWithNoFurtherBatchAndAnEmptyBatchStagesNothing() {
     table.loaded();
     CompletableFuture<Long> whileStaged =

@@ -34,6 +34,7 @@ import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,6 +54,7 @@ class FileSinkTest extends TableTestBase {
 
   @ParameterizedTest
   @CsvSource({"json, none", "csv, gzip"})
+  @Tag("smoke")
   void fileStaysOpenAcrossBatchesAndAnyReaderGetsTheRows(String format, String compression)
       throws Exception {
     StreamingQuery query =

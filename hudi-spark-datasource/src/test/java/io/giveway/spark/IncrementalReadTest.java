@@ -85,6 +85,7 @@ class IncrementalReadTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void streamOfChangesGetsAWriteDuringWhichAPlanEnded() throws Exception {
     table.with("hoodie.table.cdc.enabled", "true").with(Options.GATE_WAIT.key(), "0");
     String plan = table.loaded().schedule("a");

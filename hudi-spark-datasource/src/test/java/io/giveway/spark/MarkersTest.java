@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,6 +44,7 @@ class MarkersTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void updateDuringExecutionRollsThePlanBackAndRemovesTheMarkerLast() {
     String plan = table.loaded().schedule("a");
     Steps.Pause rewritten = steps.pauseAt(ProtocolStep.PLAN_REWRITTEN);

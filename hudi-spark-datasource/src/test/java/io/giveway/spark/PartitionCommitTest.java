@@ -33,6 +33,7 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -242,6 +243,7 @@ class PartitionCommitTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void watermarkOfTheQueryIsTheDefaultAndAQuietStreamAnnouncesItsLastPartition() {
     table
         .without("hoodie.giveway.event-time.field")

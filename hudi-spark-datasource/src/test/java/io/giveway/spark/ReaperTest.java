@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hudi.client.SparkRDDWriteClient;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -97,6 +98,7 @@ class ReaperTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void planThatNobodyStartsIsRemovedAtItsAge() {
     String old = table.loaded().schedule("a");
     String young = table.schedule("b");

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Catch-up takes a slower way only for a named reason. A defect is a plan that has failed. */
@@ -56,6 +57,21 @@ class SetbacksTest extends TableTestBase {
     table.assertSound();
     assertThat(round()).extracting(PlanOutcome::kind).containsOnly(PlanOutcome.Kind.COMMITTED);
     assertThat(alerts()).isEmpty();
+  }
+
+  @Test
+  void classThatIsMissingIsAFailedPlanToo() throws StreamingQueryException {
+    setbacks.expect(Setback.FAILED_PLAN);
+    table.with(Options.ASYNC.key(), "true").with(Options.ASYNC_COMMITS.key(), "1");
+    steps.at(
+        ProtocolStep.TURN_TAKEN,
+        unused -> {
+          throw new NoClassDefFoundError("org/example/Missing");
+        });
+
+    assertThat(Feed.metrics(new Feed(folder, table).add(0).drain()))
+        .containsEntry("plansFailed", "1");
+    table.assertRows();
   }
 
   @Test
@@ -97,6 +113,7 @@ class SetbacksTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void roundThatCannotBePlannedAfterAWriteIsAFailedPlan() {
     setbacks.expect(Setback.FAILED_PLAN);
 

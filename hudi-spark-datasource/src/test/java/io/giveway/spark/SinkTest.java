@@ -10,6 +10,7 @@ import io.giveway.clustering.internal.shim.Tasks;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Setback;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
@@ -34,6 +35,7 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -48,6 +50,7 @@ class SinkTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void asyncClusteringGivesWayThenCommitsWhileTheStreamGoesOn() {
     async(1).with(Options.PLANS_PER_ROUND.key(), "1");
     Steps.Pause rewritten = steps.pauseAt(ProtocolStep.PLAN_REWRITTEN);
@@ -86,7 +89,8 @@ class SinkTest extends TableTestBase {
   }
 
   @Test
-  void failedPlanIsCountedAndTheStreamGoesOn() {
+  void failedPlanIsCountedAndTheStreamGoesOn() throws Exception {
+    setbacks.expect(Setback.FAILED_PLAN);
     async(1)
         .with(HoodieClusteringConfig.EXECUTION_STRATEGY_CLASS_NAME.key(), "org.example.Missing");
     StreamingQuery query = feed.add(0, 1, 2).start();
@@ -252,6 +256,7 @@ class SinkTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void foreachBatchIsGuarded() throws Exception {
     String plan = table.loaded().schedule("a");
     Map<String, String> options = table.options();

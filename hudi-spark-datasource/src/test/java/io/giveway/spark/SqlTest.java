@@ -22,6 +22,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -68,6 +69,7 @@ class SqlTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void planCommitsBetweenScanAndWriteOfAMergeWithoutKeys() {
     table.without("hoodie.datasource.write.recordkey.field");
     CompletableFuture<PlanOutcome> outcome = runPlanBeforeTheInstant(register(MOR).schedule("a"));
@@ -173,6 +175,7 @@ class SqlTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void runClusteringReportsEachPlan() {
     register(COW);
     List<Row> scheduled =

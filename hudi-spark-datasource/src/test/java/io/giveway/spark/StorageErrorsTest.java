@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.giveway.clustering.internal.rounds.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Setback;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
@@ -34,6 +35,7 @@ class StorageErrorsTest extends TableTestBase {
 
   @Test
   void planWhoseCommitFailsIsRolledBackFromTheMetadataTableToo() {
+    setbacks.expect(Setback.FAILED_PLAN);
     String plan = table.with("hoodie.metadata.enable", "true").loaded().schedule("a");
     TestDisk.fail("rename", ".*/table/.hoodie/timeline/.*\\.replacecommit", 1);
 
@@ -53,6 +55,7 @@ class StorageErrorsTest extends TableTestBase {
 
   @Test
   void planWhoseOutcomeCannotBeReadIsNotCleanedUp() {
+    setbacks.expect(Setback.FAILED_PLAN);
     String plan = table.loaded().schedule("a");
     steps.at(
         ProtocolStep.PLAN_COMMITTED,
@@ -87,6 +90,7 @@ class StorageErrorsTest extends TableTestBase {
     "delete, .*reject"
   })
   void failedRollbackIsFinishedByAWriter(String operation, String path) {
+    setbacks.expect(Setback.FAILED_PLAN);
     String plan = table.loaded().schedule("a");
     AtomicReference<AtomicInteger> failures = new AtomicReference<>();
     steps.meanwhile(

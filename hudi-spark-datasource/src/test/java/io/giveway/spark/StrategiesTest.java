@@ -26,6 +26,7 @@ import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.exception.HoodieClusteringUpdateException;
 import org.apache.hudi.table.HoodieTable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Strategies other than the default: ours, users' and Hudi's. */
@@ -80,6 +81,7 @@ class StrategiesTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void protectedPartitionFailsTheWriteAndOthersGiveWay() {
     table
         .with(TestTable.SWITCH, ClassNames.PROTECT)

@@ -14,12 +14,14 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A fresh folder, table and set of latches for each test. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
+@Tag("slow")
 public abstract class TableTestBase {
   static {
     Awaitility.setDefaultTimeout(Duration.ofMinutes(1));

@@ -2,11 +2,14 @@ package io.giveway.testing;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.spark.sql.SparkSession;
 
 /** The one Spark session that all tests of a JVM share. */
@@ -26,7 +29,7 @@ public final class TestSpark {
 
   public static synchronized SparkSession session() {
     if (SparkSession.getDefaultSession().isEmpty()) {
-      new JobConf(); // Adds its defaults now: doing so later would load all settings again.
+      dropUnusedDefaults();
       builder()
           .master("local[4]")
           .config(
@@ -40,6 +43,22 @@ public final class TestSpark {
     SparkSession session = SparkSession.getDefaultSession().get();
     forgetOrigins(session.sparkContext().hadoopConfiguration());
     return session;
+  }
+
+  /**
+   * Leaves the defaults of YARN, MapReduce and HDFS out of Hadoop's configurations. Sending their
+   * thousand keys with every task is a fifth of the cost of a tiny write.
+   */
+  private static void dropUnusedDefaults() {
+    // Each adds its files when it is first used.
+    List.of(new JobConf(), new HdfsConfiguration(), new YarnConfiguration())
+        .forEach(Configuration::clear);
+    try {
+      ((List<?>) FieldUtils.readStaticField(Configuration.class, "defaultResources", true))
+          .removeIf(name -> !name.toString().startsWith("core-"));
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /**

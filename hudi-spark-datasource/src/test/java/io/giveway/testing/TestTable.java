@@ -47,12 +47,20 @@ public final class TestTable {
   /** Options that keep tests quick, and files small: about two rows to a file. */
   public static final Map<String, String> SMALL =
       Map.of(
-          "hoodie.metadata.enable", "false",
-          "hoodie.embed.timeline.server", "false",
-          "hoodie.time.generator.max_expected_clock_skew_ms", "1",
-          "hoodie.parquet.small.file.limit", "0",
-          "hoodie.copyonwrite.insert.auto.split", "false",
-          "hoodie.copyonwrite.insert.split.size", "2");
+          "hoodie.metadata.enable",
+          "false",
+          "hoodie.embed.timeline.server",
+          "false",
+          "hoodie.time.generator.max_expected_clock_skew_ms",
+          "1",
+          "hoodie.index.bloom.num_entries",
+          "1000",
+          "hoodie.parquet.small.file.limit",
+          "0",
+          "hoodie.copyonwrite.insert.auto.split",
+          "false",
+          "hoodie.copyonwrite.insert.split.size",
+          "2");
 
   private final SparkSession spark = TestSpark.session();
   private final String path;

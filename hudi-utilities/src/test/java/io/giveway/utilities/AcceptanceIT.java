@@ -12,6 +12,7 @@ import io.giveway.clustering.internal.util.Threshold;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.Leftovers;
+import io.giveway.testing.TestHdfs;
 import io.giveway.testing.TestS3;
 import io.giveway.testing.TestSpark;
 import io.giveway.testing.TestTable;
@@ -40,12 +41,19 @@ import org.junit.jupiter.api.io.TempDir;
  * alone, two executors in JVMs of their own, and the metadata table on. Small tables get lowered
  * thresholds, and each case proves by their counts that it has reached the code for large ones.
  */
-@Tag("acceptance")
+@Tag("slow")
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
 class AcceptanceIT {
   private static final String SORT = "hoodie.clustering.plan.strategy.sort.columns";
   private static final String LAYOUT = "hoodie.layout.optimize.strategy";
   private static final String MOR = "MERGE_ON_READ";
+
+  /** Hudi's batch writer would start its timeline server, which cannot be kept to loopback. */
+  private static final Map<String, String> NO_SERVER =
+      Map.of("hoodie.embed.timeline.server", "false");
+
+  private static final Map<String, String> LOAD =
+      merged(NO_SERVER, Map.of(TestTable.OPERATION, "bulk_insert"));
 
   /** What Spark, Hadoop and Hudi warn of in any application, with or without Giveway. */
   private static final Pattern STOCK_WARNINGS =
@@ -55,6 +63,7 @@ class AcceptanceIT {
               "NativeCodeLoader",
               "MetricsConfig: Cannot locate configuration",
               "DFSPropertiesConfiguration",
+              "Application invoked the Syncable API",
               "ResolveWriteToStream"));
 
   private static Standalone cluster;
@@ -69,7 +78,9 @@ class AcceptanceIT {
   @BeforeAll
   static void start(@TempDir Path shared) throws IOException {
     cluster = new Standalone(shared);
-    user = new User(cluster, shared, TestS3.sparkOptions("--conf="));
+    List<String> flags = new ArrayList<>(TestS3.sparkOptions("--conf="));
+    flags.add("--conf=spark.hadoop.dfs.replication=1");
+    user = new User(cluster, shared, flags);
     TestS3.options().forEach(Sessions.hadoop(TestSpark.session())::set);
   }
 
@@ -96,14 +107,13 @@ class AcceptanceIT {
             "ts",
             "hoodie.parquet.small.file.limit",
             "0",
-            "hoodie.embed.timeline.server",
-            "false", // It cannot be kept to loopback.
             SORT,
             "x,y"));
   }
 
   @Test
-  void sinkGivesWayAndWritesAndCleansInTasks() {
+  void sinkGivesWayAndWritesAndCleansInTasksOnHdfs() {
+    table = TestHdfs.newFolder();
     load(ClassNames.STRATEGY);
     Map<Threshold, Integer> onExecutors =
         Map.of(
@@ -144,11 +154,12 @@ class AcceptanceIT {
     table = TestS3.newFolder();
     options.put(TestTable.TYPE, MOR);
     load(ClassNames.CATCH_UP);
+    int loaded = user.log().length();
     List<String> earlier = warnings(cluster.executorLogs());
 
     stream(4, Map.of("semantics", "EXACTLY_ONCE", "hoodie.compact.inline.max.delta.commits", "5"));
 
-    assertThat(warnings(user.log().substring(logged))).isEmpty();
+    assertThat(warnings(user.log().substring(loaded))).isEmpty();
     assertThat(warnings(cluster.executorLogs())).containsExactlyInAnyOrderElementsOf(earlier);
     assertClustered();
   }
@@ -170,6 +181,7 @@ class AcceptanceIT {
   void batchWriteCatchesUpInlineInZOrderAfterASchemaChangeOnS3() throws IOException {
     table = TestS3.newFolder();
     options.put(LAYOUT, "ZORDER");
+    options.putAll(NO_SERVER);
     load(ClassNames.CATCH_UP);
 
     user.write(
@@ -196,8 +208,9 @@ class AcceptanceIT {
     user.sql("CREATE TABLE events USING hudi LOCATION '%s'".formatted(table), Map.of());
     user.lower(Map.of(Threshold.ROW_BUFFER_BYTES, 1, Threshold.KEPT_COLUMNS_BYTES, 1));
     Map<String, String> settings =
-        Settings.of(options)
-            .under("hoodie.giveway.", "hoodie.clustering.", "hoodie.parquet.", "hoodie.embed.");
+        merged(
+            NO_SERVER,
+            Settings.of(options).under("hoodie.giveway.", "hoodie.clustering.", "hoodie.parquet."));
     String cluster = "CALL run_clustering(table => 'events', selected_partitions => '%s')";
 
     user.sql(
@@ -256,10 +269,7 @@ class AcceptanceIT {
             ClassNames.CATCH_UP,
             "hoodie.clustering.plan.strategy.target.file.max.bytes",
             String.valueOf(120 << 20)));
-    user.write(
-        events.load(200_000, 2),
-        table,
-        merged(options, Map.of(TestTable.OPERATION, "bulk_insert")));
+    user.write(events.load(200_000, 2), table, merged(options, LOAD));
     assertThat(slices()).hasSize(2).allMatch(slice -> slice.getTotalFileSize() >= 100_000_000);
     user.lower(Map.of());
 
@@ -288,8 +298,7 @@ class AcceptanceIT {
   /** Two files in each partition. */
   private void load(String strategy) {
     options.put(TestTable.SWITCH, strategy);
-    user.write(
-        events.load(4000, 2), table, merged(options, Map.of(TestTable.OPERATION, "bulk_insert")));
+    user.write(events.load(4000, 2), table, merged(options, LOAD));
   }
 
   /** With async clustering after each batch, which touches every file. */

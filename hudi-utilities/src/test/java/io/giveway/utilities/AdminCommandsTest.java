@@ -37,6 +37,7 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.streaming.StreamingQuery;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code enable}, {@code disable} and {@code status}. */
@@ -94,6 +95,7 @@ class AdminCommandsTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void disableRemovesPlansAndRestoresWhatWasThere() {
     TableProperties properties = new TableProperties(table.loaded().path(), Sessions.hadoop(spark));
     properties.update(Map.of("hoodie.write.concurrency.mode", "SINGLE_WRITER"), Set.of());
@@ -161,6 +163,7 @@ class AdminCommandsTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void statusShowsPlansAndSmallFilesAndChangesNothing() throws IOException {
     String gone = table.with("hoodie.metadata.enable", "true").loaded().schedule("a");
     String first = table.upsert(0);

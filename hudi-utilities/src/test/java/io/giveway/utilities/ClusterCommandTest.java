@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Setback;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
 import io.giveway.testing.TestTable;
@@ -17,6 +18,7 @@ import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.client.transaction.lock.InProcessLockProvider;
 import org.apache.hudi.common.model.HoodieTimelineTimeZone;
 import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The offline job's modes, lines and exit codes. */
@@ -24,6 +26,7 @@ class ClusterCommandTest extends TableTestBase {
   private static final String COMMITTED = "plan T committed: 3 files before, 1 after";
 
   @Test
+  @Tag("smoke")
   void schedulesAndThenHandlesEveryPendingPlan() {
     table.loaded();
     assertThat(cluster().lines(0)).containsExactly("no pending plan");
@@ -74,6 +77,7 @@ class ClusterCommandTest extends TableTestBase {
 
   @Test
   void failureExitsWithOneUnlessARetrySucceeds() {
+    setbacks.expect(Setback.FAILED_PLAN);
     table.loaded().schedule("a");
     TestDisk.fail("create", ".*\\.parquet", 2);
     assertThat(cluster().lines(1))

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,6 +130,7 @@ class DatabaseStreamerTest extends StreamerTestBase {
 
   /** The events are written after Debezium's documentation, without a schema. */
   @Test
+  @Tag("smoke")
   void mysqlEventsAreOrderedByTheirPlaceInTheBinlog() throws Exception {
     String topic = kafka.newTopic(1);
     conf.putAll(

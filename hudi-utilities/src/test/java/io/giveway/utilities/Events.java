@@ -2,6 +2,7 @@ package io.giveway.utilities;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.giveway.testing.RowSets;
 import io.giveway.testing.TestSpark;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -77,15 +78,8 @@ final class Events {
             .agg(functions.expr("max_by(hash, ts) AS hash"));
     Dataset<Row> found = hashed(spark.read().format("hudi").load(table)).select("id", "hash");
 
-    assertThat(
-            expected
-                .withColumn("n", functions.lit(1))
-                .union(found.withColumn("n", functions.lit(-1)))
-                .groupBy("id", "hash")
-                .sum("n")
-                .where("`sum(n)` <> 0")
-                .takeAsList(10))
-        .as("rows that are missing (1), or too many (-1)")
+    assertThat(RowSets.difference(expected, found))
+        .as("a row that is missing or too many")
         .isEmpty();
   }
 

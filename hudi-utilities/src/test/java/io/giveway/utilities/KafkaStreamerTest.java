@@ -28,6 +28,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -164,6 +165,7 @@ class KafkaStreamerTest extends StreamerTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void avroWithASchemaFile() throws Exception {
     useSchema("source", FIELDS);
     kafka.send(topic, 0, avro(FIELDS, new byte[0], 1));

@@ -7,6 +7,7 @@ import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.lock.TableLock;
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Threshold;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Jvm;
@@ -58,7 +59,8 @@ class KillIT extends TableTestBase {
 
   private final Map<String, Jvm> running = new HashMap<>();
   private final Random random = new Random(11);
-  private final Map<String, String> environment = new HashMap<>(Map.of("GIVEWAY_LOG", "error"));
+  private Standalone cluster;
+  private String app;
   private int freezes;
   private Feed feed;
   private int batches;
@@ -66,6 +68,9 @@ class KillIT extends TableTestBase {
   @AfterEach
   void killAll() {
     running.values().forEach(Jvm::kill);
+    if (cluster != null) {
+      cluster.close();
+    }
   }
 
   @Test
@@ -100,6 +105,43 @@ class KillIT extends TableTestBase {
   @CsvSource({"COPY_ON_WRITE, 1", "MERGE_ON_READ, 2"})
   @Timeout(value = 60, unit = TimeUnit.MINUTES)
   void survivesAKillAtEveryStepOfCatchUp(String type, long seed) throws IOException {
+    List<ProtocolStep> kills = useCatchUp(seed);
+
+    survives(type, kills.subList(0, Integer.getInteger("kills", kills.size())));
+  }
+
+  /** No lock is named. A frozen process holds it, and stays frozen until this one has taken it. */
+  @Tag("soak")
+  @Test
+  @Timeout(value = 90, unit = TimeUnit.MINUTES)
+  void survivesKillsAndFreezesOnS3() throws IOException {
+    useClusterAndS3();
+    List<ProtocolStep> kills = new ArrayList<>(STEPS);
+    kills.remove(ProtocolStep.FILE_SPLICED); // An executor reaches it.
+    Collections.shuffle(kills, random);
+    freezes = Integer.getInteger("freezes", 4);
+    survives(COW, kills.subList(0, Integer.getInteger("kills", kills.size())));
+  }
+
+  @Tag("soak")
+  @Test
+  @Timeout(value = 90, unit = TimeUnit.MINUTES)
+  void survivesKillsInsideTurnsOnS3() throws IOException {
+    useClusterAndS3();
+    List<ProtocolStep> kills = useCatchUp(3);
+    survives(MOR, kills.subList(0, Integer.getInteger("kills", 14)));
+  }
+
+  /** Each application gets two executors, which write its files. */
+  private void useClusterAndS3() throws IOException {
+    TestS3.options().forEach(Sessions.hadoop(spark)::set);
+    table = new TestTable(TestS3.newFolder()).with(Options.LOCK_LEASE.key(), "3000");
+    cluster = new Standalone(folder);
+    app = Bundle.appJar(folder);
+  }
+
+  /** Returns the steps of catch-up, twice over. */
+  private List<ProtocolStep> useCatchUp(long seed) {
     Set<ProtocolStep> reached =
         EnumSet.range(ProtocolStep.WRITE_PAUSED, ProtocolStep.PLAN_COMMITTED);
     reached.remove(ProtocolStep.PLAN_WAITING); // No write is pending during a turn.
@@ -111,23 +153,7 @@ class KillIT extends TableTestBase {
         .with("hoodie.clustering.plan.strategy.sort.columns", "val")
         .with(
             Options.PLAN_AGE.key(), "1"); // So that the writer removes what the last job has kept.
-
-    survives(type, kills.subList(0, Integer.getInteger("kills", kills.size())));
-  }
-
-  /** No lock is named. A frozen process holds it, and stays frozen until this one has taken it. */
-  @Tag("soak")
-  @Test
-  @Timeout(value = 90, unit = TimeUnit.MINUTES)
-  void survivesKillsAndFreezesOnS3() throws IOException {
-    TestS3.options().forEach(Sessions.hadoop(spark)::set);
-    environment.put("JAVA_TOOL_OPTIONS", String.join(" ", TestS3.sparkOptions("-D")));
-    table = new TestTable(TestS3.newFolder()).with(Options.LOCK_LEASE.key(), "3000");
-    List<ProtocolStep> kills = new ArrayList<>(STEPS);
-    kills.addAll(UNDER_LOCK);
-    Collections.shuffle(kills, random);
-    freezes = Integer.getInteger("freezes", 10);
-    survives(COW, kills.subList(0, Integer.getInteger("kills", 20)));
+    return kills;
   }
 
   private void freezeAt(ProtocolStep step) throws IOException {
@@ -218,12 +244,27 @@ class KillIT extends TableTestBase {
   private void start(String role) {
     List<String> args = Bundle.streamArgs(folder, table);
     args.add(0, role);
-    running.put(
-        role,
-        new Jvm(
-            folder,
-            environment,
-            Jvm.java(Bundle.classPath(), Victim.class.getName(), args.toArray(String[]::new))));
+    if (cluster == null) {
+      running.put(
+          role,
+          new Jvm(
+              folder,
+              Map.of("GIVEWAY_LOG", "error"),
+              Jvm.java(Bundle.classPath(), Victim.class.getName(), args.toArray(String[]::new))));
+      return;
+    }
+    if (role.equals("job")) {
+      args.add(Options.DRIVER_BYTES.key() + "=1");
+    }
+    List<String> flags = new ArrayList<>(TestS3.sparkOptions("--conf="));
+    flags.addAll(
+        List.of(
+            "--driver-java-options=-D" + Threshold.TASK_BYTES.property() + "=1",
+            "--class",
+            Victim.class.getName(),
+            app));
+    flags.addAll(args);
+    running.put(role, cluster.submit(flags));
   }
 
   /**

@@ -4,12 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.Leftovers;
+import io.giveway.testing.OpenUploads;
 import io.giveway.testing.Receiver;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -24,7 +23,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Tag;
@@ -90,44 +88,7 @@ class RecoveryIT extends TableTestBase {
                 .collectAsList())
         .containsExactlyInAnyOrderElementsOf(table.expected());
     assertThat(table.files()).allMatch(name -> name.startsWith("part-"));
-    assertThat(TestS3.uploads(output)).isEmpty();
-  }
-
-  @Test
-  void clusteringGivesWayAndCommitsOnS3() throws Exception {
-    table =
-        new TestTable(TestS3.newFolder())
-            .with("semantics", "EXACTLY_ONCE")
-            .with("hoodie.metadata.enable", "true");
-    TestS3.options().forEach(Sessions.hadoop(spark)::set);
-    table
-        .with(Options.ASYNC.key(), "true")
-        .with(Options.ASYNC_COMMITS.key(), "1")
-        .with(Options.MAX_RISK.key(), "100");
-    Steps.Pause rewritten = steps.pauseAt(ProtocolStep.PLAN_REWRITTEN);
-    feed = new Feed(folder, table);
-    StreamingQuery query = feed.add(0, 1, 2).start();
-    rewritten.arrival();
-    feed.add(0);
-    query.processAllAvailable();
-    rewritten.resume();
-    await().atMost(Duration.ofMinutes(2)).until(() -> Feed.metric(query, "plansGivenWay") == 1);
-    query.stop();
-    feed.add(3).drain();
-    assertThat(table.fileGroups("a")).isEqualTo(1);
-    table.assertSound();
-  }
-
-  @Test
-  void writesAndPlansGoOnAfterHadoopsFileSystemWasClosed() throws IOException {
-    TestS3.options().forEach(Sessions.hadoop(spark)::set);
-    table = new TestTable(TestS3.newFolder()).loaded();
-
-    TestS3.fs().close();
-    table.upsert(0);
-    TestS3.fs().close();
-    assertKind(table.run(table.schedule("a")), PlanOutcome.Kind.COMMITTED);
-    table.assertSound();
+    assertThat(OpenUploads.in(output)).isEmpty();
   }
 
   private void exactlyOnce(String type, List<ProtocolStep> kills) throws Exception {

@@ -24,7 +24,7 @@ import org.apache.commons.io.function.Uncheck;
 final class Standalone implements AutoCloseable {
   /** These JVMs are short-lived, and share two cores. */
   private static final String JVM =
-      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=300m -XX:+UseSerialGC";
+      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=300m -XX:+UseSerialGC -XX:MetaspaceSize=300m";
 
   private static final String LOGGING =
       """
@@ -126,7 +126,6 @@ final class Standalone implements AutoCloseable {
             "spark.sql.shuffle.partitions=2",
             "spark.driver.defaultJavaOptions=" + JVM,
             "spark.executor.defaultJavaOptions=" + JVM,
-            "spark.local.dir=" + folder.resolve("scratch"),
             "spark.standalone.submit.waitAppCompletion=true",
             "spark.master.rest.enabled=false",
             "spark.ui.enabled=false"));
@@ -140,6 +139,8 @@ final class Standalone implements AutoCloseable {
         Line.OWN.scala,
         "JAVA_HOME",
         System.getProperty("java.home"),
+        "SPARK_LOCAL_DIRS",
+        folder.resolve("scratch").toString(),
         "SPARK_DAEMON_JAVA_OPTS",
         JVM);
   }

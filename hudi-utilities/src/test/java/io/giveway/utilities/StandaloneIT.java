@@ -7,6 +7,7 @@ import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Jvm;
+import io.giveway.testing.OpenUploads;
 import io.giveway.testing.S3Clients;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestS3;
@@ -22,14 +23,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * A cluster of two executors, with speculation on. Input, checkpoint and output are on S3, no lock
- * is named, and each application loses an executor to {@code kill -9} in the middle of its writing.
+ * A cluster of two executors, with speculation on for the table. Input, checkpoint and output are
+ * on S3, no lock is named, and each application loses an executor to {@code kill -9} in the middle
+ * of its writing.
  */
 @Tag("soak")
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
@@ -37,6 +40,7 @@ class StandaloneIT extends TableTestBase {
   private Standalone cluster;
   private String home;
   private String app;
+  private boolean speculation = true;
 
   @BeforeEach
   void start() throws IOException {
@@ -87,14 +91,29 @@ class StandaloneIT extends TableTestBase {
   @ValueSource(strings = {"client", "cluster"})
   void fileSink(String mode) throws IOException {
     table.with("sink", "giveway-files");
-
+    speculation = false;
     stream(mode);
 
     assertThat(spark.read().schema(TestTable.SCHEMA).json(table.path()).collectAsList())
         .containsExactlyInAnyOrderElementsOf(
             spark.read().schema(TestTable.SCHEMA).json(home + "/input").collectAsList());
     assertThat(table.files()).allMatch(name -> name.startsWith("part-"));
-    assertThat(TestS3.uploads(table.path())).isEmpty();
+    assertThat(OpenUploads.in(table.path())).isEmpty();
+  }
+
+  @Test
+  void fileSinkRefusesSpeculation() {
+    new Feed(folder, table.with("sink", "giveway-files")).add(0);
+    List<String> args = new ArrayList<>(TestS3.sparkOptions("--conf="));
+    args.addAll(
+        List.of("--conf=spark.speculation=true", "--class", StreamApp.class.getName(), app));
+    args.addAll(Bundle.streamArgs(folder, table));
+
+    try (Jvm submit = cluster.submit(args)) {
+      submit.expectExit(1);
+      assertThat(submit.err()).contains("Option spark.speculation is true", "Set it to false");
+    }
+    assertThat(table.files()).isEmpty();
   }
 
   private void stream(String mode) throws IOException {
@@ -116,7 +135,7 @@ class StandaloneIT extends TableTestBase {
         List.of(
             "--deploy-mode",
             mode,
-            "--conf=spark.speculation=true",
+            "--conf=spark.speculation=" + speculation,
             "--conf=spark.speculation.multiplier=1",
             "--conf=spark.speculation.quantile=0.1",
             "--conf=spark.default.parallelism=2",

@@ -22,17 +22,20 @@ public final class StreamApp {
     run(args, Trigger.AvailableNow());
   }
 
+  static SparkConf conf() {
+    return new SparkConf()
+        .setIfMissing("spark.master", "local[2]")
+        .set("spark.driver.host", "127.0.0.1")
+        .set("spark.ui.enabled", "false")
+        .set("spark.default.parallelism", "2")
+        .set("spark.sql.shuffle.partitions", "2")
+        .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
+  }
+
   static void run(String[] args, Trigger trigger) throws IOException, StreamingQueryException {
-    SparkConf conf =
-        new SparkConf()
-            .setIfMissing("spark.master", "local[2]")
-            .set("spark.driver.host", "127.0.0.1")
-            .set("spark.ui.enabled", "false")
-            .set("spark.default.parallelism", "2")
-            .set("spark.sql.shuffle.partitions", "2")
-            .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
+
     String folder = args[0].contains("://") ? args[0] : "file:" + args[0];
-    try (SparkSession spark = SparkSession.builder().config(conf).getOrCreate()) {
+    try (SparkSession spark = SparkSession.builder().config(conf()).getOrCreate()) {
       DataStreamWriter<Row> writer =
           spark
               .readStream()

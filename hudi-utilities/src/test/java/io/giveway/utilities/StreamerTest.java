@@ -32,6 +32,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -62,6 +63,7 @@ class StreamerTest extends StreamerTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void firstRunOnCsvNeedsOnlyAKeyAndLaterFilesUpdateAndAddColumns() throws IOException {
     conf.keySet().removeAll(TestTable.SMALL.keySet());
     file("a.csv", NOON, "id,amount,day", "007,1.5,2026-03-01", "8,2,2026-03-02");

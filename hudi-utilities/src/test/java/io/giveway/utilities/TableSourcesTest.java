@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.spark.sql.SaveMode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -102,6 +103,7 @@ class TableSourcesTest extends StreamerTestBase {
 
   @ParameterizedTest
   @CsvSource({"csv, COPY_ON_WRITE", "parquet, MERGE_ON_READ"})
+  @Tag("smoke")
   void fullLoadOfDmsAndThenItsChanges(String format, String type) throws IOException {
     List<String> flags =
         new ArrayList<>(

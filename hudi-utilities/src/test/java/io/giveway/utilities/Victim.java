@@ -2,7 +2,6 @@ package io.giveway.utilities;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.testing.TestSpark;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,7 +53,7 @@ public final class Victim {
     }
     List<String> flags = new ArrayList<>(List.of("-sp", args[2], "-m", "scheduleAndExecute"));
     Arrays.stream(args).skip(3).forEach(option -> flags.add("--hoodie-conf=" + option));
-    SparkSession spark = TestSpark.builder().master("local[2]").getOrCreate();
+    SparkSession spark = SparkSession.builder().config(StreamApp.conf()).getOrCreate();
     while (!Files.exists(folder.resolve("job.stop"))) {
       HoodieClusteringJob.main(flags.toArray(String[]::new));
       LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());

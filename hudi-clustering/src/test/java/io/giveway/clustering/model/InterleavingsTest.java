@@ -20,6 +20,16 @@ import org.apache.commons.io.FileUtils;
  */
 class InterleavingsTest {
   @Property(
+      tries = 100,
+      seed = "1",
+      edgeCases = EdgeCasesMode.NONE,
+      afterFailure = AfterFailureMode.PREVIOUS_SEED)
+  void keepsItsPromisesInAFewSchedules(@ForAll("scenarios") Scenario scenario) throws IOException {
+    play(scenario);
+  }
+
+  @Tag("slow")
+  @Property(
       tries = 2000,
       seed = "20260301",
       edgeCases = EdgeCasesMode.NONE,

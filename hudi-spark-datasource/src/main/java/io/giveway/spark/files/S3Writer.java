@@ -212,6 +212,8 @@ final class S3Writer extends BaseWriter {
     return !state.upload().parts().isEmpty()
         && S3Objects.of(s3)
             .parts(state.path(), state.upload().id())
+            .filter(
+                stored -> !stored.isEmpty()) // So some stores answer for an upload that has ended.
             .filter(stored -> !unquoted(stored).containsAll(unquoted(state.upload().parts())))
             .isPresent();
   }

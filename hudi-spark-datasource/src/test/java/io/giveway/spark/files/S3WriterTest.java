@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.testing.Leftovers;
+import io.giveway.testing.OpenUploads;
 import io.giveway.testing.S3Call;
 import io.giveway.testing.S3Clients;
 import io.giveway.testing.TestS3;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,11 +26,13 @@ import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The recoverable writer on a real S3 server. */
+@Tag("slow")
 class S3WriterTest extends RecoverableWriterContract {
   private final Map<String, Long> sizes = new ConcurrentHashMap<>();
   private final List<List<Long>> completed = new CopyOnWriteArrayList<>();
@@ -47,7 +49,7 @@ class S3WriterTest extends RecoverableWriterContract {
 
   @Override
   protected List<?> unlisted() throws IOException {
-    return List.copyOf(TestS3.uploads(folder.toString()).values());
+    return List.copyOf(OpenUploads.in(folder.toString()).values());
   }
 
   @BeforeEach
@@ -157,19 +159,19 @@ class S3WriterTest extends RecoverableWriterContract {
 
   @Test
   void refusedCommitOfAnAbandonedStateLeavesTheLongerOneWhole() throws IOException {
-    FileState empty = persisted(file, bytes(0));
     byte[] data = bytes(2 * PART + 5);
-    List<FileState> branches = new ArrayList<>();
-    for (byte[] branch : List.of(bytes(PART + 5), data)) {
-      try (RecoverableStream stream = writer.recover(empty)) {
-        stream.write(branch);
-        branches.add(stream.persist());
-      }
-    }
+    FileState longer = persisted(file, data);
+    // S3 forgets a part that is uploaded again. SeaweedFS would still list it.
+    FileState shorter = persisted(new org.apache.hadoop.fs.Path(folder, "mine 2"), bytes(PART + 5));
+    FileState abandoned =
+        longer.with(
+            new FileState.Upload(
+                longer.upload().id(), shorter.upload().parts(), longer.upload().tail()));
 
-    assertThatThrownBy(() -> writer.recoverForCommit(branches.get(0)).commit())
+    assertThatThrownBy(() -> writer.recoverForCommit(abandoned).commit())
         .hasMessageContaining("does not match");
-    writer.recoverForCommit(branches.get(1)).commit();
+    writer.recoverForCommit(longer).commit();
+    writer.discardUnknown("mine", List.of());
     assertOnlyFile(data);
   }
 

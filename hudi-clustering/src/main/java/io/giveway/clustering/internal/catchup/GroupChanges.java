@@ -27,6 +27,7 @@ import org.apache.hudi.avro.model.HoodieSliceInfo;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.exception.HoodieException;
 import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 import org.apache.parquet.schema.MessageType;
@@ -72,7 +73,8 @@ public final class GroupChanges {
   /**
    * Reads the changes of groups that are neither busy nor obsolete.
    *
-   * @throws Unreadable by an {@link UnsupportedLayoutException} if they are too many for the heap
+   * @throws HoodieException caused by {@link Unreadable}, and that by an {@link
+   *     UnsupportedLayoutException} if they are too many for the heap
    */
   public static List<GroupChanges> of(TableState state, List<PreparedGroup> groups) {
     List<GroupChanges> all = groups.stream().map(group -> new GroupChanges(state, group)).toList();

@@ -6,6 +6,7 @@ import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.merge.ColumnWriters;
 import io.giveway.clustering.internal.shim.SparkLine;
 import io.giveway.clustering.internal.shim.TaskValues;
+import io.giveway.clustering.internal.smallbatch.LayoutTasks;
 import io.giveway.clustering.internal.state.ClusteredFiles;
 import io.giveway.clustering.internal.state.PreparedGroup;
 import io.giveway.clustering.internal.table.GuardedTable;
@@ -144,7 +145,7 @@ public final class GroupSort {
                 rows -> files.write(rows, reader).stream().map(TaskValues::pack).iterator())
             .collect()
             .stream()
-            .map(GroupSort::unpack)
+            .map(file -> TaskValues.unpack(file, PreparedGroup.File.class))
             .toList();
     return group.with(state.now, group.sources(), written);
   }
@@ -156,18 +157,8 @@ public final class GroupSort {
     if (spark().isLocal() || bytes <= state.table.settings().get(Options.DRIVER_BYTES)) {
       return files.sort(slices, sortBy, outputs);
     }
-    return spark()
-        .parallelize(List.of(0), 1)
-        .flatMap(
-            unused -> files.sort(slices, sortBy, outputs).stream().map(TaskValues::pack).iterator())
-        .collect()
-        .stream()
-        .map(GroupSort::unpack)
-        .toList();
-  }
-
-  private static PreparedGroup.File unpack(byte[] file) {
-    return TaskValues.unpack(file, PreparedGroup.File.class);
+    return LayoutTasks.collect(
+        spark().parallelize(List.of(0), 1), unused -> files.sort(slices, sortBy, outputs));
   }
 
   private Dataset<Row> read(SliceReader reader, List<FileSlice> slices) {

@@ -9,6 +9,7 @@ import io.giveway.clustering.internal.columns.RowShredder;
 import io.giveway.clustering.internal.columns.UnsupportedLayoutException;
 import io.giveway.clustering.internal.merge.Mergers;
 import io.giveway.clustering.internal.state.PreparedGroup;
+import io.giveway.clustering.internal.util.Failures;
 import io.giveway.clustering.internal.util.Threshold;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -86,14 +87,19 @@ final class SliceDiff {
         : ChangedKeys.ALL;
   }
 
-  private ChangedKeys restampedKeys(PreparedGroup.Source read, HoodieBaseFile base) {
+  private ChangedKeys restampedKeys(PreparedGroup.Source read, HoodieBaseFile base)
+      throws IOException {
     try {
       try {
         return ChangedKeys.of(unpairedKeys(read, base));
-      } catch (FileNotFoundException | HoodieIOException cleanedOrRolledBack) {
+      } catch (IOException | HoodieIOException e) {
+        if (Failures.find(e, FileNotFoundException.class).isEmpty()) {
+          throw e;
+        }
+        // The cleaner or a rollback has taken the old file.
         return newerKeys(FSUtils.getCommitTime(read.base()), base);
       }
-    } catch (IOException | UnsupportedLayoutException leftToHudisReader) {
+    } catch (UnsupportedLayoutException leftToHudisReader) {
       return ChangedKeys.ALL;
     }
   }

@@ -2,6 +2,7 @@ package io.giveway.clustering.internal.planning;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.config.TimelineServer;
 import io.giveway.clustering.internal.shim.HudiActions;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.timeline.Timeline;
@@ -34,13 +35,13 @@ final class CandidateGroups {
   static Optional<Drafted> of(GuardedTable table, Timeline timeline) {
     checkSortColumns(table.config());
     HoodieWriteConfig unlimited =
-        HoodieWriteConfig.newBuilder()
-            .withProperties(table.config().getProps())
-            .withProps(
-                Map.of(
-                    HoodieClusteringConfig.PLAN_STRATEGY_MAX_GROUPS.key(),
-                    String.valueOf(Integer.MAX_VALUE)))
-            .build();
+        TimelineServer.rebuild(
+            Settings.of(table.config().getProps())
+                .with(
+                    Map.of(
+                        HoodieClusteringConfig.PLAN_STRATEGY_MAX_GROUPS.key(),
+                        String.valueOf(Integer.MAX_VALUE)))
+                .asMap());
     HoodieTable<?, ?, ?, ?> hudi =
         HoodieSparkTable.create(unlimited, table.context(), timeline.metaClient());
     try {

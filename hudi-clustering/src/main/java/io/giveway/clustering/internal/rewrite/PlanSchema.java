@@ -1,5 +1,7 @@
 package io.giveway.clustering.internal.rewrite;
 
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.config.TimelineServer;
 import io.giveway.clustering.internal.shim.HudiLine;
 import io.giveway.clustering.internal.timeline.Timeline;
 import java.util.Comparator;
@@ -85,8 +87,8 @@ public record PlanSchema(String avro, Optional<String> internal) {
 
   /** The configuration under which an execution strategy reads and writes the plan's files. */
   HoodieWriteConfig configure(HoodieWriteConfig base) {
-    HoodieWriteConfig config =
-        HoodieWriteConfig.newBuilder().withProperties(base.getProps()).withSchema(avro).build();
+    HoodieWriteConfig config = TimelineServer.rebuild(Settings.of(base.getProps()).asMap());
+    config.setSchema(avro);
     internal.ifPresent(
         json -> {
           config.setSchemaEvolutionEnable(true);

@@ -21,7 +21,7 @@ public final class FailedPlans {
    * @param partitions those that it was about; none if it was the planning of a round
    */
   public static PlanOutcome record(
-      GuardedTable table, Collection<String> partitions, Exception failure) {
+      GuardedTable table, Collection<String> partitions, Throwable failure) {
     String where =
         partitions.isEmpty()
             ? ""

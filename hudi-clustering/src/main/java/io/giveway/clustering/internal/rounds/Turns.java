@@ -37,6 +37,7 @@ import java.util.function.BooleanSupplier;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.exception.HoodieException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -280,7 +281,9 @@ final class Turns {
   private List<GroupChanges> changes(TableState state, List<PreparedGroup> groups) {
     try {
       return GroupChanges.of(state, groups);
-    } catch (GroupChanges.Unreadable e) {
+    } catch (HoodieException wrapped) {
+      GroupChanges.Unreadable e =
+          Failures.find(wrapped, GroupChanges.Unreadable.class).orElseThrow(() -> wrapped);
       boolean gone = Failures.find(e, FileNotFoundException.class).isPresent();
       boolean crowded =
           groups.size() > 1 && Failures.find(e, UnsupportedLayoutException.class).isPresent();

@@ -3,16 +3,20 @@ package io.giveway.clustering.internal.shim;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.serializer.SerializationStream;
 import org.apache.spark.serializer.SerializerInstance;
 import scala.Tuple2;
 import scala.collection.JavaConverters;
 
-/** Brings a batch's records to the driver, if they are few. */
+/** Brings a batch's records to the driver if they are few, and from there to tasks. */
 public final class SmallRdd {
 
   private SmallRdd() {}
@@ -37,24 +41,45 @@ public final class SmallRdd {
   }
 
   /**
+   * An RDD with a partition for each share. A share is broadcast, since the scheduler would send it
+   * within its task, and warn of the size. It goes as bytes, since a task may change its records.
+   */
+  public static <T> JavaRDD<T> of(JavaSparkContext spark, List<? extends List<T>> shares) {
+    List<Broadcast<byte[]>> sent = new ArrayList<>();
+    shares.forEach(share -> sent.add(spark.broadcast(write(share.iterator(), Integer.MAX_VALUE))));
+    return spark
+        .parallelize(IntStream.range(0, sent.size()).boxed().toList(), sent.size())
+        .flatMap(
+            share -> {
+              List<T> records = new ArrayList<>();
+              read(sent.get(share).value(), records);
+              return records.iterator();
+            });
+  }
+
+  /**
    * Each partition's serialized size, counted up to the limit, and its bytes if within its share.
    */
   private static <T> List<Tuple2<Integer, byte[]>> parts(JavaRDD<T> records, int limit, int share) {
     return records
         .mapPartitions(
             rows -> {
-              ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-              try (SerializationStream out = serializer().serializeStream(bytes)) {
-                while (rows.hasNext() && bytes.size() <= limit) {
-                  out.writeObject(rows.next(), scala.reflect.ClassTag$.MODULE$.Any());
-                }
-              }
-              return List.of(
-                      new Tuple2<>(
-                          bytes.size(), bytes.size() > share ? new byte[0] : bytes.toByteArray()))
+              byte[] bytes = write(rows, limit);
+              return List.of(new Tuple2<>(bytes.length, bytes.length > share ? new byte[0] : bytes))
                   .iterator();
             })
         .collect();
+  }
+
+  /** Ends soon after the limit is passed. */
+  private static byte[] write(Iterator<?> rows, int limit) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (SerializationStream out = serializer().serializeStream(bytes)) {
+      while (rows.hasNext() && bytes.size() <= limit) {
+        out.writeObject(rows.next(), scala.reflect.ClassTag$.MODULE$.Any());
+      }
+    }
+    return bytes.toByteArray();
   }
 
   @SuppressWarnings("unchecked") // They were written as T.

@@ -90,7 +90,7 @@ final class KeyLookup {
   private <T> List<HoodieRecord<T>> askIndex(List<HoodieRecord<T>> records) {
     return table
         .getIndex()
-        .tagLocation(HoodieJavaRDD.of(spark.parallelize(records)), table.getContext(), table)
+        .tagLocation(HoodieJavaRDD.of(TaskPacker.evenly(spark, records)), table.getContext(), table)
         .collectAsList();
   }
 
@@ -142,16 +142,14 @@ final class KeyLookup {
     HoodieTableMetaClient metaClient = table.getMetaClient();
     Broadcast<Map<String, Set<String>>> wanted = spark.broadcast(keys);
     try {
-      return TaskPacker.of(spark, files, file -> file._2().getFileSize() / KEY_SHARE)
-          .flatMap(
-              file ->
-                  read(
-                          metaClient.getStorage(),
-                          file._1(),
-                          file._2(),
-                          keySet(wanted.value().getOrDefault(file._1(), Set.of())))
-                      .iterator())
-          .collect();
+      return LayoutTasks.collect(
+          TaskPacker.of(spark, files, file -> file._2().getFileSize() / KEY_SHARE),
+          file ->
+              read(
+                  metaClient.getStorage(),
+                  file._1(),
+                  file._2(),
+                  keySet(wanted.value().getOrDefault(file._1(), Set.of()))));
     } finally {
       wanted.destroy(false);
     }

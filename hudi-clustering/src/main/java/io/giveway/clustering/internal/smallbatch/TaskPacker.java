@@ -1,10 +1,12 @@
 package io.giveway.clustering.internal.smallbatch;
 
+import io.giveway.clustering.internal.shim.SmallRdd;
 import io.giveway.clustering.internal.util.Threshold;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -20,6 +22,20 @@ final class TaskPacker {
   /** Whether work on files of that size gains nothing from a job. */
   static boolean suitsDriver(JavaSparkContext spark, long bytes) {
     return spark.isLocal() || !Threshold.TASK_BYTES.isPassedBy(bytes);
+  }
+
+  /** A task for each core, in the order of the items. */
+  static <T> JavaRDD<T> evenly(JavaSparkContext spark, List<T> items) {
+    long tasks = Math.max(1, Math.min(items.size(), spark.defaultParallelism()));
+    return SmallRdd.of(
+        spark,
+        LongStream.range(0, tasks)
+            .mapToObj(
+                task ->
+                    items.subList(
+                        (int) (task * items.size() / tasks),
+                        (int) ((task + 1) * items.size() / tasks)))
+            .toList());
   }
 
   static <T> JavaRDD<T> of(JavaSparkContext spark, List<T> items, ToLongFunction<T> bytes) {
@@ -39,6 +55,6 @@ final class TaskPacker {
       shares.get(least).add(item);
       load[least] += cost.applyAsLong(item);
     }
-    return spark.parallelize(shares, tasks).flatMap(List::iterator);
+    return SmallRdd.of(spark, shares);
   }
 }

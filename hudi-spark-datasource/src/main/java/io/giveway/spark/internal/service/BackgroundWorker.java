@@ -48,7 +48,15 @@ public final class BackgroundWorker {
   }
 
   public void start(Runnable next) {
-    work = thread.submit(next);
+    work =
+        thread.submit(
+            () -> {
+              try {
+                next.run();
+              } catch (Throwable e) { // Nobody may ever ask the future.
+                LOG.error("Work beside the stream has failed", e);
+              }
+            });
   }
 
   /** Waits until the work is done, or until there is no more point. */
@@ -71,7 +79,7 @@ public final class BackgroundWorker {
     } catch (TimeoutException stillAtWork) {
       return false;
     } catch (ExecutionException e) {
-      LOG.error("Work beside the stream has failed", e.getCause());
+      throw new IllegalStateException("A failure beside the stream could not be logged", e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -138,7 +138,7 @@ public final class ClusteringService {
           try {
             table = GuardedTable.find(context, setup);
             table.ifPresentOrElse(round, rounds::backOff);
-          } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+          } catch (Throwable e) { // An Error too, such as for a class that is missing.
             rounds.backOff();
             if (!aborted.getAsBoolean()) {
               counters.add(Counter.PLANS_FAILED);

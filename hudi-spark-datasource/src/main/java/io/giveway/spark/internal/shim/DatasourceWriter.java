@@ -66,16 +66,18 @@ public final class DatasourceWriter {
     HoodieSparkSqlWriter.StreamingWriteParams streaming =
         new HoodieSparkSqlWriter.StreamingWriteParams(empty(), empty(), empty(), empty());
     HoodieWriteConfig config =
-        attempt.interceptConfig(
+        ServerWarning.without(
             () ->
-                HoodieSparkSqlWriter.write(
-                    spark.sqlContext(),
-                    mode,
-                    ScalaCollections.immutable(options),
-                    rows,
-                    scala.Option.apply(streaming),
-                    empty(),
-                    empty()));
+                attempt.interceptConfig(
+                    () ->
+                        HoodieSparkSqlWriter.write(
+                            spark.sqlContext(),
+                            mode,
+                            ScalaCollections.immutable(options),
+                            rows,
+                            scala.Option.apply(streaming),
+                            empty(),
+                            empty())));
     own.forEach(config::setValue);
     Settings withTable = Settings.of(config.getProps()).with(Map.of(SERVER, "true"));
     config.setValue(

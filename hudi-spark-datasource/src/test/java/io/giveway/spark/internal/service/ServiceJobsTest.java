@@ -98,7 +98,8 @@ class ServiceJobsTest extends TableTestBase {
     table
         .with(TestTable.TYPE, MOR)
         .with("hoodie.metadata.enable", "true")
-        .with("hoodie.compact.inline.max.delta.commits", "2")
+        .with("hoodie.compact.inline", "false")
+        .with("hoodie.compact.inline.max.delta.commits", "1")
         .loaded()
         .with(Options.ASYNC.key(), "true")
         .with(Options.ASYNC_COMMITS.key(), "1")

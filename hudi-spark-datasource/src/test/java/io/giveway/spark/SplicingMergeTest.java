@@ -1,4 +1,4 @@
-package io.giveway.splice;
+package io.giveway.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,6 +6,7 @@ import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.clustering.internal.util.Threshold;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.testing.DuckDb;
 import io.giveway.testing.Feed;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -36,6 +37,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -160,6 +162,7 @@ class SplicingMergeTest extends TableTestBase {
   }
 
   @Test
+  @Tag("smoke")
   void leavesAChangedSchemaToHudiAndSaysSo() throws Exception {
     table.with("hoodie.metadata.enable", "true").loaded();
     Feed feed = new Feed(folder, table).add(0, 100);

@@ -1,4 +1,4 @@
-package io.giveway.splice;
+package io.giveway.testing;
 
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Properties;
 
 /** A second implementation of Parquet, which shares no code with Spark's or Giveway's. */
-final class DuckDb {
+public final class DuckDb {
   private DuckDb() {}
 
   /** The rows of a query as text. In it, {@code FILE} stands for the rows of the file. */
-  static List<String> query(Path file, String sql) throws SQLException {
+  public static List<String> query(Path file, String sql) throws SQLException {
     Properties offline = new Properties();
     offline.setProperty("autoinstall_known_extensions", "false");
     offline.setProperty("threads", "1");
@@ -35,7 +35,7 @@ final class DuckDb {
   }
 
   /** Each row in the file's order, as text. */
-  static List<String> rows(Path file, String filter) throws SQLException {
+  public static List<String> rows(Path file, String filter) throws SQLException {
     return query(file, "SELECT t::VARCHAR FROM FILE t WHERE " + filter);
   }
 }

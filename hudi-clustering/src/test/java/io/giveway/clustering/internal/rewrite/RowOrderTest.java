@@ -4,23 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.columns.Column;
 import io.giveway.clustering.internal.columns.ColumnFile;
-import io.giveway.spark.internal.shim.Sessions;
-import io.giveway.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.HoodieStorageUtils;
 import org.apache.hudi.storage.StoragePath;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Compares the order with Spark's, for each type. */
+@Tag("slow")
 class RowOrderTest {
   private static final Map<String, String> COLUMNS =
       Map.of(
@@ -40,7 +41,17 @@ class RowOrderTest {
 
   @Test
   void isSparks(@TempDir Path folder) throws IOException {
-    SparkSession spark = TestSpark.session();
+    try (SparkSession spark =
+        SparkSession.builder()
+            .master("local[1]")
+            .config("spark.driver.host", "127.0.0.1")
+            .config("spark.ui.enabled", "false")
+            .getOrCreate()) {
+      compare(spark, folder);
+    }
+  }
+
+  private static void compare(SparkSession spark, Path folder) throws IOException {
     List<String> fields = new ArrayList<>(List.of("int(id) AS id"));
     COLUMNS.forEach(
         (name, value) ->
@@ -53,7 +64,7 @@ class RowOrderTest {
     String path = rows.inputFiles()[0];
     HoodieStorage storage =
         HoodieStorageUtils.getStorage(
-            path, Sessions.context(spark, path.toString()).getStorageConf());
+            path, HadoopFSUtils.getStorageConf(spark.sparkContext().hadoopConfiguration()));
     try (ColumnFile file =
         new ColumnFile(
             storage,

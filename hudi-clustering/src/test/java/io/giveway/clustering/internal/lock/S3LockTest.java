@@ -29,6 +29,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hudi.client.transaction.lock.StorageBasedLockProvider;
 import org.apache.hudi.client.transaction.lock.models.StorageLockData;
@@ -36,6 +37,7 @@ import org.apache.hudi.client.transaction.lock.models.StorageLockFile;
 import org.apache.hudi.exception.HoodieIOException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +46,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The default lock on a real S3 server. Each {@link S3Lock} stands for a process. */
 @Timeout(value = 2, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class S3LockTest {
   private static final Duration LEASE = Duration.ofSeconds(1);
   private static final Duration LONG = Duration.ofHours(1);
@@ -205,6 +208,7 @@ class S3LockTest {
     Configuration hadoop = TestS3.hadoop();
     hadoop.setBoolean("fs.s3a.impl.disable.cache", true);
     hadoop.set("fs.s3a.secret.key", "expired");
+    hadoop.setInt("fs.s3a.attempts.maximum", 1);
     TableLock early = TableLock.of(table.toString(), hadoop, LEASE);
     assertThatThrownBy(() -> early.tryLock(LEASE)).isInstanceOf(HoodieIOException.class);
 
@@ -215,7 +219,7 @@ class S3LockTest {
       lock.unlock();
       byte[] stored = S3Objects.of(TestS3.fs()).get(file).orElseThrow().content();
       assertThat(Json.parse(stored).path("leaseMs").asLong()).isEqualTo(lease.toMillis());
-      TestS3.fs().close();
+      FileSystem.closeAll();
     }
   }
 

@@ -1,6 +1,5 @@
 package io.giveway.testing;
 
-import io.giveway.spark.internal.shim.S3Uploads;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -72,10 +71,6 @@ public final class TestS3 {
 
   public static String newFolder() throws IOException {
     return fs().getUri() + "/" + UUID.randomUUID();
-  }
-
-  public static Map<String, String> uploads(String folder) throws IOException {
-    return new S3Uploads(fs()).pending(fs().pathToKey(new org.apache.hadoop.fs.Path(folder)));
   }
 
   static void beforeRequest(S3Call call) {

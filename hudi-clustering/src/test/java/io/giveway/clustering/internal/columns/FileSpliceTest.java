@@ -1,14 +1,9 @@
-package io.giveway.splice;
+package io.giveway.clustering.internal.columns;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.columns.ColumnFile;
-import io.giveway.clustering.internal.columns.ColumnFileWriter;
-import io.giveway.clustering.internal.columns.FileLayout;
-import io.giveway.clustering.internal.columns.FileSplice;
-import io.giveway.clustering.internal.columns.RowEdits;
-import io.giveway.clustering.internal.columns.RowShredder;
 import io.giveway.clustering.internal.disk.LocalDisk;
+import io.giveway.testing.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

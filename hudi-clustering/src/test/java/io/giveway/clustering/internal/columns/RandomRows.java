@@ -1,4 +1,4 @@
-package io.giveway.splice;
+package io.giveway.clustering.internal.columns;
 
 import java.nio.ByteBuffer;
 import java.util.HashMap;
