@@ -1,8 +1,8 @@
 package io.giveway.clustering.internal.config;
 
+import io.giveway.clustering.internal.shim.ServerWarning;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
@@ -14,13 +14,10 @@ public final class TimelineServer {
   /** Builds a configuration without Hudi's warning, at each build, that the server is off. */
   public static HoodieWriteConfig quietly(
       Map<String, String> options, Function<Map<String, String>, HoodieWriteConfig> build) {
-    String key = HoodieWriteConfig.EMBEDDED_TIMELINE_SERVER_ENABLE.key();
-    Map<String, String> on = new HashMap<>(options);
-    String wanted = Objects.requireNonNullElse(on.put(key, "true"), "true");
-    on.putIfAbsent(HoodieWriteConfig.MARKERS_TYPE.key(), "DIRECT");
-    HoodieWriteConfig config = build.apply(on);
-    config.setValue(key, wanted);
-    return config;
+    ServerWarning.silence();
+    Map<String, String> all = new HashMap<>(options);
+    all.putIfAbsent(HoodieWriteConfig.MARKERS_TYPE.key(), "DIRECT");
+    return build.apply(all);
   }
 
   /** The same for the options of a configuration that Hudi has built before. */

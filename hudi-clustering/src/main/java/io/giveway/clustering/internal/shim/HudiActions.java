@@ -5,13 +5,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.engine.HoodieLocalEngineContext;
 import org.apache.hudi.common.model.TableServiceType;
+import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieClusteringConfig;
 import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.table.HoodieTable;
 import org.apache.hudi.table.action.cluster.ClusteringPlanActionExecutor;
 import org.apache.hudi.table.action.cluster.strategy.PartitionAwareClusteringPlanStrategy;
+import org.apache.hudi.table.action.compact.ScheduleCompactionActionExecutor;
 import org.apache.hudi.table.marker.MarkerBasedRollbackUtils;
 import org.apache.hudi.table.marker.WriteMarkers;
 
@@ -44,7 +48,46 @@ public final class HudiActions {
     }
   }
 
+  private static final class Compacting<T, I, K, O>
+      extends ScheduleCompactionActionExecutor<T, I, K, O> {
+    Compacting(HoodieEngineContext context, HoodieTable<T, I, K, O> table, String instant) {
+      super(context, table.getConfig(), table, instant, Option.empty(), WriteOperationType.COMPACT);
+    }
+
+    /** As for clustering. */
+    @Override
+    public List<String> getPartitions(Object strategy, TableServiceType type) {
+      List<String> partitions = super.getPartitions(strategy, type);
+      table
+          .getHoodieView()
+          .loadPartitions(
+              config
+                  .getCompactionStrategy()
+                  .filterPartitionPaths(config, new ArrayList<>(partitions))
+                  .getLeft());
+      return partitions;
+    }
+  }
+
   private HudiActions() {}
+
+  /**
+   * Requests a compaction of a merge-on-read table, if one is due. The caller holds the table lock.
+   * With the metadata table, that takes one reading of it and no job.
+   */
+  public static void scheduleCompaction(HoodieTable<?, ?, ?, ?> table) {
+    String instant = table.getMetaClient().createNewInstantTime(false);
+    try {
+      if (table.getMetaClient().getTableConfig().isMetadataTableAvailable()) {
+        HoodieEngineContext local = new HoodieLocalEngineContext(table.getStorageConf());
+        OnDriver.inSequence(new Compacting<>(local, table, instant)::execute);
+      } else {
+        table.scheduleCompaction(table.getContext(), instant, Option.empty());
+      }
+    } finally {
+      table.getViewManager().close();
+    }
+  }
 
   /**
    * What the table's plan strategy would cluster. Writes nothing, and changes the configuration.

@@ -2,10 +2,12 @@ package io.giveway.clustering.internal.smallbatch;
 
 import io.giveway.clustering.internal.shim.OnDriver;
 import io.giveway.clustering.internal.timeline.TimelineStorage;
+import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.clustering.internal.util.Threshold;
 import io.giveway.clustering.internal.warm.MetadataCommit;
 import io.giveway.clustering.internal.warm.MetadataRecords;
 import io.giveway.clustering.internal.warm.WarmListing;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,6 +39,7 @@ import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.exception.HoodieException;
 import org.apache.hudi.metadata.HoodieBackedTableMetadataWriter;
+import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 import org.apache.hudi.metadata.MetadataPartitionType;
 import org.apache.hudi.metadata.MetadataTableFileGroupIndexParser;
 import org.apache.hudi.storage.StorageConfiguration;
@@ -115,7 +118,9 @@ public final class DriverMetadata
     if (!delta.isPossible()) {
       return false;
     }
-    delta.write(new MetadataRecords(table, instant, commit).byIndex());
+    delta.write(
+        new MetadataRecords(table, instant, commit).byIndex(),
+        () -> ProtocolStep.METADATA_WRITTEN.reach(instant));
     return true;
   }
 
@@ -161,7 +166,28 @@ public final class DriverMetadata
 
   @Override
   public void update(HoodieCleanMetadata clean, String instant) {
-    OnDriver.inSequence(() -> super.update(clean, instant));
+    MetadataCommit delta = new MetadataCommit(dataMetaClient, instant);
+    if (!delta.isPossible()) {
+      OnDriver.inSequence(() -> super.update(clean, instant));
+      return;
+    }
+    // Without a write client, whose set-up would be most of the time under the lock.
+    Set<String> present = dataMetaClient.getTableConfig().getMetadataPartitions();
+    Map<String, List<HoodieRecord>> records = new HashMap<>();
+    OnDriver.inSequence(
+        () ->
+            HoodieTableMetadataUtil.convertMetadataToRecords(
+                    engineContext,
+                    clean,
+                    instant,
+                    dataMetaClient,
+                    dataWriteConfig.getMetadataConfig(),
+                    enabledPartitionTypes,
+                    1,
+                    Option.of(dataWriteConfig.getRecordMerger().getRecordType()))
+                .forEach((index, data) -> records.put(index, data.collectAsList())));
+    records.keySet().retainAll(present);
+    delta.write(records, () -> {});
   }
 
   @Override

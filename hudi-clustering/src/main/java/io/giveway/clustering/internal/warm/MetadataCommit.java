@@ -2,7 +2,6 @@ package io.giveway.clustering.internal.warm;
 
 import io.giveway.clustering.internal.shim.HudiLine;
 import io.giveway.clustering.internal.shim.OnDriver;
-import io.giveway.clustering.internal.util.ProtocolStep;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,11 +13,13 @@ import org.apache.hudi.avro.model.HoodieMetadataRecord;
 import org.apache.hudi.common.config.HoodieStorageConfig;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.function.SerializableBiFunction;
+import org.apache.hudi.common.model.DeleteRecord;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieDeltaWriteStat;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieRecordLocation;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.MetadataValues;
 import org.apache.hudi.common.model.WriteOperationType;
@@ -28,6 +29,7 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.HoodieTableVersion;
 import org.apache.hudi.common.table.log.AppendResult;
 import org.apache.hudi.common.table.log.HoodieLogFormat;
+import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
 import org.apache.hudi.common.table.log.block.HoodieHFileDataBlock;
 import org.apache.hudi.common.table.log.block.HoodieLogBlock;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
@@ -36,7 +38,9 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.CommitUtils;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.exception.HoodieMetadataException;
+import org.apache.hudi.metadata.HoodieMetadataPayload;
 import org.apache.hudi.metadata.HoodieTableMetadata;
 import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 import org.apache.hudi.metadata.MetadataPartitionType;
@@ -83,8 +87,8 @@ public final class MetadataCommit {
         && !metadata.getTableConfig().populateMetaFields();
   }
 
-  /** Writes and commits records that add or change entries, by their partition. */
-  public void write(Map<String, List<HoodieRecord>> byIndex) {
+  /** Writes and commits records, by their partition. {@code written} runs between the two. */
+  public void write(Map<String, List<HoodieRecord>> byIndex, Runnable written) {
     List<Map.Entry<HoodieFileGroupId, List<HoodieRecord>>> logs =
         List.copyOf(assign(byIndex).entrySet());
     HoodieActiveTimeline timeline = metadata.getActiveTimeline();
@@ -96,7 +100,7 @@ public final class MetadataCommit {
     List<HoodieWriteStat> stats =
         OnDriver.map(
             logs, log -> append(log.getKey(), HoodieLogFile.LOGFILE_BASE_VERSION, log.getValue()));
-    ProtocolStep.METADATA_WRITTEN.reach(instant);
+    written.run();
     timeline.saveAsComplete(
         false,
         metadata.createNewInstant(HoodieInstant.State.INFLIGHT, action, instant),
@@ -159,24 +163,39 @@ public final class MetadataCommit {
   private HoodieWriteStat append(HoodieFileGroupId group, int version, List<HoodieRecord> records)
       throws IOException, InterruptedException {
     List<HoodieRecord> stored = new ArrayList<>();
+    List<Pair<DeleteRecord, Long>> deleted = new ArrayList<>();
     for (HoodieRecord record : records) {
-      stored.add(record.prependMetaFields(RECORD, STORED, new MetadataValues(), new Properties()));
+      if (((HoodieMetadataPayload) record.getData()).isDeleted()) {
+        deleted.add(
+            Pair.of(DeleteRecord.create(record.getKey()), HoodieRecordLocation.INVALID_POSITION));
+      } else {
+        stored.add(
+            record.prependMetaFields(RECORD, STORED, new MetadataValues(), new Properties()));
+      }
     }
     stored.sort(Comparator.comparing(HoodieRecord::getRecordKey));
     Map<HoodieLogBlock.HeaderMetadataType, String> header = new HashMap<>();
     header.put(HoodieLogBlock.HeaderMetadataType.INSTANT_TIME, instant);
     header.put(HoodieLogBlock.HeaderMetadataType.SCHEMA, STORED_TEXT);
+    List<HoodieLogBlock> blocks = new ArrayList<>();
+    if (!stored.isEmpty()) {
+      blocks.add(
+          new HoodieHFileDataBlock(
+              stored,
+              header,
+              HoodieStorageConfig.HFILE_COMPRESSION_ALGORITHM_NAME.defaultValue(),
+              metadata.getBasePath()));
+    }
+    if (!deleted.isEmpty()) {
+      blocks.add(new HoodieDeleteBlock(deleted, new HashMap<>(header)));
+    }
     AppendResult result;
     try (HoodieLogFormat.Writer writer = HudiLine.logWriter(metadata, group, instant, version)) {
-      result =
-          writer.appendBlock(
-              new HoodieHFileDataBlock(
-                  stored,
-                  header,
-                  HoodieStorageConfig.HFILE_COMPRESSION_ALGORITHM_NAME.defaultValue(),
-                  metadata.getBasePath()));
+      result = writer.appendBlocks(blocks);
     }
-    return statOf(group, result, records.size());
+    HoodieWriteStat stat = statOf(group, result, stored.size());
+    stat.setNumDeletes(deleted.size());
+    return stat;
   }
 
   private HoodieWriteStat statOf(HoodieFileGroupId group, AppendResult result, int records) {

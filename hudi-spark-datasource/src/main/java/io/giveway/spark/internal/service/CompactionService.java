@@ -2,6 +2,7 @@ package io.giveway.spark.internal.service;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.shim.HudiActions;
 import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.shim.Tasks;
 import io.giveway.clustering.internal.smallbatch.ServiceClient;
@@ -13,7 +14,6 @@ import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.CompactionUtils;
-import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
@@ -55,11 +55,14 @@ public final class CompactionService {
       HoodieWriteConfig config = table.config();
       wanted =
           config.getTableType() == HoodieTableType.MERGE_ON_READ
+              && config.areTableServicesEnabled()
               && !config.inlineCompactionEnabled();
       if (wanted) {
-        try (SparkRDDWriteClient<Object> client = new SparkRDDWriteClient<>(context, config)) {
-          client.scheduleCompaction(Option.empty());
-        }
+        table.locked(
+            now -> {
+              HudiActions.scheduleCompaction(table.hudi(now));
+              return true;
+            });
         worker.start(() -> compactPending(table));
       }
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.

@@ -8,6 +8,7 @@ import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TimelineServer;
 import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.clustering.internal.shim.ServerWarning;
 import io.giveway.clustering.internal.write.WriteAttempt;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
@@ -46,6 +47,7 @@ public final class DatasourceWriter {
     options.put(HoodieWriteConfig.MARKERS_TYPE.key(), "DIRECT");
     options.putAll(attempt.options());
     String server = options.put(SERVER, "false");
+    ServerWarning.silence();
     // Hudi refuses an option that differs from the table's, as after an enable beside this writer.
     Map<String, String> own = new HashMap<>();
     new TableProperties(Objects.requireNonNull(options.get("path")), Sessions.hadoop(spark))
@@ -66,18 +68,16 @@ public final class DatasourceWriter {
     HoodieSparkSqlWriter.StreamingWriteParams streaming =
         new HoodieSparkSqlWriter.StreamingWriteParams(empty(), empty(), empty(), empty());
     HoodieWriteConfig config =
-        ServerWarning.without(
+        attempt.interceptConfig(
             () ->
-                attempt.interceptConfig(
-                    () ->
-                        HoodieSparkSqlWriter.write(
-                            spark.sqlContext(),
-                            mode,
-                            ScalaCollections.immutable(options),
-                            rows,
-                            scala.Option.apply(streaming),
-                            empty(),
-                            empty())));
+                HoodieSparkSqlWriter.write(
+                    spark.sqlContext(),
+                    mode,
+                    ScalaCollections.immutable(options),
+                    rows,
+                    scala.Option.apply(streaming),
+                    empty(),
+                    empty()));
     own.forEach(config::setValue);
     Settings withTable = Settings.of(config.getProps()).with(Map.of(SERVER, "true"));
     config.setValue(

@@ -6,6 +6,7 @@ import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.planning.ConflictRisk;
 import io.giveway.clustering.internal.planning.Planner;
+import io.giveway.clustering.internal.shim.HudiActions;
 import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.util.ProtocolStep;
@@ -24,6 +25,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -51,14 +53,22 @@ class ServiceJobsTest extends TableTestBase {
   }
 
   @Test
-  void roundIsPlannedWithoutAJob() throws TimeoutException {
-    table.with("hoodie.metadata.enable", "true").loaded();
+  void roundAndCompactionArePlannedWithoutAJob() throws TimeoutException {
+    table
+        .with(TestTable.TYPE, MOR)
+        .with("hoodie.metadata.enable", "true")
+        .with("hoodie.compact.inline", "false")
+        .with("hoodie.compact.inline.max.delta.commits", "1")
+        .loaded()
+        .upsert(0, 100);
     GuardedTable guarded = table.guarded(Map.of());
     System.setProperty(Threshold.DRIVER_FILES.property(), "1");
     try {
       jobs();
       assertThat(new Planner(guarded).draft(guarded.timeline(), ConflictRisk.NONE)).isPresent();
+      HudiActions.scheduleCompaction(guarded.hudi(guarded.timeline()));
       assertThat(jobs()).isEmpty();
+      assertThat(guarded.timeline().inCompaction()).hasSize(2);
     } finally {
       System.clearProperty(Threshold.DRIVER_FILES.property());
     }
@@ -89,7 +99,23 @@ class ServiceJobsTest extends TableTestBase {
     } finally {
       System.clearProperty(Threshold.DRIVER_FILES.property());
     }
+    List<String> left =
+        table.files().stream()
+            .filter(file -> file.matches("./.*parquet"))
+            .map(file -> file.substring(2))
+            .toList();
     assertThat(table.files()).filteredOn(file -> file.matches("a/.*parquet")).hasSize(1);
+    for (String names :
+        List.of("explode(map_keys(filesystemMetadata))", "ColumnStatsMetadata.fileName")) {
+      assertThat(
+              spark
+                  .sql(
+                      "SELECT * FROM (SELECT %s AS name FROM hudi_metadata('%s')) WHERE name LIKE '%%.parquet'"
+                          .formatted(names, table.path()))
+                  .as(Encoders.STRING())
+                  .collectAsList())
+          .hasSameElementsAs(left);
+    }
     table.assertSound();
   }
 
