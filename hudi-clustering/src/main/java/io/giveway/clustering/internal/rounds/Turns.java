@@ -62,6 +62,9 @@ final class Turns {
   /** A JVM's first splice loads and compiles its code, which no writer should wait for. */
   private static final AtomicBoolean COLD = new AtomicBoolean(true);
 
+  /** A JVM's first turn loads and compiles its code too, and so takes few groups. */
+  private static final AtomicBoolean HAS_HAD_TURN = new AtomicBoolean();
+
   private final GuardedTable table;
   private final HeldGroups held;
   private final HoodieClusteringPlan draft;
@@ -75,7 +78,7 @@ final class Turns {
   private final List<PlanOutcome> outcomes = new ArrayList<>();
 
   /** As the latest turn has shown. */
-  private double bytesPerSecond = 64 << 20;
+  private double bytesPerSecond = HAS_HAD_TURN.get() ? 64 << 20 : 8 << 20;
 
   private long restUntil = GivewayClock.nanos();
   private boolean stuck;
@@ -235,6 +238,7 @@ final class Turns {
     bytesPerSecond =
         Math.max(
             bytesPerSecond / 2, cost(changes.stream().map(GroupChanges::group).toList()) / seconds);
+    HAS_HAD_TURN.set(true);
     LOG.info("A turn of {} groups took {} ms", changes.size(), (long) (seconds * 1000));
     observer.ended(started.stream().findFirst(), outcome);
     return outcome;
