@@ -12,6 +12,11 @@
   <artifactId>hudi-spark-datasource</artifactId>
   <description>The Spark extension: streaming sink, batch writes and SQL</description>
 
+  <properties>
+    <!-- These tests often wait, for a heartbeat or for Hudi's sink to find that there is no table. -->
+    <test.forks>3</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.giveway</groupId>

@@ -60,9 +60,16 @@ public final class TestS3 {
 
   public static Configuration hadoop() {
     Configuration hadoop = new Configuration();
+    useIn(hadoop);
+    return hadoop;
+  }
+
+  /**
+   * With the listeners, since Hadoop shares the first file system of a bucket with all later tests.
+   */
+  public static void useIn(Configuration hadoop) {
     options().forEach(hadoop::set);
     hadoop.set("fs.s3a.s3.client.factory.impl", S3Clients.class.getName());
-    return hadoop;
   }
 
   public static S3AFileSystem fs() throws IOException {

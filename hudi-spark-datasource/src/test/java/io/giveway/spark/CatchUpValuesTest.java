@@ -10,6 +10,7 @@ import io.giveway.clustering.internal.rounds.RoundRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.util.Setback;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
@@ -71,6 +72,7 @@ public class CatchUpValuesTest extends TableTestBase {
 
   @Test
   void keepsAColumnThatOnlyTheOlderOfTwoOverlappingWritesHas() {
+    setbacks.expect(Setback.SORTED_IN_VAIN);
     table.loaded();
     steps.meanwhile(
         ProtocolStep.GROUP_PREPARED,

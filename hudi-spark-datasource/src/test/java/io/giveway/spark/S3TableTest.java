@@ -26,7 +26,7 @@ class S3TableTest extends TableTestBase {
         new TestTable(TestS3.newFolder())
             .with("semantics", "EXACTLY_ONCE")
             .with("hoodie.metadata.enable", "true");
-    TestS3.options().forEach(Sessions.hadoop(spark)::set);
+    TestS3.useIn(Sessions.hadoop(spark));
     table
         .with(Options.ASYNC.key(), "true")
         .with(Options.ASYNC_COMMITS.key(), "1")
@@ -47,7 +47,7 @@ class S3TableTest extends TableTestBase {
 
   @Test
   void writesAndPlansGoOnAfterHadoopsFileSystemWasClosed() throws IOException {
-    TestS3.options().forEach(Sessions.hadoop(spark)::set);
+    TestS3.useIn(Sessions.hadoop(spark));
     table = new TestTable(TestS3.newFolder()).loaded();
 
     FileSystem.closeAll();

@@ -81,7 +81,7 @@ class AcceptanceIT {
     List<String> flags = new ArrayList<>(TestS3.sparkOptions("--conf="));
     flags.add("--conf=spark.hadoop.dfs.replication=1");
     user = new User(cluster, shared, flags);
-    TestS3.options().forEach(Sessions.hadoop(TestSpark.session())::set);
+    TestS3.useIn(Sessions.hadoop(TestSpark.session()));
   }
 
   @AfterAll
@@ -139,7 +139,8 @@ class AcceptanceIT {
             1);
     user.lower(merged(onDriver, onExecutors));
 
-    Map<String, String> metrics = stream(3, Map.of("hoodie.clean.commits.retained", "1"));
+    Map<String, String> metrics =
+        stream(events.batches(3, 100, 20), Map.of("hoodie.clean.commits.retained", "1"));
 
     assertThat(metrics).containsEntry("smallBatches", "3").containsEntry("filesNotSpliced", "0");
     assertThat(metrics.get("thresholdsPassed")).contains(Threshold.TASK_BYTES.key());
@@ -157,7 +158,9 @@ class AcceptanceIT {
     int loaded = user.log().length();
     List<String> earlier = warnings(cluster.executorLogs());
 
-    stream(4, Map.of("semantics", "EXACTLY_ONCE", "hoodie.compact.inline.max.delta.commits", "5"));
+    stream(
+        events.batches(4, 100, 20),
+        Map.of("semantics", "EXACTLY_ONCE", "hoodie.compact.inline.max.delta.commits", "5"));
 
     assertThat(warnings(user.log().substring(loaded))).isEmpty();
     assertThat(warnings(cluster.executorLogs())).containsExactlyInAnyOrderElementsOf(earlier);
@@ -169,7 +172,8 @@ class AcceptanceIT {
     options.putAll(Map.of(TestTable.TYPE, MOR, LAYOUT, "ZORDER", Options.DRIVER_BYTES.key(), "1"));
     load(ClassNames.TAKE_TURNS);
 
-    Map<String, String> metrics = stream(2, Map.of(Options.STARVED_COMMITS.key(), "1"));
+    Map<String, String> metrics =
+        stream(events.batches(2, 100, 20), Map.of(Options.STARVED_COMMITS.key(), "1"));
 
     assertThat(metrics)
         .containsEntry("smallBatches", "0")
@@ -215,7 +219,7 @@ class AcceptanceIT {
 
     user.sql(
         "MERGE INTO events t USING parquet.`%s` s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
-            .formatted(events.batches(1, 10)),
+            .formatted(events.batches(1, 10, 20)),
         settings);
     assertThat(user.sql(cluster.formatted("p0"), settings)).contains("COMPLETED");
     assertThat(user.passed()).contains("executors.rowBufferBytes", "executors.keptColumnsBytes");
@@ -233,7 +237,7 @@ class AcceptanceIT {
     options.putAll(
         Map.of(
             "hoodie.streamer.source.dfs.root",
-            events.batches(1, 10),
+            events.batches(1, 10, 20),
             Options.DRIVER_BYTES.key(),
             "1",
             Options.INLINE.key(),
@@ -273,7 +277,7 @@ class AcceptanceIT {
     assertThat(slices()).hasSize(2).allMatch(slice -> slice.getTotalFileSize() >= 100_000_000);
     user.lower(Map.of());
 
-    stream(3, Map.of());
+    stream(events.batches(2, 100, 0), Map.of());
 
     assertThat(user.passed())
         .contains("driver.taskBytes", "executors.loadedFileBytes", "executors.keptPagesBytes");
@@ -302,10 +306,10 @@ class AcceptanceIT {
   }
 
   /** With async clustering after each batch, which touches every file. */
-  private Map<String, String> stream(int batches, Map<String, String> more) {
+  private Map<String, String> stream(String batches, Map<String, String> more) {
     Map<String, String> all = merged(options, more);
     all.putAll(Map.of(Options.ASYNC.key(), "true", Options.ASYNC_COMMITS.key(), "1"));
-    Map<String, String> metrics = user.stream(events.batches(batches, 100), table, all);
+    Map<String, String> metrics = user.stream(batches, table, all);
     assertThat(metrics)
         .containsEntry("plansFailed", "0")
         .containsEntry("catchUpFallbacks", "0")

@@ -43,17 +43,17 @@ final class Events {
     return save(rows(spark.range(keys - rows, keys, 1, files)), "load" + version);
   }
 
-  /** A folder with a file for each batch. Each updates a share of all keys, and adds a few. */
-  String batches(int count, int updatedOneIn) {
+  /** A folder with a file for each batch. Each updates a share of all keys, and adds that many. */
+  String batches(int count, int updatedOneIn, int added) {
     String name = "batches" + version;
     for (int batch = 0; batch < count; batch++) {
       Dataset<Long> ids =
           spark
-              .range(0, keys + 20, 1, 1)
+              .range(0, keys + added, 1, 1)
               .where(
                   "id >= %d OR pmod(xxhash64(id, %d), %d) = 0"
                       .formatted(keys, version, updatedOneIn));
-      keys += 20;
+      keys += added;
       save(rows(ids), name);
     }
     return folder.resolve(name).toUri().toString();

@@ -134,7 +134,7 @@ class KillIT extends TableTestBase {
 
   /** Each application gets two executors, which write its files. */
   private void useClusterAndS3() throws IOException {
-    TestS3.options().forEach(Sessions.hadoop(spark)::set);
+    TestS3.useIn(Sessions.hadoop(spark));
     table = new TestTable(TestS3.newFolder()).with(Options.LOCK_LEASE.key(), "3000");
     cluster = new Standalone(folder);
     app = Bundle.appJar(folder);

@@ -44,7 +44,7 @@ class StandaloneIT extends TableTestBase {
 
   @BeforeEach
   void start() throws IOException {
-    TestS3.options().forEach(Sessions.hadoop(spark)::set);
+    TestS3.useIn(Sessions.hadoop(spark));
     home = TestS3.newFolder();
     table = new TestTable(home + "/output");
     app = Bundle.appJar(folder);

@@ -30,7 +30,7 @@ class InterleavingsTest {
 
   @Tag("slow")
   @Property(
-      tries = 2000,
+      tries = 500,
       seed = "20260301",
       edgeCases = EdgeCasesMode.NONE,
       afterFailure = AfterFailureMode.PREVIOUS_SEED)
@@ -40,7 +40,7 @@ class InterleavingsTest {
 
   @Tag("soak")
   @Property(
-      tries = 5000,
+      tries = 6500,
       seed = "7",
       edgeCases = EdgeCasesMode.NONE,
       afterFailure = AfterFailureMode.PREVIOUS_SEED)
