@@ -57,6 +57,7 @@ public final class Jvm implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:ReservedCodeCacheSize=300m",
                 "-XX:+UseSerialGC",
+                "-XX:+UnlockDiagnosticVMOptions",
                 "-XX:-BytecodeVerificationRemote", // A fifth of the start. Standalone keeps it.
                 "-XX:-PrintWarnings",
                 "-cp",

@@ -30,9 +30,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * A cluster of two executors, with speculation on for the table. Input, checkpoint and output are
- * on S3, no lock is named, and each application loses an executor to {@code kill -9} in the middle
- * of its writing.
+ * A cluster of two executors, with speculation on where that is allowed. Input, checkpoint and
+ * output are on S3, no lock is named, and each application loses an executor to {@code kill -9} in
+ * the middle of its writing.
  */
 @Tag("soak")
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
@@ -40,7 +40,7 @@ class StandaloneIT extends TableTestBase {
   private Standalone cluster;
   private String home;
   private String app;
-  private boolean speculation = true;
+  private boolean speculation;
 
   @BeforeEach
   void start() throws IOException {
@@ -56,13 +56,19 @@ class StandaloneIT extends TableTestBase {
     cluster.close();
   }
 
+  /** Hudi never lets the metadata table's writer run with speculation, whatever the option says. */
   @ParameterizedTest
-  @CsvSource({"client, " + ClassNames.STRATEGY, "cluster, " + ClassNames.CATCH_UP})
-  void streamAndJob(String mode, String strategy) throws IOException {
+  @CsvSource({
+    "client, true, " + ClassNames.STRATEGY,
+    "cluster, false, " + ClassNames.CATCH_UP,
+    "cluster, true, " + ClassNames.CATCH_UP
+  })
+  void streamAndJob(String mode, boolean speculates, String strategy) throws IOException {
+    speculation = speculates;
     table
         .with(TestTable.SWITCH, strategy)
         .with("hoodie.block.writes.on.speculative.execution", "false")
-        .with("hoodie.metadata.enable", "true")
+        .with("hoodie.metadata.enable", String.valueOf(!speculates))
         .with("hoodie.giveway.driver.max.bytes", "0") // So that executors write.
         .with("hoodie.clustering.plan.strategy.sort.columns", "val")
         .with("semantics", "EXACTLY_ONCE");
@@ -91,7 +97,7 @@ class StandaloneIT extends TableTestBase {
   @ValueSource(strings = {"client", "cluster"})
   void fileSink(String mode) throws IOException {
     table.with("sink", "giveway-files");
-    speculation = false;
+
     stream(mode);
 
     assertThat(spark.read().schema(TestTable.SCHEMA).json(table.path()).collectAsList())
@@ -147,6 +153,8 @@ class StandaloneIT extends TableTestBase {
         .forEach(
             role ->
                 args.add("--conf=spark." + role + ".extraClassPath=" + Bundle.join(Bundle.apps())));
+    // A worker starts a driver without the options that Spark needs on Java 17.
+    args.add("--conf=spark.driver.extraJavaOptions=@" + Jvm.ROOT.resolve("config/jvm.options"));
     args.addAll(application);
     Path stalled = folder.resolve("stalled");
     Files.createFile(folder.resolve("armed"));
