@@ -71,6 +71,7 @@ class StandaloneIT extends TableTestBase {
         .with("hoodie.metadata.enable", String.valueOf(!speculates))
         .with("hoodie.giveway.driver.max.bytes", "0") // So that executors write.
         .with("hoodie.clustering.plan.strategy.sort.columns", "val")
+        .with(Options.MAX_RISK.key(), "100") // The job starts while the files are still hot.
         .with("semantics", "EXACTLY_ONCE");
 
     stream(mode);
@@ -88,8 +89,9 @@ class StandaloneIT extends TableTestBase {
                 "-m",
                 "scheduleAndExecute"));
     table.options().forEach((key, value) -> job.add("--hoodie-conf=" + key + "=" + value));
-    assertThat(run(mode, job)).contains(" committed: ");
-    assertThat(table.fileGroups("a")).isEqualTo(1);
+    String printed = run(mode, job);
+    assertThat(printed).contains(" committed: ");
+    assertThat(table.fileGroups("a")).as(printed).isEqualTo(1);
     table.assertSound();
   }
 
