@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import org.apache.commons.io.IOUtils;
 import org.apache.hudi.common.model.FileSlice;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -86,8 +85,13 @@ class AcceptanceIT {
 
   @AfterAll
   static void stop() throws IOException {
-    Files.writeString(Line.TARGET.resolve("acceptance.log"), user.log() + cluster.executorLogs());
-    IOUtils.closeQuietly(user::close, cluster::close);
+    try (Standalone started = cluster;
+        User running = user) {
+      if (running != null) {
+        Files.writeString(
+            Line.TARGET.resolve("acceptance.log"), running.log() + started.executorLogs());
+      }
+    }
   }
 
   @BeforeEach

@@ -87,6 +87,8 @@ final class Standalone implements AutoCloseable {
   public void close() {
     worker.kill();
     master.kill();
+    // Or else JUnit would warn of each link as it deletes its folder.
+    FileUtils.deleteQuietly(home.resolve("jars").toFile());
   }
 
   private Jvm submit(String jars, List<String> more) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.ClassNames;
+import io.giveway.clustering.internal.config.Options;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Jvm;
