@@ -11,7 +11,6 @@ import io.giveway.clustering.internal.state.ClusteredFiles;
 import io.giveway.clustering.internal.state.PreparedGroup;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Failures;
 import io.giveway.clustering.internal.util.Setback;
 import java.io.IOException;
 import java.util.List;
@@ -124,10 +123,7 @@ public final class GroupSort {
         return group.with(
             state.now, group.sources(), byColumn(files, slices, group.bytes(), outputs));
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-        String why =
-            Failures.find(e, UnsupportedLayoutException.class)
-                .map(UnsupportedLayoutException::reason)
-                .orElse(null);
+        String why = UnsupportedLayoutException.reasonIn(e).orElse(null);
         if (why == null) {
           throw e;
         }

@@ -194,15 +194,14 @@ public final class CatchUpRound {
         if (stopped.getAsBoolean() || Failures.find(e, FileNotFoundException.class).isPresent()) {
           return Optional.empty();
         }
-        Optional<UnsupportedLayoutException> expected =
-            Failures.find(e, UnsupportedLayoutException.class);
+        Optional<String> expected = UnsupportedLayoutException.reasonIn(e);
         if (expected.isEmpty()) { // guard: failed-sort
           PlanOutcome failed = FailedPlans.record(table, List.of(partition), e);
           outcomes.add(failed);
           observer.ended(Optional.empty(), failed);
           return Optional.empty();
         }
-        String why = expected.map(UnsupportedLayoutException::reason).orElse("");
+        String why = expected.orElse("");
         Setback.PLAN_THAT_GIVES_WAY.report(why);
         observer.fellBack();
         observer.note(

@@ -306,8 +306,7 @@ final class Turns {
    */
   private void giveUp(PreparedGroup group, Exception failure) {
     Optional<String> expected =
-        Failures.find(failure, UnsupportedLayoutException.class)
-            .map(UnsupportedLayoutException::reason)
+        UnsupportedLayoutException.reasonIn(failure)
             .or(
                 () ->
                     Failures.find(failure, FileNotFoundException.class)

@@ -143,7 +143,7 @@ public class DriverContext extends HoodieSparkEngineContext {
   }
 
   /** Hudi asks for a task for each item, however small the cluster is. */
-  int tasks(List<?> items, int asked) {
+  private int tasks(List<?> items, int asked) {
     return Math.min(
         asked, Math.max(getJavaSparkContext().defaultParallelism(), items.size() / ITEMS_PER_TASK));
   }

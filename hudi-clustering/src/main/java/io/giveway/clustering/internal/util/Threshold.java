@@ -41,9 +41,6 @@ public enum Threshold {
   /** A sorted file up to this size is sorted again whenever a neighbour is. */
   CHEAP_FILE_BYTES("cheapFileBytes", 8L << 20);
 
-  /** Begins the line that a JVM logs when it first passes a threshold, whose key follows. */
-  public static final String LOGGED = "This process has passed the threshold ";
-
   private static final String PROPERTY = "giveway.threshold.";
 
   private final String key;
@@ -91,7 +88,7 @@ public enum Threshold {
     long limit = limit();
     if (size > limit && passes.getAndIncrement() == 0) {
       LoggerFactory.getLogger(Threshold.class)
-          .info("{}{}: {} is over {}", LOGGED, key, size, limit);
+          .info("This process has passed the threshold {}: {} is over {}", key, size, limit);
     }
     return size > limit;
   }

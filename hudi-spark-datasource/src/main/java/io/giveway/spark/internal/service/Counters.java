@@ -139,8 +139,9 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
     if (!notSplicedBecause.isEmpty()) {
       metrics.put("notSplicedBecause", notSplicedBecause);
     }
-    if (!Threshold.passed().isEmpty()) {
-      metrics.put("thresholdsPassed", Json.format(Threshold.passed()));
+    Map<String, Long> passed = Threshold.passed();
+    if (!passed.isEmpty()) {
+      metrics.put("thresholdsPassed", Json.format(passed));
     }
     if (!layouts.isEmpty()) {
       metrics.put("partitions", Json.format(layouts));

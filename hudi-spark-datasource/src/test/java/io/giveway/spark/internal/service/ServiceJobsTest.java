@@ -62,16 +62,13 @@ class ServiceJobsTest extends TableTestBase {
         .loaded()
         .upsert(0, 100);
     GuardedTable guarded = table.guarded(Map.of());
-    System.setProperty(Threshold.DRIVER_FILES.property(), "1");
-    try {
-      jobs();
-      assertThat(new Planner(guarded).draft(guarded.timeline(), ConflictRisk.NONE)).isPresent();
-      HudiActions.scheduleCompaction(guarded.hudi(guarded.timeline()));
-      assertThat(jobs()).isEmpty();
-      assertThat(guarded.timeline().inCompaction()).hasSize(2);
-    } finally {
-      System.clearProperty(Threshold.DRIVER_FILES.property());
-    }
+    assertNoJobPast(
+        1,
+        () -> {
+          assertThat(new Planner(guarded).draft(guarded.timeline(), ConflictRisk.NONE)).isPresent();
+          HudiActions.scheduleCompaction(guarded.hudi(guarded.timeline()));
+        });
+    assertThat(guarded.timeline().inCompaction()).hasSize(2);
   }
 
   @ParameterizedTest
@@ -88,17 +85,8 @@ class ServiceJobsTest extends TableTestBase {
         Map.of(
             "hoodie.clean.automatic", "true", "hoodie.clean.policy", "KEEP_LATEST_FILE_VERSIONS");
     GuardedTable guarded = table.guarded(cleaning);
-    System.setProperty(Threshold.DRIVER_FILES.property(), "2");
-    try {
-      jobs();
-      new Housekeeping(
-              guarded.context(),
-              TableSetup.ofJob(table.path(), Sessions.hadoop(spark), table.options()))
-          .run(guarded.config());
-      assertThat(jobs()).isEmpty();
-    } finally {
-      System.clearProperty(Threshold.DRIVER_FILES.property());
-    }
+    TableSetup setup = TableSetup.ofJob(table.path(), Sessions.hadoop(spark), table.options());
+    assertNoJobPast(2, () -> new Housekeeping(guarded.context(), setup).run(guarded.config()));
     List<String> left =
         table.files().stream()
             .filter(file -> file.matches("./.*parquet"))
@@ -153,6 +141,18 @@ class ServiceJobsTest extends TableTestBase {
     assertThat(jobs().stream().map(job -> job.getProperty(JobPriority.LAST)))
         .contains(JobPriority.CLUSTERING_POOL, JobPriority.COMPACTION_POOL);
     table.assertSound();
+  }
+
+  /** Runs the work while the driver takes on only that many files at once. */
+  private void assertNoJobPast(int files, Runnable work) throws TimeoutException {
+    System.setProperty(Threshold.DRIVER_FILES.property(), String.valueOf(files));
+    try {
+      jobs();
+      work.run();
+      assertThat(jobs()).isEmpty();
+    } finally {
+      System.clearProperty(Threshold.DRIVER_FILES.property());
+    }
   }
 
   /** Those since the last call. */
