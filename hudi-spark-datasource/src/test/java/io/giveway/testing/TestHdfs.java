@@ -19,6 +19,9 @@ public final class TestHdfs {
     if (cluster == null) {
       File data = Path.of("target", "hdfs-" + UUID.randomUUID()).toAbsolutePath().toFile();
       Configuration conf = new Configuration();
+      // TestSpark takes this file out of the defaults. Without it, the name nodes of all JVMs
+      // would keep their edits in one folder under /tmp.
+      conf.addResource("hdfs-default.xml");
       conf.set("fs.file.impl", LocalFileSystem.class.getName());
       conf.setBoolean("fs.file.impl.disable.cache", true);
       conf.setInt("dfs.heartbeat.interval", 1);
