@@ -75,6 +75,21 @@ class SetbacksTest extends TableTestBase {
   }
 
   @Test
+  void classThatIsMissingDoesNotFailAWriteThatHasCommitted() {
+    setbacks.expect(Setback.FAILED_PLAN);
+    steps.at(
+        ProtocolStep.TURN_TAKEN,
+        unused -> {
+          throw new NoClassDefFoundError("org/example/Missing");
+        });
+
+    table.write(Map.of(Options.INLINE.key(), "true", Options.INLINE_COMMITS.key(), "1"), 0);
+
+    assertThat(alerts()).singleElement().asString().contains("has failed", "Missing");
+    table.assertRows();
+  }
+
+  @Test
   void changesThatCannotBeReadFailOnlyTheirGroup() {
     setbacks.expect(Setback.FAILED_PLAN);
     steps.at(ProtocolStep.GROUP_PREPARED, group -> {});

@@ -48,7 +48,7 @@ public final class RoundRunner {
       table = GuardedTable.open(context, setup);
       new RoundRunner(table, PlanRunner.inWriter(table)::run, () -> false)
           .inline(setup.settings(), CatchUpObserver.inWriter(table));
-    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+    } catch (Throwable e) { // An Error too, such as for a class that is missing.
       if (table == null) {
         LOG.error(
             "The write to {} has committed, but the table cannot be opened for clustering",

@@ -2,6 +2,8 @@ package io.giveway.clustering.internal.planning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.testing.Thresholds;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,11 +17,14 @@ import org.apache.hudi.avro.model.HoodieClusteringGroup;
 import org.apache.hudi.avro.model.HoodieSliceInfo;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What a round takes from a draft, going by the heat of its files. */
 class GroupSelectorTest {
   private static final Duration GAP = Duration.ofSeconds(10);
   private static final long SMALL = 1 << 20;
+
+  @RegisterExtension private final Thresholds thresholds = new Thresholds();
 
   @Test
   void hotFilesAreLeftOutEvenInsideAHotPartition() {
@@ -93,6 +98,18 @@ class GroupSelectorTest {
                 file("c1", 100 * SMALL, 100 * SMALL), file("c2", SMALL, 0), file("c3", SMALL, 0)));
     assertThat(files(select(PlanningBudget.beside(heat(8, "z1")), Set.of(), done, grown, crumbs)))
         .containsExactly("c2 c3", "b1");
+  }
+
+  @Test
+  void smallClusteredFileIsSortedAgainWithItsNeighbours() {
+    GroupSelector.Group group =
+        group(List.of(file("c1", SMALL, SMALL), file("c2", 10, 0), file("c3", 10, 0)));
+    PlanningBudget cold = PlanningBudget.beside(heat(8, "z1"));
+    assertThat(files(select(cold, Set.of(), group))).containsExactly("c1 c2 c3");
+
+    thresholds.lower(Threshold.CHEAP_FILE_BYTES, SMALL - 1);
+
+    assertThat(files(select(cold, Set.of(), group))).containsExactly("c2 c3");
   }
 
   private static PlanningBudget outlook(Duration gap, Duration turn) {
