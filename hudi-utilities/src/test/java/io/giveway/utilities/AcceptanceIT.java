@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -166,6 +167,9 @@ class AcceptanceIT {
         events.batches(4, 100, 20),
         Map.of("semantics", "EXACTLY_ONCE", "hoodie.compact.inline.max.delta.commits", "5"));
 
+    assertThat(guarded().timeline().completed())
+        .as("a compaction")
+        .anyMatch(instant -> instant.getAction().equals(HoodieTimeline.COMMIT_ACTION));
     assertThat(warnings(user.log().substring(loaded))).isEmpty();
     assertThat(warnings(cluster.executorLogs())).containsExactlyInAnyOrderElementsOf(earlier);
     assertClustered();
@@ -342,6 +346,8 @@ class AcceptanceIT {
         .noneMatch(end -> end.kind() == PlanOutcome.Kind.FAILED);
     assertThat(warnings(user.log().substring(logged)))
         .noneMatch(line -> line.contains(" io.giveway."));
+    assertThat(warnings(cluster.executorLogs()))
+        .noneMatch(line -> line.contains(".ClusteringUtils: "));
   }
 
   private Collection<FileSlice> slices() {

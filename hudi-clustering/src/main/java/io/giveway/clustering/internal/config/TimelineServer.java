@@ -1,6 +1,6 @@
 package io.giveway.clustering.internal.config;
 
-import io.giveway.clustering.internal.shim.ServerWarning;
+import io.giveway.clustering.internal.shim.ExpectedWarnings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -14,7 +14,7 @@ public final class TimelineServer {
   /** Builds a configuration without Hudi's warning, at each build, that the server is off. */
   public static HoodieWriteConfig quietly(
       Map<String, String> options, Function<Map<String, String>, HoodieWriteConfig> build) {
-    ServerWarning.silence();
+    ExpectedWarnings.silence();
     Map<String, String> all = new HashMap<>(options);
     all.putIfAbsent(HoodieWriteConfig.MARKERS_TYPE.key(), "DIRECT");
     return build.apply(all);

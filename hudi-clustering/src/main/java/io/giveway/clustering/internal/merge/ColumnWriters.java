@@ -4,6 +4,7 @@ import io.giveway.clustering.internal.columns.RowShredder;
 import io.giveway.clustering.internal.columns.UnsupportedLayoutException;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.disk.InlineFiles;
+import io.giveway.clustering.internal.shim.ExpectedWarnings;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -38,6 +39,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives Hudi's handles a {@link BaseFileWriter} in place of Parquet's writer. */
 public final class ColumnWriters extends HoodieSparkIOFactory {
+  static {
+    // An executor loads this class for its first file, whichever way a batch is written.
+    ExpectedWarnings.silence();
+  }
+
   /** Hudi calls it by reflection. */
   public ColumnWriters(HoodieStorage storage) {
     super(InlineFiles.closing(storage));

@@ -34,7 +34,11 @@ public final class CleanerHeartbeats extends HoodieHeartbeatClient {
 
   @Override
   public boolean isHeartbeatExpired(String instant) throws IOException {
-    boolean expired = super.isHeartbeatExpired(instant);
+    // Hudi would warn of an instant that has no heartbeat, as each compaction has before it starts.
+    boolean expired =
+        !HoodieHeartbeatClient.heartbeatExists(
+                table.storage(), table.config().getBasePath(), instant)
+            || super.isHeartbeatExpired(instant);
     // Only for writes: Hudi already holds the lock when it asks about a rollback or a compaction.
     if (expired && isPendingWrite(instant)) { // guard: cleaner-waits
       return table.locked(now -> !now.isCompleted(instant));

@@ -91,7 +91,7 @@ public final class CompactionService {
           compact(client, pending, followed);
         }
       }
-    } catch (Exception e) {
+    } catch (Throwable e) { // An Error too, such as for a class that is missing.
       failed(e);
     }
   }
@@ -107,7 +107,7 @@ public final class CompactionService {
     }
   }
 
-  private void failed(Exception e) {
+  private void failed(Throwable e) {
     if (!aborted.getAsBoolean()) {
       counters.add(Counters.Counter.COMPACTIONS_FAILED);
       LOG.warn("Compaction of {} failed, and is tried again after the next batch", setup.path(), e);

@@ -7,8 +7,8 @@ import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TimelineServer;
+import io.giveway.clustering.internal.shim.ExpectedWarnings;
 import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.shim.ServerWarning;
 import io.giveway.clustering.internal.write.WriteAttempt;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
@@ -47,7 +47,7 @@ public final class DatasourceWriter {
     options.put(HoodieWriteConfig.MARKERS_TYPE.key(), "DIRECT");
     options.putAll(attempt.options());
     String server = options.put(SERVER, "false");
-    ServerWarning.silence();
+    ExpectedWarnings.silence();
     // Hudi refuses an option that differs from the table's, as after an enable beside this writer.
     Map<String, String> own = new HashMap<>();
     new TableProperties(Objects.requireNonNull(options.get("path")), Sessions.hadoop(spark))

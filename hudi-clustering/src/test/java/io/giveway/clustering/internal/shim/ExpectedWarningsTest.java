@@ -1,0 +1,67 @@
+package io.giveway.clustering.internal.shim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.giveway.clustering.SparkTakeTurnsStrategy;
+import java.io.StringWriter;
+import java.util.function.Consumer;
+import org.apache.hudi.client.clustering.update.strategy.SparkAllowUpdateStrategy;
+import org.apache.hudi.common.util.ClusteringUtils;
+import org.apache.hudi.table.action.commit.BaseSparkCommitActionExecutor;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import org.apache.logging.log4j.core.Appender;
+import org.apache.logging.log4j.core.LoggerContext;
+import org.apache.logging.log4j.core.appender.WriterAppender;
+import org.apache.logging.log4j.core.config.LoggerConfig;
+import org.junit.jupiter.api.Test;
+
+/** The filter lets all but the expected warnings through. AcceptanceIT has Hudi's own wording. */
+class ExpectedWarningsTest {
+  @Test
+  void constructorIsExpectedOnlyOfGivewaysStrategies() {
+    String text = "Clustering update strategy {} is missing the 4-arg constructor";
+
+    assertThat(
+            logged(
+                BaseSparkCommitActionExecutor.class,
+                log -> {
+                  log.warn(text, SparkTakeTurnsStrategy.class.getName());
+                  log.warn(text, SparkAllowUpdateStrategy.class.getName());
+                }))
+        .hasLineCount(1)
+        .contains("SparkAllowUpdateStrategy");
+  }
+
+  @Test
+  void otherWarningsOfTheSameClassStay() {
+    assertThat(
+            logged(
+                ClusteringUtils.class,
+                log -> {
+                  log.warn("Error reading a plan due to it no longer being in the timeline.");
+                  log.warn("No content found in requested file");
+                }))
+        .isEqualToIgnoringNewLines("No content found in requested file");
+  }
+
+  private static String logged(Class<?> source, Consumer<Logger> warn) {
+    LoggerContext logging = (LoggerContext) LogManager.getContext(false);
+    StringWriter out = new StringWriter();
+    Appender appender = WriterAppender.newBuilder().setName("out").setTarget(out).build();
+    appender.start();
+    LoggerConfig own = new LoggerConfig(source.getName(), Level.WARN, false);
+    own.addAppender(appender, null, null);
+    logging.getConfiguration().addLogger(source.getName(), own);
+    logging.updateLoggers();
+    try {
+      ExpectedWarnings.silence();
+      warn.accept(logging.getLogger(source.getName()));
+      return out.toString();
+    } finally {
+      logging.getConfiguration().removeLogger(source.getName());
+      logging.updateLoggers();
+    }
+  }
+}
