@@ -6,8 +6,10 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /** The real local disk, with a listener that can watch or fail each operation. */
@@ -17,6 +19,9 @@ public final class TestDisk extends LocalFileSystem {
     Listener NONE = (operation, path) -> {};
 
     void before(String operation, String path) throws IOException;
+
+    /** Called before a recursive listing reads each of its folders. */
+    default void beforeWalking(String folder) throws IOException {}
   }
 
   /** Without the processes that Hadoop starts for permissions when it lacks its native library. */
@@ -88,6 +93,12 @@ public final class TestDisk extends LocalFileSystem {
   public FileStatus[] listStatus(Path path) throws IOException {
     listener.before("list", path.toString());
     return super.listStatus(path);
+  }
+
+  @Override
+  public RemoteIterator<LocatedFileStatus> listLocatedStatus(Path path) throws IOException {
+    listener.beforeWalking(path.toString());
+    return super.listLocatedStatus(path);
   }
 
   @Override

@@ -7,7 +7,9 @@ import static org.awaitility.Awaitility.await;
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.protocol.Rollbacks;
+import io.giveway.clustering.internal.smallbatch.ServiceClient;
 import io.giveway.clustering.internal.state.PlanOwners;
+import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
@@ -94,14 +96,25 @@ class HeartbeatTest extends TableTestBase {
 
   @Test
   void cleanerSparesAWriteWhoseHeartbeatRunsOutAsItCommits() {
-    table.with("hoodie.clean.automatic", "false");
-    try (SparkRDDWriteClient<Object> client =
+    assertSparesACommittingWrite(
         new TestTable(table.path())
             .with("hoodie.client.init.callback.classes", ClassNames.CALLBACK)
             .with("hoodie.write.concurrency.mode", "OPTIMISTIC_CONCURRENCY_CONTROL")
             .with("hoodie.clean.failed.writes.policy", "LAZY")
             .with(Options.LOCK.key(), ClassNames.LOCK)
-            .stockClient()) {
+            .stockClient());
+  }
+
+  @Test
+  void cleanerOfTheClusteringJobSparesSuchAWriteToo() {
+    GuardedTable guarded = table.guarded();
+
+    assertSparesACommittingWrite(new ServiceClient(guarded.context(), guarded.config()));
+  }
+
+  private void assertSparesACommittingWrite(SparkRDDWriteClient<Object> client) {
+    table.with("hoodie.clean.automatic", "false");
+    try (client) {
       CompletableFuture<Boolean> cleaned = new CompletableFuture<>();
       Thread cleaner =
           new Thread(() -> cleaned.completeAsync(() -> client.clean() == null, Runnable::run));

@@ -15,6 +15,8 @@ import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
+import io.giveway.testing.TestDisk;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +24,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.FileUtils;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -81,6 +85,59 @@ class ReaperTest extends TableTestBase {
 
     table.assertSound();
     assertGaveWay(table.run(plan), write);
+  }
+
+  @Test
+  void filesOfAZombieAreFoundAgainIfItsMarkersCannotBeListed() throws IOException {
+    String plan = removedPlan();
+    String file = "a/late_1-0-1_" + plan + ".parquet";
+    FileUtils.touch(new File(table.path(), file));
+    FileUtils.touch(
+        new File(table.path(), ".hoodie/.temp/" + plan + "/" + file + ".marker.CREATE"));
+    Reaper reaper = new Reaper(table.guarded());
+    TestDisk.listen(
+        new TestDisk.Listener() {
+          @Override
+          public void before(String operation, String path) {}
+
+          @Override
+          public void beforeWalking(String folder) throws IOException {
+            TestDisk.listen(NONE);
+            throw new IOException("injected: cannot list " + folder);
+          }
+        });
+
+    assertThatThrownBy(reaper::reap).hasStackTraceContaining("injected");
+    reaper.reap();
+
+    assertThat(new File(table.path(), file)).doesNotExist();
+    table.assertSound();
+  }
+
+  /** Some S3 servers list an empty folder for a while after it was deleted. */
+  @Test
+  void markerFolderThatIsStillListedIsTriedOnlyOnce() throws IOException {
+    File folder = new File(table.path(), ".hoodie/.temp/" + removedPlan());
+    AtomicInteger deletions = new AtomicInteger();
+    TestDisk.listen(
+        (operation, path) -> {
+          if (operation.equals("list") && path.endsWith(folder.getParent())) {
+            FileUtils.forceMkdir(folder);
+          } else if (operation.equals("delete") && path.endsWith(folder.getPath())) {
+            deletions.incrementAndGet();
+          }
+        });
+
+    new Reaper(table.guarded()).reap();
+
+    assertThat(deletions).hasValue(1);
+  }
+
+  private String removedPlan() {
+    String plan = table.loaded().schedule("a");
+    steps.meanwhile(ProtocolStep.PLAN_REWRITTEN, () -> table.upsert(0));
+    assertKind(table.run(plan), PlanOutcome.Kind.GAVE_WAY);
+    return plan;
   }
 
   @Test

@@ -24,6 +24,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hudi.client.SparkRDDWriteClient;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.config.HoodieWriteConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -148,6 +151,20 @@ class ArchitectureTest {
         .haveSimpleName("SerializationUtils")
         .orShould()
         .callConstructor(ObjectInputStream.class, InputStream.class)
+        .check(SOURCE);
+  }
+
+  /** The configuration of a table service has no hook that would guard a plain client's cleaner. */
+  @Test
+  void noPlainWriteClientIsBuilt() {
+    noClasses()
+        .that()
+        .areNotAssignableTo(SparkRDDWriteClient.class)
+        .and()
+        .resideOutsideOfPackage("io.giveway.bench..")
+        .should()
+        .callConstructor(
+            SparkRDDWriteClient.class, HoodieEngineContext.class, HoodieWriteConfig.class)
         .check(SOURCE);
   }
 

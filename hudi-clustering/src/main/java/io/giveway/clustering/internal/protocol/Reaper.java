@@ -7,8 +7,10 @@ import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.timeline.Plan;
 import io.giveway.clustering.internal.timeline.Timeline;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.slf4j.Logger;
@@ -36,16 +38,17 @@ public final class Reaper {
 
   /** Whether there is anything to remove. Any configuration of the table will do for this. */
   public boolean hasWork(Timeline now) {
-    return nextChore(now).isPresent();
+    return nextChore(now, new HashSet<>()).isPresent();
   }
 
   /** Looks without the lock, which is all that most calls do, and again under it before it acts. */
   public void reap() {
-    for (int i = 0; i < MAX_CHORES && nextChore(table.timeline()).isPresent(); i++) {
+    Set<String> swept = new HashSet<>();
+    for (int i = 0; i < MAX_CHORES && nextChore(table.timeline(), swept).isPresent(); i++) {
       boolean done =
           table.locked(
               now -> {
-                Optional<Runnable> chore = nextChore(now);
+                Optional<Runnable> chore = nextChore(now, swept);
                 chore.ifPresent(Runnable::run);
                 return chore.isEmpty();
               });
@@ -55,7 +58,11 @@ public final class Reaper {
     }
   }
 
-  private Optional<Runnable> nextChore(Timeline now) {
+  /**
+   * @param swept the zombies that need no second look. Some S3 servers go on listing a deleted
+   *     folder for a while.
+   */
+  private Optional<Runnable> nextChore(Timeline now, Set<String> swept) {
     for (Plan plan : now.plans()) {
       Optional<PlanOutcome> end = verdict(now, plan);
       if (end.isPresent()) {
@@ -74,9 +81,14 @@ public final class Reaper {
         return Optional.of(() -> rollbacks.removeWrite(now, time));
       }
     }
-    Optional<String> zombie = rollbacks.findZombie(now);
+    Optional<String> zombie =
+        rollbacks.zombies(now).filter(time -> !swept.contains(time)).findFirst();
     if (zombie.isPresent()) {
-      return Optional.of(() -> rollbacks.removeZombie(now, zombie.get()));
+      return Optional.of(
+          () -> {
+            rollbacks.removeZombie(now, zombie.get());
+            swept.add(zombie.get());
+          });
     }
     Optional<HoodieInstant> stranded = StrandedInstants.find(now);
     if (stranded.isPresent()) { // guard: stranded-instant

@@ -12,6 +12,7 @@ import io.giveway.clustering.internal.util.ProtocolStep;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
@@ -95,11 +96,11 @@ public final class Rollbacks {
   }
 
   /**
-   * A write or plan that was rolled back for good, and has Hudi's write markers again: a process
-   * that was taken for dead wrote on.
+   * The writes and plans that were rolled back for good, and have Hudi's write markers again: a
+   * process that was taken for dead wrote on.
    */
-  public Optional<String> findZombie(Timeline now) {
-    return writeMarkers().names().stream().filter(time -> isRolledBack(now, time)).findFirst();
+  public Stream<String> zombies(Timeline now) {
+    return writeMarkers().names().stream().filter(time -> isRolledBack(now, time));
   }
 
   private static boolean isRolledBack(Timeline now, String time) {

@@ -7,6 +7,7 @@ import java.util.WeakHashMap;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hudi.common.util.ClusteringUtils;
+import org.apache.hudi.config.HoodiePayloadConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.table.action.commit.BaseSparkCommitActionExecutor;
 import org.apache.logging.log4j.LogManager;
@@ -25,6 +26,10 @@ public final class ExpectedWarnings extends AbstractFilter {
           new Warning(
               HoodieWriteConfig.class,
               text -> text.startsWith("Embedded timeline server is disabled")),
+          // The same, for a table without an ordering field.
+          new Warning(
+              HoodiePayloadConfig.class,
+              text -> text.startsWith("'hoodie.payload.ordering.field' wasn't set")),
           // A plan has given way during a write. Each task would say so, with a stack trace.
           new Warning(
               ClusteringUtils.class, text -> text.contains("no longer being in the timeline")),

@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.shim;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,9 +10,13 @@ import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
 import org.apache.hudi.common.model.TableServiceType;
 import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.util.MarkerUtils;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieClusteringConfig;
 import org.apache.hudi.exception.HoodieIOException;
+import org.apache.hudi.storage.HoodieStorage;
+import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.table.HoodieTable;
 import org.apache.hudi.table.action.cluster.ClusteringPlanActionExecutor;
 import org.apache.hudi.table.action.cluster.strategy.PartitionAwareClusteringPlanStrategy;
@@ -102,13 +107,33 @@ public final class HudiActions {
 
   /** The files that Hudi's write markers of an instant name, relative to the table. */
   public static List<String> markedFiles(HoodieTable<?, ?, ?, ?> table, String instant) {
+    HoodieStorage storage = table.getStorage();
+    StoragePath folder = new StoragePath(table.getMetaClient().getMarkerFolderPath(instant));
     try {
-      return MarkerBasedRollbackUtils.getAllMarkerPaths(table, table.getContext(), instant, 1)
-          .stream()
-          .map(WriteMarkers::stripMarkerSuffix)
-          .toList();
+      // Hudi's own listing takes an error of the store to mean that there are no direct markers.
+      List<String> markers =
+          MarkerUtils.doesMarkerTypeFileExist(storage, folder)
+              ? MarkerBasedRollbackUtils.getAllMarkerPaths(table, table.getContext(), instant, 1)
+              : directMarkers(storage, folder);
+      return markers.stream().map(WriteMarkers::stripMarkerSuffix).toList();
     } catch (IOException e) {
       throw new HoodieIOException("Cannot list the write markers of " + instant, e);
+    }
+  }
+
+  private static List<String> directMarkers(HoodieStorage storage, StoragePath folder)
+      throws IOException {
+    try {
+      return storage.listFiles(folder).stream()
+          .map(file -> file.getPath().toUri().getPath())
+          .filter(path -> path.contains(HoodieTableMetaClient.MARKER_EXTN))
+          .map(path -> MarkerUtils.stripMarkerFolderPrefix(path, folder.toUri().getPath()))
+          .toList();
+    } catch (FileNotFoundException e) {
+      if (storage.exists(folder)) {
+        throw e;
+      }
+      return List.of();
     }
   }
 }

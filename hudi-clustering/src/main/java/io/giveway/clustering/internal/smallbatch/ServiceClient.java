@@ -1,11 +1,15 @@
 package io.giveway.clustering.internal.smallbatch;
 
+import io.giveway.clustering.internal.protocol.CleanerHeartbeats;
 import io.giveway.clustering.internal.shim.UrgentTransactions;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.config.HoodieWriteConfig;
 
-/** Hudi's write client, for a table service whose jobs come last unless it has the table lock. */
+/**
+ * Hudi's write client for a table service. Its jobs come last unless it has the table lock, and its
+ * cleaner spares a write that is committing.
+ */
 @SuppressWarnings("unchecked") // Inherited from Hudi's raw createTable.
 public final class ServiceClient extends SparkRDDWriteClient<Object> {
   private static final long serialVersionUID = 1L;
@@ -14,5 +18,6 @@ public final class ServiceClient extends SparkRDDWriteClient<Object> {
     super(context, config);
     UrgentTransactions.attach(this);
     UrgentTransactions.attach(tableServiceClient);
+    CleanerHeartbeats.attach(tableServiceClient);
   }
 }

@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.smallbatch;
 
+import io.giveway.clustering.internal.protocol.CleanerHeartbeats;
 import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.shim.UrgentTransactions;
 import java.util.function.Supplier;
@@ -31,6 +32,7 @@ final class TableServices extends SparkRDDTableServiceClient<Object> {
       Option<EmbeddedTimelineService> server) {
     super(context, config, server);
     UrgentTransactions.attach(this);
+    CleanerHeartbeats.attach(this);
   }
 
   HoodieCleanMetadata asCleaner(Supplier<HoodieCleanMetadata> clean) {

@@ -54,7 +54,10 @@ final class Alerts {
       }
     }
     failure.ifPresent(
-        end -> alerts.add("plan %s has failed: %s".formatted(end.plan(), end.detail())));
+        end ->
+            alerts.add(
+                "plan %s has failed, and no later plan has clustered its partition yet: %s"
+                    .formatted(end.plan(), end.detail())));
     if (!status.starved().isEmpty()) {
       alerts.add(
           "files are starved, such as those of partition '%s'"

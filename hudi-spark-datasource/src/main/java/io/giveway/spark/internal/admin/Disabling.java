@@ -5,6 +5,7 @@ import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.rounds.PlanRunner;
+import io.giveway.clustering.internal.smallbatch.ServiceClient;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.PreparedGroups;
 import io.giveway.clustering.internal.state.Turn;
@@ -80,8 +81,7 @@ public final class Disabling {
         GuardedTable.open(
             spark, setup.with(Map.of(HoodieMetadataConfig.COMPACT_NUM_DELTA_COMMITS.key(), "1")));
     // Hudi runs what is due in the metadata table whenever it prepares a table for a write.
-    try (SparkRDDWriteClient<?> client =
-        new SparkRDDWriteClient<>(table.context(), table.config())) {
+    try (SparkRDDWriteClient<?> client = new ServiceClient(table.context(), table.config())) {
       client.initTable(WriteOperationType.UNKNOWN, Option.empty());
     }
   }

@@ -2,6 +2,7 @@ package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.rounds.RoundRunner;
+import io.giveway.clustering.internal.shim.ExpectedWarnings;
 import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.clustering.internal.shim.SparkLine;
 import io.giveway.clustering.internal.write.GuardedWrite;
@@ -71,6 +72,7 @@ public final class BatchWrite implements CreatableRelationProvider {
           .warn(
               "The options of partition commit have no effect on a batch write, also not inside foreachBatch. Use writeStream.format(\"hudi\").");
     }
+    ExpectedWarnings.silence();
     HoodieEngineContext context = Sessions.context(spark, setup.path());
     if (isUpsert(mode) && SchemaWidening.needsOwnCommit(spark, setup, rows.schema())) {
       Dataset<Row> none = spark.createDataFrame(List.<Row>of(), rows.schema());

@@ -8,6 +8,7 @@ import io.giveway.clustering.internal.rounds.CatchUpObserver;
 import io.giveway.clustering.internal.rounds.CatchUpRound;
 import io.giveway.clustering.internal.rounds.PlanRunner;
 import io.giveway.clustering.internal.rounds.RoundRunner;
+import io.giveway.clustering.internal.smallbatch.ServiceClient;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.PlanOutcome.Kind;
 import io.giveway.clustering.internal.table.GuardedTable;
@@ -93,8 +94,7 @@ final class ClusterJob {
   }
 
   void clean() {
-    try (SparkRDDWriteClient<Object> client =
-        new SparkRDDWriteClient<>(table.context(), table.config())) {
+    try (SparkRDDWriteClient<Object> client = new ServiceClient(table.context(), table.config())) {
       client.clean();
     }
   }

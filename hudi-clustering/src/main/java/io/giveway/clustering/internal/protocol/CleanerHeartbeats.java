@@ -1,4 +1,4 @@
-package io.giveway.clustering.internal.write;
+package io.giveway.clustering.internal.protocol;
 
 import io.giveway.clustering.internal.shim.ClientFields;
 import io.giveway.clustering.internal.table.GuardedTable;
