@@ -42,11 +42,14 @@
     <protobuf.version>3.25.8</protobuf.version>
     <debezium.version>3.1.3.Final</debezium.version>
     <!-- Test JVMs are short-lived: the first compiler tier and a serial collector suit two cores. -->
-    <test.jvm>@${root}/config/jvm.options -Xms1500m -Xmn800m -Xmx3g -XX:MetaspaceSize=500m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC ${test.pool}</test.jvm>
+    <test.jvm>@${root}/config/jvm.options -Xms1500m -Xmn800m -Xmx3g -XX:MetaspaceSize=500m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC ${test.speed} ${test.pool}</test.jvm>
+    <!-- Huge pages, which only Linux knows, are faster in a virtual machine. The acceptance suite's cluster still verifies bytecode. -->
+    <test.speed>-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-PrintWarnings</test.speed>
     <!-- A Spark session on tiny tables keeps about one core busy. -->
     <test.forks>2</test.forks>
     <!-- Tests hold threads inside Hudi's parallel streams, and two cores give those a single worker. -->
     <test.pool>-Djava.util.concurrent.ForkJoinPool.common.parallelism=8</test.pool>
+    <test.order>alphabetical</test.order>
     <test.seconds>1500</test.seconds>
     <!-- The phase test runs the quick tests, and integration-test all others. See docs/testing.md. -->
     <test.quick>!slow | smoke</test.quick>
@@ -248,7 +251,7 @@
           <configuration>
             <argLine>${test.jvm}</argLine>
             <forkCount>${test.forks}</forkCount>
-            <runOrder>alphabetical</runOrder>
+            <runOrder>${test.order}</runOrder>
             <excludedGroups>${test.excluded}</excludedGroups>
             <forkedProcessTimeoutInSeconds>${test.seconds}</forkedProcessTimeoutInSeconds>
             <environmentVariables>

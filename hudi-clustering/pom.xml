@@ -14,7 +14,9 @@
 
   <properties>
     <!-- The interleavings run long enough to gain from the optimizing compiler. -->
-    <test.jvm>@${root}/config/jvm.options -Xmx2g -XX:+UseSerialGC ${test.pool}</test.jvm>
+    <test.jvm>@${root}/config/jvm.options -Xmx2g -XX:+UseSerialGC ${test.speed} ${test.pool}</test.jvm>
+    <!-- They start first, so that the other tests run beside them. -->
+    <test.order>reversealphabetical</test.order>
   </properties>
 
   <dependencies>

@@ -24,7 +24,8 @@ import org.apache.commons.io.function.Uncheck;
 final class Standalone implements AutoCloseable {
   /** These JVMs are short-lived, and share two cores. */
   private static final String JVM =
-      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=300m -XX:+UseSerialGC -XX:MetaspaceSize=300m";
+      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=300m -XX:+UseSerialGC -XX:MetaspaceSize=300m"
+          + " -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages";
 
   private static final String LOGGING =
       """
