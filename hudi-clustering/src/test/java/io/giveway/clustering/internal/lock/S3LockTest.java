@@ -78,9 +78,11 @@ class S3LockTest {
                 Uncheck.run(
                     () -> {
                       S3Lock lock = lock(LONG);
+                      S3Lock rival = lock(LONG); // The other threads meet a hold only by chance.
                       for (int holds = 0; holds < 10; ) {
                         if (lock.tryAcquire()) {
                           holders.incrementAndGet();
+                          assertThat(rival.tryAcquire()).isFalse();
                           assertThat(lock.isHeld()).isTrue();
                           seen.add(holders.getAndDecrement());
                           lock.release();
