@@ -4,9 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.internal.planning.Planner;
+import io.giveway.clustering.internal.rewrite.Rewrite;
+import io.giveway.clustering.internal.rewrite.SparkRewrite;
+import io.giveway.clustering.internal.rounds.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.timeline.Plan;
 import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
 import java.io.IOException;
@@ -14,6 +20,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -72,6 +80,28 @@ class RetentionTest extends TableTestBase {
 
     assertThat(guarded.timeline().find(first)).isEmpty();
     table.assertRows();
+  }
+
+  @Test
+  void planThatThrowsAfterItsCommitIsKeptThoughItIsArchivedByThen() {
+    String plan = archiveEarly().loaded().schedule("a");
+    GuardedTable guarded = table.guarded();
+    steps.at(ProtocolStep.PLAN_COMMITTED, Steps.FAIL);
+    Function<Plan, Rewrite> slowToStop =
+        claimed ->
+            new SparkRewrite(guarded, claimed) {
+              @Override
+              public boolean stop() {
+                IntStream.range(0, 4).forEach(write -> table.upsert(100));
+                return super.stop();
+              }
+            };
+
+    PlanOutcome outcome = PlanRunner.inWriter(guarded, slowToStop).run(plan);
+
+    assertThat(guarded.timeline().find(plan)).isEmpty();
+    table.assertSound();
+    assertKind(outcome, PlanOutcome.Kind.COMMITTED);
   }
 
   @Test

@@ -132,6 +132,34 @@ class StockClusteringTest extends TableTestBase {
   }
 
   @Test
+  void writeRunsAgainIfAStockJobCommitsJustBeforeItIsStopped() {
+    String plan = table.loaded().schedule("a");
+    CompletableFuture<Void> rewriting = new CompletableFuture<>();
+    CompletableFuture<Void> goOn = new CompletableFuture<>();
+    CompletableFuture<Void> ended = new CompletableFuture<>();
+    TestDisk.listen(
+        (operation, path) -> {
+          if (operation.equals("create") && path.contains(plan + ".parquet.marker")) {
+            rewriting.complete(null);
+            Steps.result(goOn);
+          } else if (operation.equals("create") && path.contains("/.giveway/history/")) {
+            // The write has found the plan pending, and begins to remove it.
+            goOn.complete(null);
+            Steps.result(ended);
+          }
+        });
+    CompletableFuture<?> job = Steps.background(() -> runStock(plan));
+    job.whenComplete((value, failure) -> ended.complete(null));
+    Steps.result(rewriting);
+
+    table.upsert(0);
+
+    Steps.result(job);
+    table.assertSound();
+    assertThat(table.fileGroups("a")).isEqualTo(1);
+  }
+
+  @Test
   void writeCommitsThoughItsPlanCannotBeWithdrawn() {
     String plan = table.loaded().schedule("a");
     var failuresLeft = TestDisk.fail("rename", ".*/withdrawn/.*", 1);
