@@ -35,12 +35,12 @@ public final class Steps implements ProtocolStep.Observer, BeforeEachCallback, A
   private final List<ProtocolStep> reached = new CopyOnWriteArrayList<>();
   private final List<Pause> pauses = new CopyOnWriteArrayList<>();
 
-  /** A thread that is held at a step. */
+  /** A thread that is held at a step, or at a file. */
   public static final class Pause {
     private final CompletableFuture<String> arrived = new CompletableFuture<>();
     private final CompletableFuture<Void> resumed = new CompletableFuture<>();
 
-    /** Waits for a thread to arrive, and returns its instant. */
+    /** Waits for a thread to arrive, and returns its instant or its file. */
     public String arrival() {
       return result(arrived);
     }
@@ -59,6 +59,21 @@ public final class Steps implements ProtocolStep.Observer, BeforeEachCallback, A
         instant -> {
           pause.arrived.complete(instant);
           result(pause.resumed);
+        });
+    return pause;
+  }
+
+  /** Holds the next thread that creates a matching file. Replaces the disk's listener. */
+  public Pause pauseAtCreate(String pathPattern) {
+    Pause pause = new Pause();
+    pauses.add(pause);
+    TestDisk.listen(
+        (operation, path) -> {
+          if (operation.equals("create")
+              && path.matches(pathPattern)
+              && pause.arrived.complete(path)) {
+            result(pause.resumed);
+          }
         });
     return pause;
   }

@@ -8,7 +8,6 @@ import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
-import io.giveway.testing.TestDisk;
 import io.giveway.testing.TestTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -109,20 +108,12 @@ class IncrementalReadTest extends TableTestBase {
   void streamFromVersionSixGetsAWriteDuringWhichAPlanCommitted() throws Exception {
     String plan = table.with("hoodie.write.table.version", "6").loaded().schedule("a");
     List<Row> read = new ArrayList<>();
-    CompletableFuture<Void> writing = new CompletableFuture<>();
-    CompletableFuture<Void> goOn = new CompletableFuture<>();
-    TestDisk.listen(
-        (operation, path) -> {
-          if (operation.equals("create") && path.matches(".*/table/c/.*\\.parquet")) {
-            writing.complete(null);
-            Steps.result(goOn);
-          }
-        });
+    Steps.Pause writing = steps.pauseAtCreate(".*/table/c/.*\\.parquet");
     CompletableFuture<String> write = Steps.background(() -> table.upsert(200));
-    Steps.result(writing);
+    writing.arrival();
     assertKind(table.run(plan), PlanOutcome.Kind.COMMITTED);
     readOneBatch(Map.of(), batch -> read.addAll(data(batch)));
-    goOn.complete(null);
+    writing.resume();
     Steps.result(write);
 
     readOneBatch(Map.of(), batch -> read.addAll(data(batch)));

@@ -114,17 +114,9 @@ class MarkersTest extends TableTestBase {
   @Test
   void runningPlanIsCancelledAndRolledBackOnlyAfterItsTasksHaveEnded() {
     String plan = table.loaded().schedule("a");
-    CompletableFuture<Void> writing = new CompletableFuture<>();
-    CompletableFuture<Void> goOn = new CompletableFuture<>();
-    TestDisk.listen(
-        (operation, path) -> {
-          if (operation.equals("create") && path.endsWith(plan + ".parquet")) {
-            writing.complete(null);
-            Steps.result(goOn);
-          }
-        });
+    Steps.Pause writing = steps.pauseAtCreate(".*" + plan + "\\.parquet");
     CompletableFuture<PlanOutcome> outcome = Steps.background(() -> table.run(plan));
-    Steps.result(writing);
+    writing.arrival();
 
     String write = table.upsert(0);
 
@@ -134,7 +126,7 @@ class MarkersTest extends TableTestBase {
     await()
         .during(Duration.ofSeconds(2))
         .until(() -> steps.count(ProtocolStep.ROLLBACK_SCHEDULED) == 0);
-    goOn.complete(null);
+    writing.resume();
     assertGaveWay(Steps.result(outcome), write);
     assertThat(steps.count(ProtocolStep.PLAN_REWRITTEN)).isZero();
     table.assertSound();

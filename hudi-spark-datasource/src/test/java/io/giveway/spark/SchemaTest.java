@@ -11,7 +11,6 @@ import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
-import io.giveway.testing.TestDisk;
 import io.giveway.testing.TestTable;
 import java.util.List;
 import java.util.Map;
@@ -127,19 +126,12 @@ class SchemaTest extends TableTestBase {
   void planGivesWayToAnOlderRenameThatCommitsAfterItsRewrite() {
     table.loaded();
     SparkSession session = evolvingSession();
-    CompletableFuture<Void> started = new CompletableFuture<>();
-    CompletableFuture<Void> rewritten = new CompletableFuture<>();
-    TestDisk.listen(
-        (operation, path) -> {
-          if (operation.equals("create") && path.contains("inflight") && started.complete(null)) {
-            Steps.result(rewritten);
-          }
-        });
+    Steps.Pause renaming = steps.pauseAtCreate(".*inflight.*");
     CompletableFuture<Dataset<Row>> rename =
         Steps.background(() -> session.sql("ALTER TABLE evolving RENAME COLUMN val TO text"));
-    Steps.result(started);
+    renaming.arrival();
     String plan = table.schedule("a");
-    steps.at(ProtocolStep.PLAN_WAITING, instant -> rewritten.complete(null));
+    steps.at(ProtocolStep.PLAN_WAITING, instant -> renaming.resume());
 
     assertKind(table.run(plan), PlanOutcome.Kind.GAVE_WAY);
 

@@ -94,21 +94,13 @@ class StockClusteringTest extends TableTestBase {
   void stockJobThatHasStartedCannotCommitOverAWrite() {
     table.with("hoodie.metadata.streaming.write.enabled", "false");
     String plan = table.with("hoodie.metadata.enable", "true").loaded().schedule("a");
-    CompletableFuture<Void> rewriting = new CompletableFuture<>();
-    CompletableFuture<Void> goOn = new CompletableFuture<>();
-    TestDisk.listen(
-        (operation, path) -> {
-          if (operation.equals("create") && path.contains(plan + ".parquet.marker")) {
-            rewriting.complete(null);
-            Steps.result(goOn);
-          }
-        });
+    Steps.Pause rewriting = steps.pauseAtCreate(markerOf(plan));
     CompletableFuture<?> job = Steps.background(() -> runStock(plan));
-    Steps.result(rewriting);
+    rewriting.arrival();
     steps.at(
         ProtocolStep.WRITE_COMMITTED,
         write -> {
-          goOn.complete(null);
+          rewriting.resume();
           Steps.result(job.handle((value, failure) -> write));
         });
 
@@ -134,23 +126,17 @@ class StockClusteringTest extends TableTestBase {
   @Test
   void writeRunsAgainIfAStockJobCommitsJustBeforeItIsStopped() {
     String plan = table.loaded().schedule("a");
-    CompletableFuture<Void> rewriting = new CompletableFuture<>();
-    CompletableFuture<Void> goOn = new CompletableFuture<>();
-    CompletableFuture<Void> ended = new CompletableFuture<>();
+    Steps.Pause rewriting = steps.pauseAtCreate(markerOf(plan));
+    CompletableFuture<?> job = Steps.background(() -> runStock(plan));
+    rewriting.arrival();
     TestDisk.listen(
         (operation, path) -> {
-          if (operation.equals("create") && path.contains(plan + ".parquet.marker")) {
-            rewriting.complete(null);
-            Steps.result(goOn);
-          } else if (operation.equals("create") && path.contains("/.giveway/history/")) {
+          if (operation.equals("create") && path.contains("/.giveway/history/")) {
             // The write has found the plan pending, and begins to remove it.
-            goOn.complete(null);
-            Steps.result(ended);
+            rewriting.resume();
+            Steps.result(job.handle((value, failure) -> path));
           }
         });
-    CompletableFuture<?> job = Steps.background(() -> runStock(plan));
-    job.whenComplete((value, failure) -> ended.complete(null));
-    Steps.result(rewriting);
 
     table.upsert(0);
 
@@ -213,5 +199,10 @@ class StockClusteringTest extends TableTestBase {
     try (SparkRDDWriteClient<Object> stock = table.stockClient()) {
       return stock.cluster(plan, true);
     }
+  }
+
+  /** Matches the marker that Hudi makes before it writes a file of the plan. */
+  private static String markerOf(String plan) {
+    return ".*" + plan + "\\.parquet\\.marker.*";
   }
 }
