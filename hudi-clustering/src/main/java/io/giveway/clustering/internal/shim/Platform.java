@@ -112,7 +112,7 @@ public final class Platform {
    * into a cache when it is initialised. If another instance gets there first, as it can when a
    * restarted process begins with the metadata table's upkeep, every later commit of the JVM fails.
    */
-  private static void pinMetadataSchema() {
+  public static void pinMetadataSchema() {
     try {
       Class.forName("org.apache.hudi.metadata.HoodieMetadataPayload");
     } catch (ClassNotFoundException e) {

@@ -9,11 +9,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hudi.client.SparkTaskContextSupplier;
 import org.apache.hudi.client.common.HoodieSparkEngineContext;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.function.SerializableBiFunction;
@@ -23,7 +21,6 @@ import org.apache.hudi.common.function.SerializablePairFlatMapFunction;
 import org.apache.hudi.common.function.SerializablePairFunction;
 import org.apache.hudi.common.util.collection.ImmutablePair;
 import org.apache.hudi.config.HoodieWriteConfig;
-import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SQLContext;
 import org.jspecify.annotations.Nullable;
@@ -43,30 +40,10 @@ public class DriverContext extends HoodieSparkEngineContext {
    */
   static final ThreadLocal<@Nullable Integer> BUCKET = new InheritableThreadLocal<>();
 
-  /** Names files as Spark's tasks do, and as Hudi's Java client does outside a task. */
-  private static final class Attempts extends SparkTaskContextSupplier {
-    private static final long serialVersionUID = 1L;
-
-    @Override
-    public Supplier<Integer> getPartitionIdSupplier() {
-      return () -> Objects.requireNonNullElseGet(BUCKET.get(), TaskContext::getPartitionId);
-    }
-
-    @Override
-    public Supplier<Integer> getStageIdSupplier() {
-      return () -> TaskContext.get() == null ? 0 : TaskContext.get().stageId();
-    }
-
-    @Override
-    public Supplier<Long> getAttemptIdSupplier() {
-      return () -> TaskContext.get() == null ? 0 : TaskContext.get().taskAttemptId();
-    }
-  }
-
   /** A context with a configuration of its own, for work on the table at that path. */
   public DriverContext(JavaSparkContext spark, SQLContext sql, String table) {
     super(spark, sql);
-    taskContextSupplier = new Attempts();
+    taskContextSupplier = new TaskAttempts();
     Configuration hadoop = getStorageConf().unwrapAs(Configuration.class);
     LocalDisk.useIn(hadoop, table);
     SpliceOptions.useIn(hadoop);

@@ -6,15 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.shim.Platform;
 import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.clustering.internal.smallbatch.TaskAttempts;
 import io.giveway.testing.Jvm;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.avro.model.HoodieMetadataRecord;
 import org.apache.hudi.client.transaction.lock.InProcessLockProvider;
@@ -71,8 +74,10 @@ class SetupTest {
    */
   public static final class SchemaFirst {
     public static void main(String[] args) throws IOException {
-      if (args.length > 0) {
+      if (args[0].equals("driver")) {
         Platform.prepare();
+      } else if (args[0].equals("executor")) {
+        SerializationUtils.deserialize(Base64.getDecoder().decode(args[1]));
       }
       HoodieSchema parsed =
           HoodieSchemaCache.intern(
@@ -84,13 +89,17 @@ class SetupTest {
   }
 
   @Test
-  void preparedJvmCanWriteTheMetadataTableWhateverItReadsFirst(@TempDir Path folder) {
+  void driverAndExecutorsCanWriteTheMetadataTableWhateverTheyReadFirst(@TempDir Path folder) {
     String classPath = System.getProperty("java.class.path");
-    try (Jvm stock = Jvm.start(folder, classPath, SchemaFirst.class);
-        Jvm prepared = Jvm.start(folder, classPath, SchemaFirst.class, "prepared")) {
+    String task =
+        Base64.getEncoder().encodeToString(SerializationUtils.serialize(new TaskAttempts()));
+    try (Jvm stock = Jvm.start(folder, classPath, SchemaFirst.class, "stock");
+        Jvm driver = Jvm.start(folder, classPath, SchemaFirst.class, "driver");
+        Jvm executor = Jvm.start(folder, classPath, SchemaFirst.class, "executor", task)) {
       stock.expectExit(1);
       assertThat(stock.err()).contains("ArrayIndexOutOfBoundsException");
-      prepared.expectExit(0);
+      driver.expectExit(0);
+      executor.expectExit(0);
     }
   }
 
