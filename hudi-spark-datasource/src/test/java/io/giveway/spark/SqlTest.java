@@ -203,6 +203,9 @@ class SqlTest extends TableTestBase {
     assertThat(again).extracting(row -> row.getString(2)).containsExactly("COMPLETED");
     assertThatThrownBy(() -> session.sql("CALL run_clustering(table => 't', order => 'nope')"))
         .hasMessageContainingAll("nope", "id, part");
+    assertThatThrownBy(
+            () -> session.sql("CALL run_clustering(table => 't', order_strategy => 'nope')"))
+        .hasMessageContainingAll("nope", "linear, z-order or hilbert");
     assertSound();
   }
 

@@ -41,6 +41,8 @@ class SwitchTest extends TableTestBase {
     "hoodie.clustering.updates.strategy, io.giveway.clustering.SparkRejectStrategy, not on the class path",
     "hoodie.index.type, INMEMORY, record index",
     "hoodie.clustering.plan.strategy.small.file.limit, 300MB, without a unit",
+    "hoodie.layout.optimize.strategy, zorderr, 'linear, z-order or hilbert'",
+    "hoodie.datasource.write.operation, upsrt, bulk_insert",
     "hoodie.write.table.version, 5, '6, 8 and 9'"
   })
   void badOptionIsRefusedByNameBeforeAnythingIsWritten(String key, String value, String cure) {

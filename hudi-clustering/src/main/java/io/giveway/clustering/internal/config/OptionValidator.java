@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.hudi.common.config.ConfigProperty;
+import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.config.HoodieClusteringConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
@@ -44,6 +45,8 @@ public final class OptionValidator {
     checkTurns(settings);
     checkModes(settings);
     checkNumbers(settings);
+    checkLayout(settings);
+    checkOperation(settings);
     checkIndex(settings);
     checkVersion(settings, HoodieTableConfig.VERSION.key());
     checkVersion(settings, HoodieWriteConfig.WRITE_TABLE_VERSION.key());
@@ -164,6 +167,28 @@ public final class OptionValidator {
             "Option %s is '%s', but must be a whole number without a unit, such as its default, %s."
                 .formatted(option.key(), value, option.defaultValue()));
       }
+    }
+  }
+
+  /** Hudi reads this only when it runs a plan, and so would fail each one. */
+  private static void checkLayout(Settings settings) {
+    String key = HoodieClusteringConfig.LAYOUT_OPTIMIZE_STRATEGY.key();
+    String layout = settings.text(key).orElse("linear");
+    if (!layout.matches("(?i)linear|z-?order|hilbert")) {
+      throw new GivewayException(
+          "Option %s is '%s'. Use linear, z-order or hilbert.".formatted(key, layout));
+    }
+  }
+
+  /** Hudi's own error names neither the option nor its value. */
+  private static void checkOperation(Settings settings) {
+    String key = "hoodie.datasource.write.operation";
+    String operation = settings.text(key).orElse("upsert");
+    if (Stream.of(WriteOperationType.values())
+        .noneMatch(known -> known.value().equalsIgnoreCase(operation))) {
+      throw new GivewayException(
+          "Option %s is '%s'. Use upsert, insert, bulk_insert, delete, delete_partition, insert_overwrite or insert_overwrite_table."
+              .formatted(key, operation));
     }
   }
 

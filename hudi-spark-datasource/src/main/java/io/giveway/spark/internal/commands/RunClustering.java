@@ -193,10 +193,8 @@ final class RunClustering {
                 options.put(HoodieClusteringConfig.PLAN_STRATEGY_SORT_COLUMNS.key(), columns));
     arguments
         .text("order_strategy")
-        .map(HoodieClusteringConfig::resolveLayoutOptimizationStrategy)
         .ifPresent(
-            layout ->
-                options.put(HoodieClusteringConfig.LAYOUT_OPTIMIZE_STRATEGY.key(), layout.name()));
+            layout -> options.put(HoodieClusteringConfig.LAYOUT_OPTIMIZE_STRATEGY.key(), layout));
     return options;
   }
 }
