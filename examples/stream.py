@@ -49,3 +49,4 @@ query.awaitTermination()
 totals = spark.read.format("hudi").load(f"{folder}/orders").groupBy("version").count()
 for row in totals.orderBy("version").collect():
     print(f"version {row['version']}: {row['count']} orders")
+spark.stop()

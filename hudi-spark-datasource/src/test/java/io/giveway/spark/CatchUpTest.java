@@ -241,6 +241,19 @@ class CatchUpTest extends TableTestBase {
   }
 
   @Test
+  void roundThatTakesUpAnOlderGroupAlsoClustersTheFilesAddedSince() {
+    table.loaded();
+    leavePrepared();
+    table.upsert(7);
+    assertThat(table.fileGroups("a")).isEqualTo(4);
+
+    assertThat(round("a")).extracting(PlanOutcome::kind).containsOnly(PlanOutcome.Kind.COMMITTED);
+
+    assertThat(table.fileGroups("a")).isOne();
+    table.assertSound();
+  }
+
+  @Test
   void sortsAgainAfterAColumnIsAdded() {
     setbacks.expect(Setback.SORTED_BY_SPARK);
     setbacks.expect(Setback.SORTED_IN_VAIN);

@@ -15,15 +15,20 @@ import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.apache.hudi.client.SparkRDDWriteClient;
+import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieClusteringConfig;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Clustering still happens beside a stream that keeps some files hot. */
 class FinishingTest extends TableTestBase {
@@ -113,6 +118,49 @@ class FinishingTest extends TableTestBase {
     feedUntil(query, () -> Feed.metric(query, "plansCommitted") > 0);
     assertThat(Feed.metric(query, "plansGivenWay")).isEqualTo(1);
     assertThat(table.fileGroups("a")).isEqualTo(1);
+    table.assertSound();
+  }
+
+  @Test
+  void endOfInputClustersTheFilesOfAPlanThatGaveWay() throws Exception {
+    table.with(Options.ASYNC_COMMITS.key(), "2");
+    steps.meanwhile(
+        ProtocolStep.PLAN_REWRITTEN,
+        () -> table.write(Map.of(Options.ASYNC.key(), "false"), 0, 100));
+
+    StreamingQuery query = feed.add(1).drain();
+
+    assertThat(Feed.metric(query, "plansGivenWay")).isEqualTo(2);
+    assertThat(List.of(table.fileGroups("a"), table.fileGroups("b"))).containsOnly(1);
+    table.assertSound();
+  }
+
+  @ParameterizedTest
+  @CsvSource({ClassNames.STRATEGY + ", PLAN_REWRITTEN", ClassNames.CATCH_UP + ", GROUP_PREPARED"})
+  void endOfInputClustersTheFilesThatWereBeingCompacted(String strategy, ProtocolStep step)
+      throws Exception {
+    table =
+        new TestTable(folder.resolve("compacted"))
+            .with(TestTable.TYPE, MOR)
+            .with(TestTable.SWITCH, strategy)
+            .with(Options.NO_COMPACTION.key(), "true")
+            .with("hoodie.compact.inline", "false")
+            .with("hoodie.compact.inline.max.delta.commits", "1");
+    table.loaded().upsert(0);
+    try (SparkRDDWriteClient<Object> stock = table.stockClient()) {
+      String compaction = stock.scheduleCompaction(Option.empty()).get();
+      steps.meanwhile(
+          step,
+          () -> {
+            stock.commitCompaction(compaction, stock.compact(compaction), Option.empty());
+            return true;
+          });
+      table.with(Options.ASYNC.key(), "true").with(Options.ASYNC_COMMITS.key(), "2");
+
+      new Feed(folder, table).add(200).drain();
+    }
+
+    assertThat(List.of(table.fileGroups("a"), table.fileGroups("b"))).containsOnly(1);
     table.assertSound();
   }
 

@@ -106,10 +106,12 @@ public final class CatchUpRound {
     HoodieClusteringPlan draft =
         new Planner(withBoundedGroups()).draft(drafted, heat.apply(drafted)).orElse(null);
     if (draft == null) {
-      return new Result(List.of(), 0, Set.of(), false);
+      return new Result(outcomes, 0, Set.of(), false);
     }
     Set<HoodieFileGroupId> wanted =
         ClusteringUtils.getFileGroupsFromClusteringPlan(draft).collect(Collectors.toSet());
+    Result result;
+    boolean passedOver;
     try (HeldGroups held = new HeldGroups(table)) {
       Turns turns = new Turns(table, held, draft, drafted, stopped, observer);
       Set<HoodieFileGroupId> taken = adopt(draft, wanted, held, turns);
@@ -131,14 +133,37 @@ public final class CatchUpRound {
         prepare(draft, drafted, group, held).ifPresent(turns::add);
       }
       outcomes.addAll(turns.finish());
-      return new Result(
-          outcomes,
-          wanted.stream().filter(id -> !turns.clustered().contains(id)).count(),
-          wanted.stream().map(HoodieFileGroupId::getPartitionPath).collect(Collectors.toSet()),
-          free.size() > most && !turns.clustered().isEmpty() && !stopped.getAsBoolean());
+      passedOver =
+          draft.getInputGroups().stream()
+              .anyMatch(group -> isPassedOver(group, taken, turns.clustered()));
+      result =
+          new Result(
+              outcomes,
+              wanted.stream().filter(id -> !turns.clustered().contains(id)).count(),
+              wanted.stream().map(HoodieFileGroupId::getPartitionPath).collect(Collectors.toSet()),
+              free.size() > most && !turns.clustered().isEmpty() && !stopped.getAsBoolean());
     } finally {
       observer.holding(0, 0);
     }
+    if (!passedOver || stopped.getAsBoolean()) {
+      return result;
+    }
+    Result rest = run(heat);
+    Set<String> partitions = new HashSet<>(result.partitions());
+    partitions.addAll(rest.partitions());
+    return new Result(outcomes, rest.waitingFiles(), partitions, rest.hasMore());
+  }
+
+  /**
+   * Whether the group was left out because an earlier round had prepared some of its files, which
+   * are now clustered. Its other files then need a new draft.
+   */
+  private static boolean isPassedOver(
+      HoodieClusteringGroup group, Set<HoodieFileGroupId> taken, Set<HoodieFileGroupId> clustered) {
+    List<HoodieFileGroupId> files =
+        ClusteringUtils.getFileGroupsFromClusteringGroup(group).toList();
+    return !taken.containsAll(files)
+        && files.stream().filter(taken::contains).anyMatch(clustered::contains);
   }
 
   /**

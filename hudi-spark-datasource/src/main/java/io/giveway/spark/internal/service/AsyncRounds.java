@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.apache.hudi.common.model.WriteOperationType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,6 +40,9 @@ final class AsyncRounds {
 
   private static final int SHOWN_PARTITIONS = 20;
 
+  /** The timeline from which a round was planned, and how many plans had given way until then. */
+  private record Draft(Timeline timeline, long plansGivenWay) {}
+
   private final TableSetup setup;
   private final StreamPlanRunner work;
   private final Counters counters;
@@ -47,6 +51,7 @@ final class AsyncRounds {
   private volatile Instant lookAgain = Instant.EPOCH;
   private volatile boolean takesTurns;
   private Round last = Round.EMPTY;
+  private Optional<Draft> lastDraft = Optional.empty();
   private long plannedAtBatch = Integer.MIN_VALUE;
   private boolean warned;
 
@@ -158,7 +163,9 @@ final class AsyncRounds {
     Timeline now = table.timeline();
     if (CatchUpRound.appliesTo(table)) {
       work.rounds(table).run(now.plans(), planner -> List.of());
-      if (isCatchUpDue(table, now, batches) || !table.prepared().all().isEmpty()) {
+      if (isCatchUpDue(table, now, batches)
+          || !table.prepared().all().isEmpty()
+          || mayHaveLeftFiles(now)) {
         catchUp(table, drafted -> ConflictRisk.NONE);
       }
       return;
@@ -167,7 +174,9 @@ final class AsyncRounds {
         .run(
             now.plans(),
             planner ->
-                isDue(planner, now, batches) || !table.backlog().entries().isEmpty()
+                isDue(planner, now, batches)
+                        || !table.backlog().entries().isEmpty()
+                        || mayHaveLeftFiles(now)
                     ? plan(planner, table.timeline(), PlanningBudget.clear()).plans()
                     : List.of());
     report(table);
@@ -177,6 +186,24 @@ final class AsyncRounds {
   void backOff() {
     last = Round.EMPTY;
     lookAgain = GivewayClock.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
+  }
+
+  /** The latest round could not cluster the files of a plan that gave way, or of a compaction. */
+  private boolean mayHaveLeftFiles(Timeline now) {
+    return lastDraft
+        .filter(
+            draft ->
+                counters.get(Counter.PLANS_GIVEN_WAY) > draft.plansGivenWay()
+                    || now.completedSince(draft.timeline()).stream()
+                        .anyMatch(
+                            commit ->
+                                now.metadata(commit).getOperationType()
+                                    == WriteOperationType.COMPACT))
+        .isPresent();
+  }
+
+  private void noteDraft(Timeline timeline) {
+    lastDraft = Optional.of(new Draft(timeline, counters.get(Counter.PLANS_GIVEN_WAY)));
   }
 
   /** Its plans come some batches after their round began, so only the first round goes by them. */
@@ -209,7 +236,14 @@ final class AsyncRounds {
     Set<String> partitions = new TreeSet<>(Comparator.reverseOrder());
     CatchUpRound.Result round;
     do {
-      round = work.rounds(table).catchUp(heat, work.observer(table));
+      round =
+          work.rounds(table)
+              .catchUp(
+                  drafted -> {
+                    noteDraft(drafted);
+                    return heat.apply(drafted);
+                  },
+                  work.observer(table));
       outcomes.addAll(round.outcomes());
       counters.set(Counter.SMALL_FILES_LEFT, round.waitingFiles());
       partitions.addAll(round.partitions());
@@ -229,6 +263,7 @@ final class AsyncRounds {
   }
 
   private Round plan(Planner planner, Timeline now, PlanningBudget outlook) {
+    noteDraft(now);
     last = planner.schedule(now, outlook);
     counters.set(Counter.SMALL_FILES_LEFT, last.waitingFiles());
     return last;
