@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.FSInputChecker;
 import org.apache.hudi.common.util.ClusteringUtils;
 import org.apache.hudi.config.HoodiePayloadConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
@@ -16,7 +17,7 @@ import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.apache.logging.log4j.core.filter.AbstractFilter;
 
-/** Hudi's warnings about things that Giveway does on purpose, and that leave nothing to be done. */
+/** Warnings about things that Giveway does on purpose, and that leave nothing to be done. */
 public final class ExpectedWarnings extends AbstractFilter {
   private record Warning(Class<?> source, Predicate<String> matches) {}
 
@@ -35,7 +36,13 @@ public final class ExpectedWarnings extends AbstractFilter {
               ClusteringUtils.class, text -> text.contains("no longer being in the timeline")),
           // Hudi 1.2.1 fears that an overwrite could miss a plan. Giveway's own check finds those.
           new Warning(
-              BaseSparkCommitActionExecutor.class, ExpectedWarnings::isOfOurStrategysConstructor));
+              BaseSparkCommitActionExecutor.class, ExpectedWarnings::isOfOurStrategysConstructor),
+          // On local disk a heartbeat or a turn may be read just as its owner rewrites it.
+          new Warning(
+              FSInputChecker.class,
+              text ->
+                  text.startsWith("Problem opening checksum file")
+                      && text.contains("/.hoodie/.giveway/")));
 
   private static final Set<LoggerConfig> FILTERED = Collections.newSetFromMap(new WeakHashMap<>());
 

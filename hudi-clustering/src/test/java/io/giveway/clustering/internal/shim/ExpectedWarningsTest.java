@@ -3,8 +3,15 @@ package io.giveway.clustering.internal.shim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.SparkTakeTurnsStrategy;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSInputChecker;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hudi.client.clustering.update.strategy.SparkAllowUpdateStrategy;
 import org.apache.hudi.common.util.ClusteringUtils;
 import org.apache.hudi.table.action.commit.BaseSparkCommitActionExecutor;
@@ -16,6 +23,7 @@ import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The filter lets all but the expected warnings through. AcceptanceIT has Hudi's own wording. */
 class ExpectedWarningsTest {
@@ -44,6 +52,30 @@ class ExpectedWarningsTest {
                   log.warn("No content found in requested file");
                 }))
         .isEqualToIgnoringNewLines("No content found in requested file");
+  }
+
+  @Test
+  void emptyChecksumFileIsExpectedOnlyAmongGivewaysOwnFiles(@TempDir Path table) {
+    assertThat(
+            logged(
+                FSInputChecker.class,
+                log -> {
+                  openWhileItIsWritten(table.resolve(".hoodie/.giveway/prepared/turn"));
+                  openWhileItIsWritten(table.resolve("rows.parquet"));
+                }))
+        .contains("rows.parquet")
+        .doesNotContain("prepared/turn");
+  }
+
+  private static void openWhileItIsWritten(Path file) {
+    org.apache.hadoop.fs.Path path = new org.apache.hadoop.fs.Path(file.toUri());
+    try (FileSystem disk = FileSystem.newInstanceLocal(new Configuration(false))) {
+      OutputStream unfinished = disk.create(path);
+      disk.open(path).close();
+      unfinished.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static String logged(Class<?> source, Consumer<Logger> warn) {
