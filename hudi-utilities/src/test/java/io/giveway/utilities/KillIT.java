@@ -57,6 +57,14 @@ class KillIT extends TableTestBase {
           ProtocolStep.METADATA_WRITTEN,
           ProtocolStep.PLAN_INDEXED);
 
+  /** Those that only a plan that gives way goes through. */
+  private static final Set<ProtocolStep> GIVING_WAY =
+      EnumSet.of(
+          ProtocolStep.WRITE_MARKING,
+          ProtocolStep.ROLLBACK_SCHEDULED,
+          ProtocolStep.ROLLBACK_SWEPT,
+          ProtocolStep.ROLLBACK_DONE);
+
   private final Map<String, Jvm> running = new HashMap<>();
   private final Random random = new Random(11);
   private Standalone cluster;
@@ -217,7 +225,17 @@ class KillIT extends TableTestBase {
     for (ProtocolStep step : kills) {
       String role = roleAt(step);
       Path halt = haltAt(step);
-      feedUntil(() -> running.get(role).out().contains(Victim.HALTED + step));
+      int before = batches;
+      try {
+        feedUntil(
+            () -> running.get(role).out().contains(Victim.HALTED + step),
+            catchesUp() || GIVING_WAY.contains(step));
+      } catch (ConditionTimeoutException e) {
+        throw new AssertionError(
+            "The %s has not reached %s in %d batches: %s"
+                .formatted(role, step, batches - before, running),
+            e);
+      }
       running.get(role).kill();
       System.out.printf("killed the %s at %s, after %d batches%n", role, step, batches);
       Files.delete(halt);
@@ -267,11 +285,20 @@ class KillIT extends TableTestBase {
     running.put(role, cluster.submit(flags));
   }
 
-  /**
-   * Each batch updates partition a, whose plans give way, and adds a small file to another. For
-   * catch-up it updates that one too.
-   */
+  private boolean catchesUp() {
+    return table.options().containsValue(ClassNames.CATCH_UP);
+  }
+
   private void feedUntil(BooleanSupplier done) {
+    feedUntil(done, catchesUp());
+  }
+
+  /**
+   * Each batch updates partition a, and adds a small file to another. Once partition a is one
+   * clustered file it gets no more plans, so a plan is sure to meet a write only if the batches
+   * update the other partition too.
+   */
+  private void feedUntil(BooleanSupplier done, boolean updatesBoth) {
     await()
         .atMost(Duration.ofMinutes(6))
         .pollInSameThread()
@@ -286,7 +313,7 @@ class KillIT extends TableTestBase {
               if (isIdle()) {
                 batches++;
                 feed.add(
-                    table.options().containsValue(ClassNames.CATCH_UP)
+                    updatesBoth
                         ? LongStream.of(random.nextInt(20), 1000 + batches, 1000, 999 + batches)
                             .distinct()
                             .toArray()
