@@ -427,7 +427,7 @@ class CatchUpTest extends TableTestBase {
             now -> ConflictRisk.NONE,
             new CatchUpObserver() {
               @Override
-              public void note(String line) {
+              public void note(GuardedTable table, String line) {
                 notes.add(line);
               }
             })

@@ -349,9 +349,9 @@ class SinkTest extends TableTestBase {
 
   @Test
   void followingTasksLeavesSparksListenersAloneAlsoUnderAnInterrupt() {
-    Tasks.follow(Sessions.context(spark, table.path())).close();
+    Tasks.follow(Sessions.context(spark, table.path()), table.path()).close();
     List<?> listeners = List.copyOf(spark.sparkContext().listenerBus().listeners());
-    Tasks tasks = Tasks.follow(Sessions.context(spark, table.path()));
+    Tasks tasks = Tasks.follow(Sessions.context(spark, table.path()), table.path());
     List<?> meanwhile = List.copyOf(spark.sparkContext().listenerBus().listeners());
     Thread.currentThread().interrupt();
     tasks.close();

@@ -15,6 +15,7 @@ public enum Probe {
   BACKLOG,
   FILES,
   READING,
+  CHAIN,
   TABLES,
   S3;
 
@@ -26,6 +27,7 @@ public enum Probe {
           case BACKLOG -> ScaleProbes.backlog(folder);
           case FILES -> FileProbes.fileCount(folder);
           case READING -> StreamerProbes.reading(folder);
+          case CHAIN -> StreamerProbes.chain(folder);
           case TABLES -> StreamerProbes.tables(folder);
           case S3 -> FileProbes.s3(args[1]);
         };
@@ -53,7 +55,7 @@ public enum Probe {
   static String compare(String measure, String first, double one, String second, double other) {
     return String.format(
         Locale.ROOT,
-        "- %s: %.1f %s, %.1f %s; ratio %.2f%n",
+        "- %s: %.2f %s, %.2f %s; ratio %.2f%n",
         measure,
         one,
         first,

@@ -6,6 +6,7 @@ import io.giveway.utilities.internal.cli.Launch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -16,7 +17,8 @@ import org.apache.spark.sql.SparkSession;
 /** What the streamer's reading costs, and its tables. */
 final class StreamerProbes {
   private static final String COLUMNS = "id STRING, n LONG, amount DOUBLE, day STRING, note STRING";
-  private static final long ROWS = Long.getLong("rows", 10_000_000);
+  private static final long TEXT_BYTES = 100_000_000;
+  private static final long CHAIN_ROWS = 1_000_000;
 
   private StreamerProbes() {}
 
@@ -37,56 +39,130 @@ final class StreamerProbes {
                 .endRecord()
                 .toString());
     for (String format : List.of("csv", "json")) {
-      for (long rows : List.of(ROWS / 20, ROWS)) {
-        String input = "file:" + folder.resolve(format + rows);
-        write(spark, rows, format, input);
-        List<String> call =
-            List.of(
-                "stream",
-                "--dry-run",
-                "--source-class",
-                format,
-                "--op",
-                "insert",
-                "--target-base-path",
-                "file:" + folder.resolve("table"),
-                "--hoodie-conf",
-                "hoodie.streamer.source.dfs.root=" + input);
-        double plain =
-            seconds(
-                () ->
-                    spark
-                        .read()
-                        .format(format)
-                        .option("header", "true")
-                        .schema(COLUMNS)
-                        .load(input)
-                        .write()
-                        .format("noop")
-                        .mode("append")
-                        .save());
-        double given =
-            seconds(
-                () ->
-                    run(
-                        call,
-                        "--schemaprovider-class",
-                        "file",
-                        "--hoodie-conf",
-                        "hoodie.streamer.schemaprovider.source.schema.file=file:" + schema));
-        double inferred = seconds(() -> run(call));
-        if (rows == ROWS) {
-          report
-              .append(
-                  Probe.compare(
-                      "Reading " + format + ", s", "by Spark", plain, "with a schema", given))
-              .append(
-                  Probe.compare(
-                      "Reading " + format + ", s", "by Spark", plain, "inferring it", inferred));
-        }
-      }
+      String input = "file:" + folder.resolve(format);
+      write(spark, TEXT_BYTES / (format.equals("csv") ? 90 : 132), format, input);
+      List<String> call =
+          List.of(
+              "stream",
+              "--dry-run",
+              "--source-class",
+              format,
+              "--op",
+              "insert",
+              "--target-base-path",
+              "file:" + folder.resolve("table"),
+              "--hoodie-conf",
+              "hoodie.streamer.source.dfs.root=" + input);
+      double[] seconds =
+          medians(
+              () ->
+                  spark
+                      .read()
+                      .format(format)
+                      .option("header", "true")
+                      .schema(COLUMNS)
+                      .load(input)
+                      .write()
+                      .format("noop")
+                      .mode("append")
+                      .save(),
+              () ->
+                  run(
+                      call,
+                      "--schemaprovider-class",
+                      "file",
+                      "--hoodie-conf",
+                      "hoodie.streamer.schemaprovider.source.schema.file=file:" + schema),
+              () -> run(call));
+      report
+          .append(
+              Probe.compare(
+                  "Reading " + format + ", s", "by Spark", seconds[0], "with a schema", seconds[1]))
+          .append(
+              Probe.compare(
+                  "Reading " + format + ", s", "by Spark", seconds[0], "inferring it", seconds[2]));
     }
     return report.toString();
+  }
+
+  /**
+   * Each round changes 10,000 rows all over a table of a million: it deletes a tenth, and adds a
+   * tenth.
+   */
+  static String chain(Path folder) {
+    SparkSession spark = spark();
+    StringBuilder report = new StringBuilder();
+    for (String type : List.of("COPY_ON_WRITE", "MERGE_ON_READ")) {
+      String base = "file:" + folder.resolve(type);
+      List<String> call =
+          List.of(
+              "stream",
+              "--table-type",
+              type,
+              "--hoodie-conf",
+              "hoodie.datasource.write.recordkey.field=id");
+      Runnable first =
+          () ->
+              run(
+                  call,
+                  "--source-class",
+                  "json",
+                  "--target-base-path",
+                  base + "/first",
+                  "--hoodie-conf",
+                  "hoodie.streamer.source.dfs.root=" + base + "/input");
+      Runnable second =
+          () ->
+              run(
+                  call,
+                  "--source-class",
+                  "hudi",
+                  "--target-base-path",
+                  base + "/second",
+                  "--hoodie-conf",
+                  "hoodie.streamer.source.hoodieincr.path=" + base + "/first");
+      int[] round = {0};
+      Runnable input =
+          () -> {
+            int number = round[0]++;
+            (number == 0
+                    ? spark.range(0, CHAIN_ROWS, 1, 2)
+                    : spark.range(number, CHAIN_ROWS, 100, 1))
+                .selectExpr(
+                    "IF(%d > 0 AND id DIV 100 %% 10 = 1, id + %d, id) AS id"
+                        .formatted(number, CHAIN_ROWS),
+                    "id * 7 + %d AS n".formatted(number),
+                    "id / 4 AS amount",
+                    "concat(md5(string(id + %d)), ' and some more words') AS note"
+                        .formatted(number),
+                    "%d > 0 AND id DIV 100 %% 10 = 0 AS _hoodie_is_deleted".formatted(number))
+                .write()
+                .mode("append")
+                .json(base + "/input");
+          };
+      double[] seconds = medians(input, first, second);
+      report.append(
+          Probe.compare(
+              "A round on " + type + ", s",
+              "of the first table",
+              seconds[1],
+              "of the second",
+              seconds[2]));
+    }
+    return report.toString();
+  }
+
+  /** Runs the steps in turn, eight times. The first three warm the JVM. */
+  private static double[] medians(Runnable... steps) {
+    double[][] seconds = new double[steps.length][8];
+    for (int turn = 0; turn < 8; turn++) {
+      for (int step = 0; step < steps.length; step++) {
+        seconds[step][turn] = seconds(steps[step]);
+      }
+    }
+    return Stream.of(seconds)
+        .mapToDouble(times -> Arrays.stream(times, 3, 8).sorted().toArray()[2])
+        .toArray();
   }
 
   static String tables(Path folder) throws IOException, InterruptedException, ExecutionException {

@@ -50,7 +50,7 @@ class AddedSourceTest extends StreamerTestBase {
         Position after =
             new Position(Optional.of(from.checkpoint().orElse("") + "|"), String.valueOf(next));
         return Optional.of(
-            new SourceBatch(new SourceData.Typed(rows, functions.lit(name)), after, 0));
+            new SourceBatch(new SourceData.Typed(rows, functions.lit(name)), after, 0, 0));
       };
     }
   }

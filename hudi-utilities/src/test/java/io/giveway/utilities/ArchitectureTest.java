@@ -37,7 +37,7 @@ class ArchitectureTest {
 
   /** The packages and classes whose job is to extend a part of Hudi or Spark. */
   private static final String EXCEPTIONS =
-      ".*\\.(merge|index|warm|smallbatch|rewrite|catchup|commands|read)\\..*|.*\\.(WriteHeartbeats|CleanerHeartbeats|TableWipe|SinkOptions|QuerySink|TableSink|FileSinkProvider|Counters)(\\$.*)?";
+      ".*\\.(merge|index|warm|smallbatch|rewrite|changes|catchup|commands|read)\\..*|.*\\.(WriteHeartbeats|CleanerHeartbeats|TableWipe|SinkOptions|QuerySink|TableSink|FileSinkProvider|Counters)(\\$.*)?";
 
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
@@ -68,10 +68,10 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "clustering, util shim disk config lock timeline state table protocol columns merge index warm"
-        + " smallbatch write planning rewrite catchup rounds",
+        + " smallbatch write planning rewrite changes catchup rounds",
     "spark, shim support service partition rolling write ingest query exactlyonce tablesink"
         + " filesink read admin commands",
-    "utilities, shim config rows format cli source streamer cluster admin demo"
+    "utilities, shim config rows format table debezium cli source streamer verify cluster admin demo"
   })
   void packagesAreInLayers(String module, String order) {
     String root = "io.giveway." + module + ".internal.";

@@ -6,9 +6,13 @@ import io.giveway.clustering.internal.config.Options;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -24,12 +28,13 @@ class DatabaseStreamerTest extends StreamerTestBase {
   private static final String JDBC = "hoodie.streamer.jdbc.";
   private static final String LARGE =
       "(SELECT string_agg(md5(i::text), '') FROM generate_series(1, 500) i)";
-  private static TestPostgres postgres;
+  private static final String[] BY_JDBC = {"--source-class", "jdbc"};
+  private static TestDatabase postgres;
   private static TestKafka kafka;
 
   @BeforeAll
   static void startServers(@TempDir Path data) throws IOException {
-    postgres = new TestPostgres(data);
+    postgres = TestDatabase.postgres(data);
     kafka = new TestKafka(data);
   }
 
@@ -45,14 +50,12 @@ class DatabaseStreamerTest extends StreamerTestBase {
         Map.of(
             "bootstrap.servers",
             kafka.servers,
-            "auto.offset.reset",
-            "earliest",
             JDBC + "url",
             postgres.url,
             JDBC + "user",
-            TestPostgres.USER,
+            TestDatabase.USER,
             JDBC + "password",
-            TestPostgres.PASSWORD,
+            TestDatabase.PASSWORD,
             JDBC + "driver.class",
             "org.postgresql.Driver"));
   }
@@ -66,46 +69,14 @@ class DatabaseStreamerTest extends StreamerTestBase {
     postgres.run(
         "INSERT INTO %ss SELECT i, 0, 1.25, '2026-03-01', '2026-03-01 10:00:00.123456', '{1.5,2}', %s, convert_to(%2$s, 'UTF8') FROM generate_series(1, 4) i"
             .formatted(format, LARGE));
-    try (TestDebezium debezium = new TestDebezium(postgres, kafka, format + "s")) {
-      conf.putAll(
-          Map.of(
-              Options.ASYNC.key(),
-              "true",
-              Options.ASYNC_COMMITS.key(),
-              "2",
-              "hoodie.metadata.enable",
-              "true",
-              "hoodie.deltastreamer.source.kafka.topic",
-              format.equals("avro") ? debezium.avroTopic : debezium.jsonTopic));
-      List<String> flags =
-          new ArrayList<>(
-              List.of(
-                  "--table-type",
-                  type,
-                  "--source-class",
-                  "org.apache.hudi.utilities.sources.debezium.PostgresDebeziumSource"));
-      if (format.equals("avro")) { // As in Hudi's documentation.
-        conf.putAll(
-            Map.of(
-                "schema.registry.url",
-                debezium.registry(),
-                "hoodie.deltastreamer.schemaprovider.registry.url",
-                debezium.registry() + "/subjects/t-value/versions/latest",
-                "hoodie.deltastreamer.source.kafka.value.deserializer.class",
-                "io.confluent.kafka.serializers.KafkaAvroDeserializer"));
-        flags.addAll(
-            List.of(
-                "--source-ordering-field",
-                "_event_lsn",
-                "--payload-class",
-                "org.apache.hudi.common.model.debezium.PostgresDebeziumAvroPayload",
-                "--op",
-                "UPSERT",
-                "--schemaprovider-class",
-                "org.apache.hudi.utilities.schema.SchemaRegistryProvider"));
-      } else {
-        conf.put("hoodie.giveway.debezium.logical-types", "convert");
-      }
+    try (TestDebezium debezium =
+        new TestDebezium(
+            folder,
+            postgres,
+            kafka,
+            List.of(format + "s"),
+            format.equals("avro") ? Map.of("value.converter", "avro") : Map.of())) {
+      List<String> flags = configure(debezium, format, type);
       for (String changes :
           List.of(
               "UPDATE T SET n = 1 WHERE id = 1; DELETE FROM T WHERE id = 4",
@@ -114,18 +85,79 @@ class DatabaseStreamerTest extends StreamerTestBase {
         postgres.run(changes.replace(" T ", " " + format + "s "));
         debezium.catchUp();
         stream(flags.toArray(String[]::new)).lines(0);
+        conf.remove("hoodie.giveway.debezium.logical-types"); // The stored types count from now on.
         assertThat(rows("id", "n", "price", "md5(large)", "md5(blob)"))
             .containsExactlyInAnyOrderElementsOf(
                 postgres.run("SELECT id, n, price, md5(large), md5(blob) FROM " + format + "s"));
       }
-      assertThat(rows("id", "added", "string(day)", "string(at)", "tags", "_change_operation_type"))
+      assertThat(
+              rows(
+                  "id",
+                  "added",
+                  "string(day)",
+                  "string(at)",
+                  "string(tags)",
+                  "_change_operation_type"))
           .contains(
               "4|x|null|null|null|u",
               format.equals("avro")
                   ? "2|null|20513|1772359200123456|[1.5, 2.0]|u"
                   : "2|null|2026-03-01|2026-03-01 10:00:00.123456|[1.5, 2.0]|u");
       assertThat(table.commits()).anyMatch(commit -> commit.getAction().equals("replacecommit"));
+      conf.put(JDBC + "table.name", format + "s");
+      assertThat(verify().lines(0))
+          .endsWith("equal: the source has 3 rows and the table 3; 0 keys differ");
+      postgres.run(
+          "UPDATE T SET at = at + '1 us', price = 1 WHERE id = 2; DELETE FROM T WHERE id = 4; INSERT INTO T (id) VALUES (10)"
+              .replace(" T ", " " + format + "s "));
+      assertThat(verify().lines(3))
+          .startsWith(
+              "id=2: differs in price, at", "id=4: not in the source", "id=10: not in the table");
     }
+  }
+
+  private List<String> configure(TestDebezium debezium, String format, String type) {
+    conf.putAll(
+        Map.of(
+            Options.ASYNC.key(),
+            "true",
+            Options.ASYNC_COMMITS.key(),
+            "2",
+            "hoodie.metadata.enable",
+            "true",
+            "hoodie.deltastreamer.source.kafka.topic",
+            debezium.topic(format + "s")));
+    List<String> flags =
+        new ArrayList<>(
+            List.of(
+                "--table-type",
+                type,
+                "--source-class",
+                "org.apache.hudi.utilities.sources.debezium.PostgresDebeziumSource"));
+    if (format.equals("avro")) { // As in Hudi's documentation.
+      conf.putAll(
+          Map.of(
+              "schema.registry.url",
+              debezium.registry(),
+              "hoodie.deltastreamer.schemaprovider.registry.url",
+              debezium.registry() + "/subjects/t-value/versions/latest",
+              "hoodie.deltastreamer.source.kafka.value.deserializer.class",
+              "io.confluent.kafka.serializers.KafkaAvroDeserializer"));
+      flags.addAll(
+          List.of(
+              "--source-ordering-field",
+              "_event_lsn",
+              "--payload-class",
+              "org.apache.hudi.common.model.debezium.PostgresDebeziumAvroPayload",
+              "--op",
+              "UPSERT",
+              "--schemaprovider-class",
+              "org.apache.hudi.utilities.schema.SchemaRegistryProvider"));
+      conf.put("hoodie.giveway.debezium.logical-types", "stock");
+    } else {
+      conf.remove("hoodie.datasource.write.recordkey.field");
+    }
+    return flags;
   }
 
   /** The events are written after Debezium's documentation, without a schema. */
@@ -166,7 +198,8 @@ class DatabaseStreamerTest extends StreamerTestBase {
     assertThat(rows("id", "v", "_event_seq", "_hoodie_kafka_source_offset"))
         .containsExactlyInAnyOrder("1|new|000003.1000|1", "3|same event|000003.1200|4");
     kafka.send(topic, 0, "{'op':'t','source':{}}");
-    assertThat(stream("--source-class", "debezium-mysql").err()).contains("offset 7", "truncated");
+    assertThat(stream("--source-class", "debezium-mysql", "--op", "INSERT").err())
+        .contains("offset 7", "truncated");
   }
 
   @Test
@@ -206,7 +239,7 @@ class DatabaseStreamerTest extends StreamerTestBase {
         .containsExactlyInAnyOrderElementsOf(
             IntStream.rangeClosed(1, 6).mapToObj(id -> id + "|[1, null]|1.50|2026-03-01").toList());
     assertThat(lastCommit()).containsEntry("deltastreamer.checkpoint.key", "2026-03-01 10:00:02.5");
-    assertThat(lastCommit().toString()).doesNotContain(TestPostgres.PASSWORD);
+    assertThat(lastCommit().toString()).doesNotContain(TestDatabase.PASSWORD);
     stream("--source-class", "jdbc", "--checkpoint", "1' OR '1")
         .assertRefused("no value of column");
   }
@@ -215,20 +248,124 @@ class DatabaseStreamerTest extends StreamerTestBase {
   void jdbcReadsAWholeTableAndNamesWhatIsWrong() throws Exception {
     postgres.run("CREATE TABLE whole AS SELECT 1 AS id, 'a' AS v");
     conf.put(JDBC + "table.name", "Whole");
-    stream(
-            "--source-class",
-            "jdbc",
-            "--hoodie-conf",
-            JDBC + "driver.class=com.mysql.cj.jdbc.Driver")
-        .assertRefused("--packages com.mysql:mysql-connector-j");
+    stream("--source-class", "jdbc", "--hoodie-conf", JDBC + "driver.class=org.mariadb.jdbc.Driver")
+        .assertRefused("--packages org.mariadb.jdbc:mariadb-java-client");
     assertThat(stream("--source-class", "jdbc", "--hoodie-conf", JDBC + "password=wr0ng").err())
         .contains("authentication failed")
         .doesNotContain("wr0ng");
     conf.remove(JDBC + "password");
     conf.put(
         JDBC + "password.file",
-        Files.writeString(folder.resolve("password"), TestPostgres.PASSWORD + "\n").toString());
+        Files.writeString(folder.resolve("password"), TestDatabase.PASSWORD + "\n").toString());
     stream("--source-class", "jdbc").lines(0);
     assertThat(rows("id", "v")).containsExactly("1|a");
+  }
+
+  @Test
+  void jdbcFindsLateCommitsMovedRowsAndNewColumns() throws Exception {
+    postgres.run(
+        "CREATE TABLE late (id int PRIMARY KEY, part text, at timestamp); INSERT INTO late VALUES (1, 'a', '2026-03-01 10:00'), (2, 'a', '2026-03-01 10:05')");
+    poll("late", "at");
+    conf.remove("hoodie.datasource.write.recordkey.field");
+    conf.put("hoodie.datasource.write.partitionpath.field", "part");
+    try (Connection slow = postgres.connect()) {
+      slow.setAutoCommit(false);
+      TestDatabase.run(
+          slow,
+          "INSERT INTO late VALUES (3, 'a', '2026-03-01 10:01'); UPDATE late SET part = 'b', at = '2026-03-01 10:02' WHERE id = 1");
+      assertThat(stream(BY_JDBC).out()).contains("2 rows");
+      slow.commit();
+    }
+    assertThat(stream(BY_JDBC).out()).contains("2 rows");
+    assertThat(stream(BY_JDBC).out()).startsWith("no new input");
+    assertThat(rows("id", "part")).containsExactlyInAnyOrder("1|b", "2|a", "3|a");
+    postgres.run("INSERT INTO late VALUES (4, 'a', '2026-03-02')");
+    stream(BY_JDBC).lines(0);
+    postgres.run("ALTER TABLE late ADD currency text NOT NULL DEFAULT 'EUR'");
+    stream(BY_JDBC).lines(0);
+    verify().lines(0);
+  }
+
+  @Test
+  void jdbcLooksBackOverTheNewestRowsOfACounter() throws Exception {
+    postgres.run("CREATE TABLE counted AS SELECT 2 * i AS id FROM generate_series(1, 10010) i");
+    poll("counted", "id");
+    conf.put("hoodie.copyonwrite.insert.split.size", "20000");
+    String[] inserts = {"--source-class", "jdbc", "--op", "INSERT"};
+    stream(inserts).lines(0);
+    postgres.run("INSERT INTO counted VALUES (19), (21), (20019)");
+    assertThat(stream(inserts).out()).contains(" 2 rows");
+    assertThat(verify().lines(3))
+        .containsExactly(
+            "id=19: not in the table",
+            "different: the source has 10013 rows and the table 10012; 1 keys differ");
+  }
+
+  @Test
+  void jdbcKeepsATimeThatTheJvmsZoneSkips() throws Exception {
+    postgres.run(
+        "CREATE TABLE zoned AS SELECT 1 AS id, timestamp '2026-03-29 02:30' AS at, timestamptz 'infinity' AS until");
+    conf.put(JDBC + "table.name", "zoned");
+    TimeZone before = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Europe/Berlin"));
+    try {
+      // It does not write, since Hudi's instants follow the JVM's zone too.
+      assertThat(stream("--source-class", "jdbc", "--dry-run").out())
+          .contains("at:timestamp_ntz", "2026-03-29T02:30:00.000\"", "9999-12-31T23:59:59.999Z");
+    } finally {
+      TimeZone.setDefault(before);
+    }
+  }
+
+  /** Derby refuses to close within a transaction as Db2 does, and knows no {@code java.time}. */
+  @Test
+  void jdbcWorksWithAnOlderAndStricterDriver() throws Exception {
+    String url = "jdbc:derby:memory:" + UUID.randomUUID();
+    try (Connection derby = DriverManager.getConnection(url + ";create=true")) {
+      TestDatabase.run(derby, "CREATE TABLE app.t (id int PRIMARY KEY, changed timestamp)");
+      poll("app.t", "changed");
+      conf.putAll(
+          Map.of(
+              JDBC + "url",
+              url,
+              JDBC + "driver.class",
+              DriverManager.getDriver(url).getClass().getName()));
+      for (int id = 1; id <= 2; id++) {
+        TestDatabase.run(
+            derby, "INSERT INTO app.t VALUES (%d, '2026-03-01 10:00:0%1$d')".formatted(id));
+        assertThat(stream(BY_JDBC).lines(0).get(0)).contains(" 1 rows");
+      }
+      assertThat(rows("id", "string(changed)"))
+          .containsExactlyInAnyOrder("1|2026-03-01 10:00:01", "2|2026-03-01 10:00:02");
+      assertThat(
+              TestDatabase.run(
+                  derby,
+                  "SELECT count(*) FROM SYSCS_DIAG.TRANSACTION_TABLE WHERE type = 'UserTransaction'"))
+          .containsExactly("1");
+    }
+  }
+
+  @Test
+  void jdbcGoesOnPastValuesThatTheDriverRounds() throws Exception {
+    postgres.run(
+        "CREATE TABLE rounded (id int, at timestamp); INSERT INTO rounded VALUES (1, '2026-03-01 10:00:00.003333'), (2, '2026-03-01 10:00:00.006667'), (3, '2026-03-01 10:00:00.013333')");
+    poll("rounded", "at");
+    conf.put(JDBC + "driver.class", RoundingDriver.class.getName());
+    for (int round = 0; round < 3; round++) {
+      assertThat(stream("--source-class", "jdbc", "--source-limit", "1").lines(0).get(0))
+          .contains(" 1 rows");
+    }
+    assertThat(rows("id")).containsExactlyInAnyOrder("1", "2", "3");
+  }
+
+  private void poll(String name, String column) {
+    conf.putAll(
+        Map.of(
+            JDBC + "table.name",
+            name,
+            JDBC + "incr.pull",
+            "true",
+            JDBC + "table.incr.column.name",
+            column));
   }
 }

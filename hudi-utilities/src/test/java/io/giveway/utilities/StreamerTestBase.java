@@ -39,6 +39,11 @@ abstract class StreamerTestBase extends TableTestBase {
         Stream.concat(Stream.of("stream"), arguments(flags).stream()).toArray(String[]::new));
   }
 
+  protected final Cli verify(String... flags) {
+    return Cli.run(
+        Stream.concat(Stream.of("verify"), arguments(flags).stream()).toArray(String[]::new));
+  }
+
   protected final List<String> arguments(String... flags) {
     List<String> arguments = new ArrayList<>(List.of("--target-base-path", table.path()));
     conf.forEach((key, value) -> arguments.addAll(List.of("--hoodie-conf", key + "=" + value)));

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.Tag;
@@ -72,7 +73,7 @@ class TableSourcesTest extends StreamerTestBase {
     source.without(TestTable.SWITCH).upsert(0);
     source.upsert(1);
     conf.put(INCR + "path", source.path());
-    stream(HUDI).assertRefused("missing.checkpoint.strategy");
+    assertThat(stream("--source-class", "hudi", "--dry-run").out()).contains("next round: 2 rows");
     conf.put(INCR + "missing.checkpoint.strategy", "READ_LATEST");
     assertThat(stream("--source-class", "hudi", "--dry-run").out()).contains("next round: 1 rows");
     conf.put(INCR + "missing.checkpoint.strategy", "READ_UPTO_LATEST_COMMIT");
@@ -82,6 +83,85 @@ class TableSourcesTest extends StreamerTestBase {
     assertThat(source.guarded().timeline().find(next)).isEmpty();
     stream(HUDI).lines(0);
     assertThat(rows("id")).containsExactlyInAnyOrder("0", "1", "2", "3");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"COPY_ON_WRITE, SIMPLE", "MERGE_ON_READ, SIMPLE", "MERGE_ON_READ, RECORD_INDEX"})
+  void secondTableFollowsDeletesFiltersAndMovesAlsoPastTheCleanerAndARollback(
+      String type, String index) {
+    TestTable source = new TestTable(folder.resolve("source"));
+    conf.remove("hoodie.datasource.write.recordkey.field");
+    conf.putAll(
+        Map.of(
+            INCR + "path",
+            source.path(),
+            "hoodie.datasource.write.partitionpath.field",
+            "val",
+            "hoodie.index.type",
+            index,
+            "hoodie.metadata.enable",
+            "" + !index.equals("SIMPLE"),
+            "hoodie.metadata.record.index.enable",
+            "" + !index.equals("SIMPLE"),
+            "hoodie.metadata.record.index.min.filegroup.count",
+            "1",
+            "hoodie.streamer.transformer.sql",
+            "SELECT id, val FROM <SRC> WHERE ts != 3"));
+    Runnable follow =
+        () -> {
+          stream("--source-class", "hudi", "--transformer-class", "sql", "--table-type", type)
+              .lines(0);
+          assertThat(rows("id", "val"))
+              .containsExactlyInAnyOrderElementsOf(
+                  source.read().where("ts != 3").select("id", "val").collectAsList().stream()
+                      .map(row -> row.mkString("|"))
+                      .toList());
+        };
+    Map<String, String> delete = Map.of(TestTable.OPERATION, "delete");
+    source.upsert(0, 1, 2, 3, 4, 100);
+    follow.run();
+    source.upsert(0);
+    source.upsert(1);
+    source.save(SaveMode.Append, delete, source.rows(2));
+    follow.run();
+    source
+        .with("hoodie.clean.policy", "KEEP_LATEST_FILE_VERSIONS")
+        .with("hoodie.clean.fileversions.retained", "1")
+        .save(SaveMode.Append, delete, source.rows(3));
+    source.upsert(4);
+    follow.run();
+    String undone = source.with("hoodie.clean.automatic", "false").upsert(5, 100);
+    follow.run();
+    try (SparkRDDWriteClient<Object> stock = source.stockClient()) {
+      stock.rollback(undone);
+    }
+    follow.run();
+    verify("--transformer-class", "sql").lines(0);
+    assertThat(verify().lines(3)).contains("id=1: not in the table");
+  }
+
+  @Test
+  void dmsRowLeavesItsOldPartitionUnlessItsKeyMayBeShared() throws IOException {
+    conf.put("hoodie.datasource.write.partitionpath.field", "part");
+    String[] flags = {
+      "--source-class",
+      "parquet",
+      "--transformer-class",
+      "dms",
+      "--payload-class",
+      "org.apache.hudi.common.model.AWSDmsAvroPayload"
+    };
+    dms("parquet", "LOAD00000001", "(1, 'a'), (2, 'a') t(id, part)");
+    stream(flags).lines(0);
+    dms("parquet", "20260301-1", "('U', 1, 'b'), ('U', 1, 'c'), ('D', 2, NULL) t(Op, id, part)");
+    stream(flags).lines(0);
+    assertThat(rows("id", "part")).containsExactly("1|c");
+    dms("parquet", "20260301-2", "('I', 1, 'd') t(Op, id, part)");
+    assertThat(stream(flags).err())
+        .contains("several partitions", "hoodie.giveway.key.scope=table");
+    conf.put("hoodie.giveway.key.scope", "partition");
+    stream(flags).lines(0);
+    assertThat(rows("id", "part")).containsExactlyInAnyOrder("1|c", "1|d");
   }
 
   @Test
@@ -131,7 +211,7 @@ class TableSourcesTest extends StreamerTestBase {
         "20260301-2",
         "('D', 2, 2, 'b'), ('U', 2, 1, 'last'), ('I', 2, 4, 'x'), ('U', 2, 4, 'd') t(Op, at, id, v)");
     dms(format, "20260301-1", "('U', 2, 1, 'first'), ('U', 2, 5, 'changed') t(Op, at, id, v)");
-    dms(format, "LOAD00000002", "(2, 5, 'loaded') t(at, id, v)");
+    dms(format, "LOAD00000002", "(3, 5, 'loaded') t(at, id, v)");
     stream(flags.toArray(String[]::new)).lines(0);
     assertThat(rows("id", "v", "Op"))
         .containsExactlyInAnyOrder("1|last|U", "3|c|", "4|d|U", "5|changed|U");

@@ -1,114 +1,114 @@
 package io.giveway.utilities;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
-import io.apicurio.registry.utils.converter.avro.AvroData;
-import io.debezium.embedded.Connect;
-import io.debezium.engine.DebeziumEngine;
-import io.debezium.engine.format.ChangeEventFormat;
 import io.giveway.clustering.internal.util.Json;
-import java.io.ByteArrayOutputStream;
+import io.giveway.testing.Jvm;
+import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericDatumWriter;
-import org.apache.avro.io.EncoderFactory;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.avro.SchemaBuilder;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.json.JsonConverter;
 
 /**
- * Debezium's engine on one table. It sends each event to two topics: as JSON with its schema, and
- * as Avro, with a registry on loopback.
+ * One of Debezium's connectors in a JVM of its own, with the settings that docs/mirror.md gives,
+ * and a schema registry on loopback.
  */
 final class TestDebezium implements AutoCloseable {
-  final String jsonTopic;
-  final String avroTopic;
+  private static final AtomicInteger NUMBERS = new AtomicInteger(1);
+
   private final HttpServer registry =
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-  private final List<Schema> schemas = new CopyOnWriteArrayList<>();
-
-  private final JsonConverter json = new JsonConverter();
-  private final Set<String> marks = ConcurrentHashMap.newKeySet();
-  private final AtomicReference<Throwable> failure = new AtomicReference<>();
-  private final TestPostgres postgres;
+  private final String name = "shop" + NUMBERS.incrementAndGet();
+  private final Map<String, String> options = new LinkedHashMap<>();
+  private final TestDatabase database;
   private final TestKafka kafka;
-  private final String table;
-  private final DebeziumEngine<?> engine;
+  private final Path folder;
+  private Jvm connector;
 
-  TestDebezium(TestPostgres postgres, TestKafka kafka, String table) throws Exception {
-    this.postgres = postgres;
+  /** {@code more} are settings of the connector's. It has started, and has taken its snapshot. */
+  TestDebezium(
+      Path parent,
+      TestDatabase database,
+      TestKafka kafka,
+      List<String> tables,
+      Map<String, String> more)
+      throws IOException, SQLException {
+    this.database = database;
     this.kafka = kafka;
-    jsonTopic = kafka.newTopic(2);
-    avroTopic = kafka.newTopic(2);
-    json.configure(Map.of(), false);
+    this.folder = Files.createDirectories(parent.resolve(name));
     registry.createContext(
         "/",
         exchange -> {
-          String last = StringUtils.substringAfterLast(exchange.getRequestURI().getPath(), "/");
+          Path schema =
+              folder.resolve(
+                  StringUtils.substringAfterLast(exchange.getRequestURI().getPath(), "/")
+                      + ".avsc");
+          String text =
+              Files.exists(schema)
+                  ? Files.readString(schema)
+                  : SchemaBuilder.record("latest").fields().endRecord().toString();
           exchange.sendResponseHeaders(200, 0);
-          exchange
-              .getResponseBody()
-              .write(
-                  Json.bytes(
-                      Json.object()
-                          .put(
-                              "schema",
-                              schemas
-                                  .get(
-                                      last.equals("latest")
-                                          ? schemas.size() - 1
-                                          : Integer.parseInt(last))
-                                  .toString())));
+          exchange.getResponseBody().write(Json.bytes(Json.object().put("schema", text)));
           exchange.close();
         });
     registry.start();
-    postgres.run("CREATE TABLE %s_marks (mark text PRIMARY KEY)".formatted(table));
-    Properties options = new Properties();
-    options.load(
-        new StringReader(
-            """
-        name=%1$s
-        connector.class=io.debezium.connector.postgresql.PostgresConnector
-        offset.storage=org.apache.kafka.connect.storage.MemoryOffsetBackingStore
-        database.hostname=127.0.0.1
-        database.port=%2$d
-        database.user=%3$s
-        database.password=%4$s
-        database.dbname=postgres
-        plugin.name=pgoutput
-        slot.name=%1$s
-        topic.prefix=%1$s
-        table.include.list=public.%1$s,public.%1$s_marks
-        poll.interval.ms=50
-        """
-                .formatted(table, postgres.port, TestPostgres.USER, TestPostgres.PASSWORD)));
-    engine =
-        DebeziumEngine.create(ChangeEventFormat.of(Connect.class))
-            .using(options)
-            .using(
-                (DebeziumEngine.CompletionCallback) (success, message, error) -> failure.set(error))
-            .notifying(
-                event -> assertThatCode(() -> send(event.record())).doesNotThrowAnyException())
-            .build();
-    new Thread(engine).start();
-    this.table = table;
+    database.run("CREATE TABLE %s_marks (mark varchar(40) PRIMARY KEY)".formatted(name));
+    database.run(
+        "CREATE TABLE %s_signals (id varchar(42) PRIMARY KEY, type varchar(32) NOT NULL, data varchar(2048))"
+            .formatted(name));
+    Properties documented = new Properties();
+    documented.load(new StringReader(Walkthrough.block("# connector.properties")));
+    if (database.isMysql) {
+      documented.load(new StringReader(Walkthrough.block("# For MySQL")));
+    }
+    documented.forEach((key, value) -> options.put(key.toString(), value.toString()));
+    options.putAll(
+        Map.of(
+            "database.hostname",
+            "127.0.0.1",
+            "database.port",
+            "" + database.port,
+            "database.user",
+            TestDatabase.USER,
+            "database.password",
+            TestDatabase.PASSWORD,
+            "database.dbname",
+            "postgres",
+            "slot.name",
+            name,
+            "topic.prefix",
+            name,
+            "database.server.id",
+            name.substring(4),
+            "signal.data.collection",
+            qualified(name + "_signals"),
+            "table.include.list",
+            Stream.concat(tables.stream(), Stream.of(name + "_marks", name + "_signals"))
+                .map(this::qualified)
+                .collect(Collectors.joining(","))));
+    options.putAll(more);
+    start();
     catchUp();
+  }
+
+  String topic(String table) {
+    return options.get("topic.prefix") + "." + qualified(table);
   }
 
   String registry() {
@@ -120,44 +120,87 @@ final class TestDebezium implements AutoCloseable {
     // The first mark may be a part of the snapshot, before the table's own rows.
     for (int i = 0; i < 2; i++) {
       String mark = UUID.randomUUID().toString();
-      postgres.run("INSERT INTO %s_marks VALUES ('%s')".formatted(table, mark));
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .failFast(() -> assertThat(failure.get()).isNull())
-          .until(() -> marks.contains(mark));
+      database.run("INSERT INTO %s_marks VALUES ('%s')".formatted(name, mark));
+      assertThat(connector.awaitOutput(mark)).as(connector::toString).isTrue();
     }
+  }
+
+  /** Asks for a snapshot, which is blocking or incremental. */
+  void snapshot(String table, String type) throws SQLException {
+    database.run(
+        "INSERT INTO %s_signals VALUES ('%s', 'execute-snapshot', '{\"data-collections\": [\"%s\"], \"type\": \"%s\"}')"
+            .formatted(name, UUID.randomUUID(), qualified(table), type));
+  }
+
+  /** {@code kill -9}. It then sends again what it had sent since it last saved its offsets. */
+  void restart() throws IOException {
+    connector.kill();
+    start();
+  }
+
+  /**
+   * Makes it forget its place in the log, as a failover does. It misses what {@code meanwhile}
+   * does, unless it takes a snapshot.
+   */
+  void startAnew(String snapshotMode, String meanwhile) throws IOException, SQLException {
+    stop();
+    database.run(meanwhile);
+    Files.deleteIfExists(folder.resolve("offsets"));
+    Files.deleteIfExists(folder.resolve("history"));
+    options.put("snapshot.mode", snapshotMode);
+    start();
+    await()
+        .until(
+            () -> {
+              database.run("INSERT INTO %s_marks VALUES ('%s')".formatted(name, UUID.randomUUID()));
+              assertThat(connector.isAlive()).as(connector::toString).isTrue();
+              return connector.out().contains("mark=");
+            });
+    catchUp();
   }
 
   @Override
-  public void close() throws IOException {
-    engine.close();
+  public void close() throws SQLException {
+    stop();
     registry.stop(0);
   }
 
-  private void send(org.apache.kafka.connect.source.SourceRecord event) throws Exception {
-    Struct key = (Struct) event.key();
-    if (event.topic().endsWith("_marks")) {
-      marks.add(key.getString("mark"));
-      return;
+  private void stop() throws SQLException {
+    connector.kill();
+    if (!database.isMysql) {
+      await()
+          .ignoreExceptions()
+          .until(
+              () ->
+                  database.run(
+                          "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = '%s'"
+                              .formatted(options.get("slot.name")))
+                      != null);
     }
-    int partition = key.getInt32("id") % 2;
-    kafka.send(
-        jsonTopic,
-        partition,
-        json.fromConnectData(event.topic(), event.valueSchema(), event.value()));
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    if (event.value() != null) {
-      AvroData avro = new AvroData(10); // A new one, since its cache goes by names alone.
-      Schema schema = avro.fromConnectSchema(event.valueSchema());
-      if (!schemas.contains(schema)) {
-        schemas.add(schema);
-      }
-      out.write(new byte[] {0, 0, 0, 0, (byte) schemas.indexOf(schema)});
-      new GenericDatumWriter<>(schema)
-          .write(
-              avro.fromConnectData(event.valueSchema(), event.value()),
-              EncoderFactory.get().directBinaryEncoder(out, null));
-    }
-    kafka.send(avroTopic, partition, event.value() == null ? null : out.toByteArray());
+  }
+
+  private void start() throws IOException {
+    Path file =
+        Files.write(
+            folder.resolve("connector.properties"),
+            options.entrySet().stream()
+                .map(entry -> entry.getKey() + "=" + entry.getValue())
+                .toList());
+    String classPath =
+        Line.TARGET.resolve("debezium/*")
+            + File.pathSeparator
+            + System.getProperty("java.class.path");
+    connector =
+        Jvm.start(
+            folder,
+            classPath,
+            DebeziumApp.class,
+            file.toString(),
+            kafka.servers,
+            folder.toString());
+  }
+
+  private String qualified(String table) {
+    return (database.isMysql ? "shop." : "public.") + table;
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import kafka.tools.StorageTool;
@@ -47,6 +48,10 @@ final class TestKafka implements AutoCloseable {
         offsets.topic.replication.factor=1
         offsets.topic.num.partitions=1
         log.cleaner.enable=false
+        num.partitions=3
+        transaction.state.log.replication.factor=1
+        transaction.state.log.min.isr=1
+        transaction.state.log.num.partitions=1
         """
             .formatted(servers, ports.get(1), data.resolve("logs"));
     Path file = Files.writeString(data.resolve("server.properties"), config);
@@ -82,6 +87,19 @@ final class TestKafka implements AutoCloseable {
     for (String message : messages) {
       send(topic, partition, message.replace('\'', '"').getBytes(UTF_8));
     }
+  }
+
+  /** With a key, and with headers that have these names. */
+  void sendKeyed(String topic, int partition, String key, String message, String... headers)
+      throws Exception {
+    ProducerRecord<byte[], byte[]> record =
+        new ProducerRecord<>(
+            topic,
+            partition,
+            key.replace('\'', '"').getBytes(UTF_8),
+            message.replace('\'', '"').getBytes(UTF_8));
+    Stream.of(headers).forEach(name -> record.headers().add(name, new byte[0]));
+    producer.send(record).get();
   }
 
   void sendAt(long millis, String topic, String message) throws Exception {

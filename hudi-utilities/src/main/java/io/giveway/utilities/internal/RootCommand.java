@@ -7,6 +7,7 @@ import io.giveway.utilities.internal.cluster.ClusterCommand;
 import io.giveway.utilities.internal.demo.Demo;
 import io.giveway.utilities.internal.streamer.StreamCommand;
 import io.giveway.utilities.internal.streamer.StreamTablesCommand;
+import io.giveway.utilities.internal.verify.VerifyCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -21,6 +22,7 @@ import picocli.CommandLine.Option;
       StreamTablesCommand.class,
       ClusterCommand.class,
       StatusCommand.class,
+      VerifyCommand.class,
       EnableCommand.class,
       DisableCommand.class
     })

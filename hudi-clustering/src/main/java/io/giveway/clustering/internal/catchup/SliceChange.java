@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.catchup;
 
+import io.giveway.clustering.internal.changes.ChangedKeys;
 import io.giveway.clustering.internal.columns.Column;
 import io.giveway.clustering.internal.columns.KeySet;
 import java.util.Arrays;

@@ -1,5 +1,7 @@
 package io.giveway.clustering.internal.catchup;
 
+import io.giveway.clustering.internal.changes.BaseFileKeys;
+import io.giveway.clustering.internal.changes.ChangedKeys;
 import io.giveway.clustering.internal.columns.BaseFileCache;
 import io.giveway.clustering.internal.columns.Calendar;
 import io.giveway.clustering.internal.columns.Column;
@@ -16,7 +18,6 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -92,7 +93,12 @@ final class SliceDiff {
       throws IOException {
     try {
       try {
-        return ChangedKeys.of(unpairedKeys(read, base));
+        return ChangedKeys.of(
+            new BaseFileKeys(storage)
+                .changed(
+                    new StoragePath(base.getStoragePath().getParent(), read.base()),
+                    read.baseBytes(),
+                    base));
       } catch (IOException | HoodieIOException e) {
         if (Failures.find(e, FileNotFoundException.class).isEmpty()) {
           throw e;
@@ -111,51 +117,19 @@ final class SliceDiff {
       return ChangedKeys.ALL;
     }
     try (ColumnFile file = open(base.getStoragePath(), base.getFileSize())) {
-      Column keys = keys(file, base.getStoragePath(), base.getFileSize());
+      Column keys = BaseFileKeys.keys(file, base.getStoragePath(), base.getFileSize());
       reserve(2 * keys.heapBytes());
       Column times =
           file.read(ColumnFile.indexOf(file.schema(), HoodieRecord.COMMIT_TIME_METADATA_FIELD));
       KeySet written = new KeySet();
       KeySet live = new KeySet();
       for (int row = 0; row < keys.rows(); row++) {
-        live.add(text(keys, row));
-        if (text(times, row).compareTo(read) > 0) {
-          written.add(text(keys, row));
+        live.add(BaseFileKeys.text(keys, row));
+        if (BaseFileKeys.text(times, row).compareTo(read) > 0) {
+          written.add(BaseFileKeys.text(keys, row));
         }
       }
       return new ChangedKeys(written, live);
-    }
-  }
-
-  /**
-   * A merge keeps the order of the rows. If it has not, more keys are found than have changed: a
-   * key is left out only if all its rows pair up.
-   */
-  private KeySet unpairedKeys(PreparedGroup.Source read, HoodieBaseFile base) throws IOException {
-    List<Column> old =
-        stamps(new StoragePath(base.getStoragePath().getParent(), read.base()), read.baseBytes());
-    List<Column> now = stamps(base.getStoragePath(), base.getFileSize());
-    KeySet changed = new KeySet();
-    int next = 0;
-    for (int row = 0; row < old.get(0).rows(); row++) {
-      boolean stays = next < now.get(0).rows() && old.get(0).sameRow(row, now.get(0), next);
-      if (!stays || !old.get(1).sameRow(row, now.get(1), next)) {
-        changed.add(text(old.get(0), row));
-      }
-      next += stays ? 1 : 0;
-    }
-    for (; next < now.get(0).rows(); next++) {
-      changed.add(text(now.get(0), next));
-    }
-    return changed;
-  }
-
-  /** A file's record keys and sequence numbers. */
-  private List<Column> stamps(StoragePath path, long length) throws IOException {
-    try (ColumnFile file = open(path, length)) {
-      return List.of(
-          keys(file, path, length),
-          file.read(ColumnFile.indexOf(file.schema(), HoodieRecord.COMMIT_SEQNO_METADATA_FIELD)));
     }
   }
 
@@ -172,7 +146,7 @@ final class SliceDiff {
       } catch (UnsupportedLayoutException otherColumns) {
         return null;
       }
-      Column keys = keys(file, base.getStoragePath(), base.getFileSize());
+      Column keys = BaseFileKeys.keys(file, base.getStoragePath(), base.getFileSize());
       int[] positions =
           IntStream.range(0, keys.rows()).filter(row -> changed.contains(keys, row)).toArray();
       reserve((long) ((double) source.heapBytes() * positions.length / Math.max(1, keys.rows())));
@@ -215,16 +189,5 @@ final class SliceDiff {
 
   private ColumnFile open(StoragePath path, long length) {
     return BaseFileCache.open(storage, path, length);
-  }
-
-  private static Column keys(ColumnFile file, StoragePath path, long length) throws IOException {
-    Optional<BaseFileCache.Entry> known = BaseFileCache.known(path, length);
-    return known.isPresent()
-        ? known.get().keys().column()
-        : file.read(ColumnFile.indexOf(file.schema(), HoodieRecord.RECORD_KEY_METADATA_FIELD));
-  }
-
-  private static String text(Column column, int row) {
-    return column.values().asString(column.valueOf(row));
   }
 }

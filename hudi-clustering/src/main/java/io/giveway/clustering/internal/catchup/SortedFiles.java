@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.catchup;
 
+import io.giveway.clustering.internal.changes.SliceReader;
 import io.giveway.clustering.internal.columns.Calendar;
 import io.giveway.clustering.internal.columns.Column;
 import io.giveway.clustering.internal.columns.ColumnFileWriter;

@@ -1,5 +1,6 @@
 package io.giveway.clustering.internal.catchup;
 
+import io.giveway.clustering.internal.changes.SliceReader;
 import io.giveway.clustering.internal.columns.RowShredder;
 import io.giveway.clustering.internal.merge.ColumnWriters;
 import io.giveway.clustering.internal.rewrite.PlanSchema;
@@ -118,7 +119,9 @@ public final class TableState {
 
   synchronized SliceReader reader() {
     if (reader == null) {
-      reader = new SliceReader(this);
+      reader =
+          new SliceReader(
+              table, now, schema, now.completed().get(now.completed().size() - 1).requestedTime());
     }
     return reader;
   }

@@ -61,6 +61,20 @@ public final class SliceMerger implements Serializable {
             .under(HoodieTableConfig.RECORD_MERGE_PROPERTY_PREFIX));
   }
 
+  private SliceMerger(SliceMerger other, String latest) {
+    this.metaClient = other.metaClient;
+    this.contexts = other.contexts;
+    this.schema = other.schema;
+    this.history = other.history;
+    this.latest = latest;
+    options.putAll(other.options);
+  }
+
+  /** The same with another last commit to read. */
+  public SliceMerger upTo(String commit) {
+    return new SliceMerger(this, commit);
+  }
+
   /** A reader of some of the table's columns. Past {@code mergeBytes}, it spills the logs' rows. */
   public HoodieFileGroupReader<InternalRow> open(
       FileSlice slice, HoodieSchema columns, boolean byPosition, long mergeBytes) {

@@ -67,7 +67,11 @@ public final class PlanConflicts {
         table.markers().leave(overlap.pending(), write, overlap.fileGroups());
       } catch (HoodieIOException e) {
         LOG.warn(
-            "Write {} cannot mark plan {}; the plan's gate will find it", write, overlap.plan(), e);
+            "{}: write {} cannot mark plan {}; the plan's gate will find it",
+            table.config().getBasePath(),
+            write,
+            overlap.plan(),
+            e);
       }
     }
   }

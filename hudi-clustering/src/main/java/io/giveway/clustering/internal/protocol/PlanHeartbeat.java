@@ -65,7 +65,11 @@ public final class PlanHeartbeat implements AutoCloseable {
           try {
             task.run();
           } catch (RuntimeException e) {
-            LOG.warn("The owner of plan {} cannot reach the table, and will try again", plan, e);
+            LOG.warn(
+                "{}: the owner of plan {} cannot reach the table, and will try again",
+                table.config().getBasePath(),
+                plan,
+                e);
           }
         },
         millis,

@@ -189,7 +189,10 @@ public final class Rollbacks {
       table.backlog().remove(Timeline.replaced(commit));
     } catch (HoodieIOException e) {
       LOG.warn(
-          "Cannot note the files of plan {}, which may be sorted again", plan.requestedTime(), e);
+          "{}: cannot note the files of plan {}, which may be sorted again",
+          table.config().getBasePath(),
+          plan.requestedTime(),
+          e);
     }
   }
 

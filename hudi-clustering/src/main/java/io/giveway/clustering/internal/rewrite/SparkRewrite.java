@@ -59,7 +59,7 @@ public class SparkRewrite implements Rewrite {
     this.plan = plan;
     this.columns = new ColumnRewrite(this.table, plan, schema);
 
-    this.tasks = Tasks.follow(table.context());
+    this.tasks = Tasks.follow(table.context(), table.config().getBasePath());
   }
 
   @Override

@@ -31,8 +31,9 @@ public interface CatchUpObserver {
   default void ended(Optional<Plan> started, PlanOutcome outcome) {}
 
   /** A line for people, about something that was not done. */
-  default void note(String line) {
-    LoggerFactory.getLogger(CatchUpObserver.class).warn("{}", line);
+  default void note(GuardedTable table, String line) {
+    LoggerFactory.getLogger(CatchUpObserver.class)
+        .warn("{}: {}", table.config().getBasePath(), line);
   }
 
   /** A turn or a plan waits for that write. */

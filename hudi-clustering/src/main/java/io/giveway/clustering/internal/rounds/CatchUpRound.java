@@ -177,6 +177,7 @@ public final class CatchUpRound {
         taken.addAll(group.fileGroups());
         if (!Collections.disjoint(wanted, group.fileGroups())) {
           observer.note(
+              table,
               "%d files of partition '%s' are being prepared by another job"
                   .formatted(group.sources().size(), group.partition()));
         }
@@ -198,7 +199,7 @@ public final class CatchUpRound {
       HoodieClusteringPlan draft, Timeline drafted, HoodieClusteringGroup group, HeldGroups held) {
     String partition = group.getSlices().get(0).getPartitionPath();
     Optional<PreparedGroup> begun = Optional.empty();
-    try (Tasks tasks = Tasks.follow(table.context())) {
+    try (Tasks tasks = Tasks.follow(table.context(), table.config().getBasePath())) {
       try {
         GroupSort sort =
             new GroupSort(
@@ -230,6 +231,7 @@ public final class CatchUpRound {
         Setback.PLAN_THAT_GIVES_WAY.report(why);
         observer.fellBack();
         observer.note(
+            table,
             "partition '%s' gets a plan that gives way to writes, because of %s"
                 .formatted(partition, why));
       }

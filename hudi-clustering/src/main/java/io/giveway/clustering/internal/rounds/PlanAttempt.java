@@ -139,14 +139,22 @@ final class PlanAttempt {
                       .or(this::cancellation)
                       .orElse(PlanOutcome.of(id, PlanOutcome.Kind.FAILED, why)));
           if (outcome.kind() == PlanOutcome.Kind.FAILED) {
-            LOG.warn("Plan {} failed, and was rolled back", id, failure);
+            LOG.warn(
+                "{}: plan {} failed, and was rolled back",
+                table.config().getBasePath(),
+                id,
+                failure);
           }
           return outcome;
         });
   }
 
   private PlanOutcome leave(Exception failure, String why) {
-    LOG.warn("Plan {} failed, and is left for a writer to remove", plan.id(), failure);
+    LOG.warn(
+        "{}: plan {} failed, and is left for a writer to remove",
+        table.config().getBasePath(),
+        plan.id(),
+        failure);
     return PlanOutcome.of(
         plan.id(), PlanOutcome.Kind.FAILED, why + ", so it is left for a writer to remove");
   }

@@ -93,7 +93,11 @@ public final class PlanRunner {
                   })
               .get();
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      LOG.warn("Plan {} failed, and may be left for a writer to remove", plan, e);
+      LOG.warn(
+          "{}: plan {} failed, and may be left for a writer to remove",
+          table.config().getBasePath(),
+          plan,
+          e);
       outcome = PlanOutcome.of(plan, PlanOutcome.Kind.FAILED, Failures.describe(e));
     }
     if (outcome.kind() == PlanOutcome.Kind.FAILED) {

@@ -139,6 +139,7 @@ final class Turns {
     }
     if (stuck && !ready.isEmpty()) {
       observer.note(
+          table,
           "%d sorted groups are kept for the next round, since writes have not waited for a turn. Give every writer the catch-up strategy, or raise %s."
               .formatted(ready.size(), Options.TURN_PAUSE.key()));
       ready.clear();
@@ -325,6 +326,7 @@ final class Turns {
   private void discard(PreparedGroup group, String why) {
     Setback.SORTED_IN_VAIN.report(why);
     observer.note(
+        table,
         "the sorted files of partition '%s' are dropped: %s".formatted(group.partition(), why));
     observer.wasted(group.bytes());
     drop(group);

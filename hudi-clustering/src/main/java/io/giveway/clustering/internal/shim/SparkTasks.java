@@ -60,6 +60,7 @@ final class SparkTasks implements Tasks {
   }
 
   private final JavaSparkContext spark;
+  private final String table;
   private final String id = UUID.randomUUID().toString();
   private final @Nullable String outer;
   private final Set<Integer> jobs = new HashSet<>();
@@ -67,7 +68,8 @@ final class SparkTasks implements Tasks {
   private final Set<Long> running = new HashSet<>();
   private boolean cancelled;
 
-  SparkTasks(JavaSparkContext spark) {
+  SparkTasks(JavaSparkContext spark, String table) {
+    this.table = table;
     this.spark = spark;
     this.outer = spark.getLocalProperty(PROPERTY);
     synchronized (LISTENED_TO) {
@@ -122,7 +124,7 @@ final class SparkTasks implements Tasks {
       Thread.currentThread().interrupt();
       return false;
     } catch (ExecutionException | TimeoutException e) {
-      LOG.warn("Cannot tell whether the tasks of a failed write or plan have ended", e);
+      LOG.warn("{}: cannot tell whether the tasks of a failed write or plan have ended", table, e);
       return false;
     } finally {
       before.restore();

@@ -9,9 +9,9 @@ import org.apache.hudi.common.engine.HoodieEngineContext;
  */
 public interface Tasks extends AutoCloseable {
   /** Follows the jobs that the calling thread, and threads that it starts, submit from now on. */
-  static Tasks follow(HoodieEngineContext context) {
+  static Tasks follow(HoodieEngineContext context, String table) {
     return context instanceof HoodieSparkEngineContext spark
-        ? new SparkTasks(spark.getJavaSparkContext())
+        ? new SparkTasks(spark.getJavaSparkContext(), table)
         : new Tasks() {};
   }
 

@@ -40,9 +40,12 @@ public class DriverContext extends HoodieSparkEngineContext {
    */
   static final ThreadLocal<@Nullable Integer> BUCKET = new InheritableThreadLocal<>();
 
+  private final String table;
+
   /** A context with a configuration of its own, for work on the table at that path. */
   public DriverContext(JavaSparkContext spark, SQLContext sql, String table) {
     super(spark, sql);
+    this.table = table;
     taskContextSupplier = new TaskAttempts();
     Configuration hadoop = getStorageConf().unwrapAs(Configuration.class);
     LocalDisk.useIn(hadoop, table);
@@ -54,6 +57,12 @@ public class DriverContext extends HoodieSparkEngineContext {
         getSparkContext(spark),
         ((HoodieSparkEngineContext) spark).getSqlContext(),
         table.getBasePath());
+  }
+
+  /** Hudi's descriptions do not all name the table. */
+  @Override
+  public void setJobStatus(String module, String description) {
+    getJavaSparkContext().setJobDescription("%s: %s (%s)".formatted(table, description, module));
   }
 
   @Override

@@ -151,7 +151,11 @@ public class WarmClient extends HudiBases.WriteClient {
           .getStorage()
           .deleteDirectory(new StoragePath(table.getMetaClient().getMarkerFolderPath(instant)));
     } catch (IOException e) {
-      LOG.warn("Cannot delete the write markers of {}; the archiver will", instant, e);
+      LOG.warn(
+          "{}: cannot delete the write markers of {}; the archiver will",
+          config.getBasePath(),
+          instant,
+          e);
     } finally {
       heartbeatClient.stop(instant);
     }

@@ -61,7 +61,7 @@ public final class PlanHistory {
           .filter(old -> !old.equals(outcome.plan()))
           .forEach(folder::delete);
     } catch (HoodieIOException e) {
-      LOG.warn("Cannot record that {}", outcome.line(), e);
+      LOG.warn("{}: cannot record that {}", folder.path(), outcome.line(), e);
     }
   }
 

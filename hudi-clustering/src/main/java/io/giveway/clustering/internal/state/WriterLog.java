@@ -43,9 +43,12 @@ public final class WriterLog {
     if (folder.modified(OWNER).isEmpty()) {
       claim(run); // The table is new.
     } else if (!folder.require(OWNER).path("run").asText().equals(run)) { // guard: fence
-      throw new GivewayException(
+      String message =
           "Another process has taken over as writer %s of this table, so this one may not commit. Stop this one; run one process for each checkpoint, and one ingestion job for each table."
-              .formatted(writer));
+              .formatted(writer);
+      GivewayException refusal = new GivewayException(message);
+      refusal.initCause(new TakenOverException(message));
+      throw refusal;
     }
   }
 

@@ -75,7 +75,7 @@ public final class GuardedWrite {
     for (int run = 1; ; run++) {
 
       try (WriteAttempt attempt = new WriteAttempt(run, setup.overrides(), ready, beforeCommit);
-          Tasks tasks = Tasks.follow(context)) {
+          Tasks tasks = Tasks.follow(context, setup.path())) {
         try {
           if (run == 1) {
             awaitTurn.run();
@@ -190,7 +190,8 @@ public final class GuardedWrite {
       return stale || tripped || orphaned ? Next.RUN_AGAIN : Next.THROW;
     } catch (Exception e) {
       if (!attempt.instants().isEmpty()) {
-        LOG.warn("Cannot read what became of failed write {}", attempt.instant(), e);
+        LOG.warn(
+            "{}: cannot read what became of failed write {}", setup.path(), attempt.instant(), e);
       }
       return Next.THROW;
     }
@@ -236,7 +237,11 @@ public final class GuardedWrite {
         rollbacks.sweepWrite(write);
       }
     } catch (Exception e) {
-      LOG.warn("Cannot roll back write {}; a later write will", write, e);
+      LOG.warn(
+          "{}: cannot roll back write {}; a later write will",
+          table.config().getBasePath(),
+          write,
+          e);
       rollbacks.leaveToExpire(write);
     }
   }

@@ -43,7 +43,8 @@ final class PlanWithdrawal {
         throw e;
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
         LOG.warn(
-            "Write {} cannot take plan {} off the timeline. Giveway's jobs will not commit it; do not run it with Hudi's own.",
+            "{}: write {} cannot take plan {} off the timeline. Giveway's jobs will not commit it; do not run it with Hudi's own.",
+            table.config().getBasePath(),
             write,
             plan.id(),
             e);

@@ -5,7 +5,9 @@ import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.spark.internal.ingest.StreamerHealth;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -46,6 +48,7 @@ final class Alerts {
   static List<String> of(Status status, Optional<PlanOutcome> failure, Settings settings) {
     long patience = settings.get(Options.PLAN_AGE).toSeconds();
     List<String> alerts = new ArrayList<>();
+    Optional.ofNullable(status.streamer()).flatMap(Alerts::of).ifPresent(alerts::add);
     for (Status.Pending plan : status.pending()) {
       if (plan.owner() != null && !plan.ownerAlive()) {
         alerts.add("the job of plan %s has died".formatted(plan.plan()));
@@ -80,5 +83,21 @@ final class Alerts {
       }
     }
     return alerts;
+  }
+
+  private static Optional<String> of(StreamerHealth streamer) {
+    long silent = Status.age(Instant.ofEpochMilli(streamer.seenMs()));
+
+    if (streamer.state().equals(StreamerHealth.FAILED)) {
+      return Optional.of(
+          "the streamer of %s has failed: %s".formatted(streamer.name(), streamer.failure()));
+    } else if (!streamer.state().equals(StreamerHealth.RUNNING)) {
+      return Optional.empty();
+    } else if (silent >= 5 * StreamerHealth.HEARTBEAT.toSeconds()) {
+      return Optional.of(
+          "the streamer of %s has died: it has shown no sign of life for %d s"
+              .formatted(streamer.name(), silent));
+    }
+    return Optional.empty();
   }
 }

@@ -13,6 +13,7 @@ import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.clustering.internal.util.Failures;
 import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.clustering.internal.util.Json;
+import io.giveway.spark.internal.ingest.StreamerHealth;
 import io.giveway.spark.internal.ingest.TableOutput;
 import io.giveway.spark.internal.partition.PartitionState;
 import io.giveway.spark.internal.write.WriterState;
@@ -48,6 +49,7 @@ public record Status(
     @Nullable Pause lastPause,
     @Nullable Lock lock,
     @Nullable Compaction compaction,
+    @Nullable StreamerHealth streamer,
     List<String> alerts) {
   /** A partition that would gain from clustering, and has waited too long. */
   public record Starved(String path, int files, long ageSeconds) {}
@@ -153,12 +155,13 @@ public record Status(
                 .map(hold -> new Lock(hold.process(), age(Instant.ofEpochMilli(hold.sinceMs()))))
                 .orElse(null),
             compaction(now, slices),
+            StreamerHealth.read(table.storage(), table.config().getBasePath()).orElse(null),
             new ArrayList<>());
     seen.alerts().addAll(Alerts.of(seen, Alerts.standingFailure(table, now), table.settings()));
     return seen;
   }
 
-  private static long age(Instant since) {
+  static long age(Instant since) {
     return Math.max(0, Duration.between(since, GivewayClock.now()).toSeconds());
   }
 

@@ -1,6 +1,9 @@
 package io.giveway.spark.internal.admin;
 
 import io.giveway.clustering.internal.planning.PartitionLayout;
+import io.giveway.spark.internal.ingest.StreamerHealth;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -20,6 +23,7 @@ public final class StatusText {
     text.lines.add(
         "%s (%s)".formatted(status.table(), status.enabled() ? "enabled" : "not enabled"));
     text.ifAny("Alerts", status.alerts().stream());
+    text.ifAny("Streamer", Stream.ofNullable(status.streamer()).map(StatusText::streamer));
     text.section("Pending plans", status.pending().stream().flatMap(StatusText::plan).toList());
     text.section(
         "Recent plans",
@@ -59,6 +63,19 @@ public final class StatusText {
               "waiting for delivery: " + latest(one.waiting())));
     }
     return text.lines;
+  }
+
+  private static String streamer(StreamerHealth streamer) {
+    return "%s: %s; lag %d, %d rows, %d rejects; last commit %s"
+        .formatted(
+            streamer.name(),
+            streamer.state(),
+            streamer.lag(),
+            streamer.rows(),
+            streamer.rejects(),
+            streamer.lastCommitMs() == 0
+                ? "never"
+                : Instant.ofEpochMilli(streamer.lastCommitMs()).truncatedTo(ChronoUnit.SECONDS));
   }
 
   private static String partition(PartitionLayout partition) {

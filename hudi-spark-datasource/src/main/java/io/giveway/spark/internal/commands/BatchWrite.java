@@ -72,7 +72,8 @@ public final class BatchWrite implements CreatableRelationProvider {
     if (PartitionCommit.isOn(setup.settings())) {
       LoggerFactory.getLogger(BatchWrite.class)
           .warn(
-              "The options of partition commit have no effect on a batch write, also not inside foreachBatch. Use writeStream.format(\"hudi\").");
+              "{}: the options of partition commit have no effect on a batch write, also not inside foreachBatch. Use writeStream.format(\"hudi\").",
+              setup.path());
     }
     ExpectedWarnings.silence();
     HoodieEngineContext context = Sessions.context(spark, setup.path());

@@ -43,6 +43,7 @@ public final class Ingestion implements AutoCloseable {
   private final CompactionService compaction;
   private final Optional<PartitionCommit> partitions;
   private final SparkSession spark;
+  private final String path;
   private final Counters counters;
   private final boolean reportsToHudi;
   private Optional<GuardedTable> reported = Optional.empty();
@@ -61,6 +62,7 @@ public final class Ingestion implements AutoCloseable {
       options.putAll(AnnouncedSync.instead(setup.settings()));
     }
     this.spark = spark;
+    this.path = setup.path();
     this.counters = counters;
     this.reportsToHudi = setup.settings().is(HoodieMetricsConfig.TURN_METRICS_ON.key(), "true");
     this.aborted = aborted;
@@ -192,7 +194,7 @@ public final class Ingestion implements AutoCloseable {
       if (aborted.getAsBoolean() || Failures.find(e, GivewayException.class).isPresent()) {
         throw e;
       }
-      LOG.warn("Cannot record that a partition is complete; this is tried again", e);
+      LOG.warn("{}: cannot record that a partition is complete; this is tried again", path, e);
     }
   }
 

@@ -127,7 +127,8 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
         ProtocolStep.PLAN_WAITING.pause("");
       }
       LOG.warn(
-          "Partition '{}' is announced unclustered, since writes keep touching it",
+          "{}: partition '{}' is announced unclustered, since writes keep touching it",
+          setup.path(),
           event.partition());
     };
   }

@@ -28,6 +28,7 @@ public final class PartitionCommit implements AutoCloseable {
   /** A state, and the partitions that became complete in it. */
   public record Next(String state, List<String> complete) {}
 
+  private final String path;
   private final Settings settings;
   private final PartitionTracker tracker;
   private final PolicyRunner runner;
@@ -38,7 +39,9 @@ public final class PartitionCommit implements AutoCloseable {
   private PartitionCommit(
       SparkSession spark, Settings settings, PartitionedOutput output, Counters counters) {
     PartitionPaths paths =
-        new PartitionPaths(output.partitionColumns(), output::partitionValue, settings);
+        new PartitionPaths(
+            output.path(), output.partitionColumns(), output::partitionValue, settings);
+    this.path = output.path();
     this.settings = settings;
     this.tracker = new PartitionTracker(settings, paths);
     this.runner = new PolicyRunner(spark, settings, output, paths, counters);
@@ -61,7 +64,8 @@ public final class PartitionCommit implements AutoCloseable {
     if (isOn(settings)) {
       new PartitionTracker(
           settings,
-          new PartitionPaths(output.partitionColumns(), output::partitionValue, settings));
+          new PartitionPaths(
+              output.path(), output.partitionColumns(), output::partitionValue, settings));
       CommitPolicies.of(settings, output, Sessions.sessionHadoop(spark), () -> true);
     }
   }
@@ -122,7 +126,8 @@ public final class PartitionCommit implements AutoCloseable {
     }
     if (!drained && !aborted.getAsBoolean()) {
       LOG.warn(
-          "Some partitions are not announced within {}. Their events are stored, and go out with the next run.",
+          "{}: some partitions are not announced within {}. Their events are stored, and go out with the next run.",
+          path,
           PartitionOptions.END_TIMEOUT.key());
     }
   }

@@ -52,6 +52,7 @@ final class PartitionPaths {
 
   private static final Pattern VARIABLE = Pattern.compile("\\$\\w+");
 
+  private final String output;
   private final List<String> columns;
   private final UnaryOperator<String> decode;
   private final Duration interval;
@@ -62,7 +63,9 @@ final class PartitionPaths {
       Collections.newSetFromMap(new org.apache.commons.collections4.map.LRUMap<>(1000));
 
   /** {@code decode} turns a level of a path into its value. */
-  PartitionPaths(List<String> columns, UnaryOperator<String> decode, Settings settings) {
+  PartitionPaths(
+      String output, List<String> columns, UnaryOperator<String> decode, Settings settings) {
+    this.output = output;
     if (columns.isEmpty()) {
       throw new GivewayException(
           "Partition commit is set, but the output has no partitions that come from the data. Partition it by a column, or remove the sink.partition-commit.* options.");
@@ -111,7 +114,8 @@ final class PartitionPaths {
     } catch (RuntimeException e) {
       if (reported.add(partition)) {
         LOG.warn(
-            "Partition '{}' has no time ({}), so the watermark never completes it. Check {} and {}, or set {}.",
+            "{}: partition '{}' has no time ({}), so the watermark never completes it. Check {} and {}, or set {}.",
+            output,
             partition,
             e.getMessage(),
             PartitionOptions.PATTERN.key(),

@@ -55,7 +55,11 @@ final class PolicyRunner {
     this.delivered = output.delivered();
     this.thread =
         BackgroundWorker.thread(
-            spark, "giveway-partition-commit", JobPriority.CLUSTERING_POOL, this::deliverAll);
+            spark,
+            output.path(),
+            "giveway-partition-commit",
+            JobPriority.CLUSTERING_POOL,
+            this::deliverAll);
     counters.follow(Counters.Counter.PARTITION_EVENTS_WAITING, this::waiting);
   }
 
@@ -144,7 +148,8 @@ final class PolicyRunner {
         Duration pause = backoff.multipliedBy(1L << Math.min(failures, 6));
         counters.add(Counters.Counter.PARTITION_POLICY_FAILURES);
         LOG.warn(
-            "Policy {} has failed for partition '{}', and is tried again in {} ms: {}",
+            "{}: policy {} has failed for partition '{}', and is tried again in {} ms: {}",
+            output.path(),
             policy.kind(),
             event.partition(),
             pause.toMillis(),
@@ -166,7 +171,8 @@ final class PolicyRunner {
       output.saveDelivered(event.id());
     } catch (RuntimeException e) {
       LOG.warn(
-          "Cannot note that partition '{}' is announced; a restart may announce it again",
+          "{}: cannot note that partition '{}' is announced; a restart may announce it again",
+          output.path(),
           event.partition(),
           e);
     }

@@ -96,7 +96,7 @@ public final class RollingFiles {
     JavaRDD<InternalRow> sorted =
         Catalyst.internalRows(lines.toDF("partition", "line").sortWithinPartitions("partition"));
     List<String> reports;
-    try (Tasks tasks = Tasks.follow(Sessions.context(spark, before.folder()))) {
+    try (Tasks tasks = Tasks.follow(Sessions.context(spark, before.folder()), before.folder())) {
       try {
         reports = sorted.mapPartitions(rows -> List.of(task.write(rows)).iterator()).collect();
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.

@@ -18,21 +18,25 @@ import org.slf4j.LoggerFactory;
 public final class BackgroundWorker {
   private static final Logger LOG = LoggerFactory.getLogger(BackgroundWorker.class);
 
+  private final String table;
   private final ExecutorService thread;
 
   private Future<?> work = CompletableFuture.completedFuture(null);
 
   /** Its Spark jobs come last, in that pool of the fair scheduler. */
-  public BackgroundWorker(SparkSession spark, String name, String pool) {
-    this.thread = Executors.newSingleThreadExecutor(task -> thread(spark, name, pool, task));
+  public BackgroundWorker(SparkSession spark, String table, String name, String pool) {
+    this.table = table;
+    this.thread = Executors.newSingleThreadExecutor(task -> thread(spark, table, name, pool, task));
   }
 
   /** A thread, not yet started, whose Spark jobs are not the query's, and come last. */
-  public static Thread thread(SparkSession spark, String name, String pool, Runnable task) {
+  public static Thread thread(
+      SparkSession spark, String table, String name, String pool, Runnable task) {
     Runnable apart =
         () -> {
           // Not the query's job group: stop() cancels that, and would cut a commit short.
           spark.sparkContext().setLocalProperties(new Properties());
+          spark.sparkContext().setJobDescription(table + ": " + name);
           JobPriority.lower(spark.sparkContext(), pool);
           SparkSession.setActiveSession(spark);
           task.run();
@@ -54,7 +58,7 @@ public final class BackgroundWorker {
               try {
                 next.run();
               } catch (Throwable e) { // Nobody may ever ask the future.
-                LOG.error("Work beside the stream has failed", e);
+                LOG.error("{}: work beside the stream has failed", table, e);
               }
             });
   }

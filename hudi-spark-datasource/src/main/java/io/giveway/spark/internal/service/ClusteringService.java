@@ -59,7 +59,9 @@ public final class ClusteringService {
     this.mode = ClusteringMode.of(setup.settings());
     this.aborted = aborted;
     this.counters = counters;
-    this.worker = new BackgroundWorker(spark, "giveway-clustering", JobPriority.CLUSTERING_POOL);
+    this.worker =
+        new BackgroundWorker(
+            spark, setup.path(), "giveway-clustering", JobPriority.CLUSTERING_POOL);
     this.work = new StreamPlanRunner(aborted, counters);
     this.rounds = new AsyncRounds(setup, work, counters);
     this.turns = new PauseBudget(setup.settings(), GivewayClock::nanos);

@@ -45,7 +45,9 @@ public final class CompactionService {
     this.setup = setup;
     this.aborted = aborted;
     this.counters = counters;
-    this.worker = new BackgroundWorker(spark, "giveway-compaction", JobPriority.COMPACTION_POOL);
+    this.worker =
+        new BackgroundWorker(
+            spark, setup.path(), "giveway-compaction", JobPriority.COMPACTION_POOL);
     this.wanted =
         setup.settings().get(Options.ASYNC_COMPACTION)
             && !setup.settings().get(Options.NO_COMPACTION);
@@ -87,7 +89,7 @@ public final class CompactionService {
   }
 
   private void compactPending(GuardedTable table) {
-    try (Tasks followed = Tasks.follow(context);
+    try (Tasks followed = Tasks.follow(context, setup.path());
         SparkRDDWriteClient<Object> client = new ServiceClient(context, table.config())) {
       tasks = followed;
 

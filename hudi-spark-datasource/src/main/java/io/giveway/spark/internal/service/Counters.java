@@ -57,6 +57,7 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
 
   private final Map<Counter, Long> counts = new ConcurrentHashMap<>();
   private final Map<Counter, LongSupplier> gauges = new ConcurrentHashMap<>();
+  private final Map<String, LongSupplier> all = new ConcurrentHashMap<>();
   private final MetricRegistry registry = new MetricRegistry();
   private final MetricsSystem system = SparkEnv.get().metricsSystem();
   private final String name;
@@ -65,11 +66,21 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
 
   /** Registers the source {@code giveway.<name>.sink}. */
   public Counters(String name) {
+    this(name, Map.of());
+  }
+
+  /** The same with further metrics, by their names. */
+  public Counters(String name, Map<String, LongSupplier> more) {
     this.name = name;
+    all.putAll(more);
     for (Counter counter : Counter.values()) {
-      com.codahale.metrics.Gauge<Long> gauge = () -> get(counter);
-      registry.register(counter.key, gauge);
+      all.put(counter.key, () -> get(counter));
     }
+    all.forEach(
+        (key, value) -> {
+          com.codahale.metrics.Gauge<Long> gauge = value::getAsLong;
+          registry.register(key, gauge);
+        });
     system.registerSource(this);
   }
 
@@ -110,11 +121,11 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
     if (table.config().isMetricsOn()) {
       String prefix = table.config().getMetricReporterMetricsNamePrefix();
       Metrics hudi = Metrics.getInstance(table.config().getMetricsConfig(), table.storage());
-      for (Counter counter : Counter.values()) {
-        hudi.registerGauge(
-            (prefix == null || prefix.isEmpty() ? "" : prefix + ".") + "giveway." + counter.key,
-            get(counter));
-      }
+      all.forEach(
+          (key, value) ->
+              hudi.registerGauge(
+                  (prefix == null || prefix.isEmpty() ? "" : prefix + ".") + "giveway." + key,
+                  value.getAsLong()));
     }
   }
 

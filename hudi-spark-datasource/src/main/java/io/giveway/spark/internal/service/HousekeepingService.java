@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class HousekeepingService {
   private static final Logger LOG = LoggerFactory.getLogger(HousekeepingService.class);
 
+  private final String path;
   private final Housekeeping housekeeping;
   private final BackgroundWorker worker;
   private final BooleanSupplier aborted;
@@ -35,7 +36,10 @@ public final class HousekeepingService {
 
   public HousekeepingService(SparkSession spark, TableSetup setup, BooleanSupplier aborted) {
     this.housekeeping = new Housekeeping(Sessions.context(spark, setup.path()), setup);
-    this.worker = new BackgroundWorker(spark, "giveway-housekeeping", JobPriority.CLUSTERING_POOL);
+    this.path = setup.path();
+    this.worker =
+        new BackgroundWorker(
+            spark, setup.path(), "giveway-housekeeping", JobPriority.CLUSTERING_POOL);
     this.aborted = aborted;
     this.inline =
         Stream.of(HoodieCleanConfig.ASYNC_CLEAN, HoodieArchivalConfig.ASYNC_ARCHIVE)
@@ -92,7 +96,9 @@ public final class HousekeepingService {
             run(now);
           } catch (Exception e) { // Spark throws checked exceptions without declaring them.
             LOG.warn(
-                "Cleaning or archiving has failed, and is tried again after the next batch", e);
+                "{}: cleaning or archiving has failed, and is tried again after the next batch",
+                path,
+                e);
           }
         });
   }

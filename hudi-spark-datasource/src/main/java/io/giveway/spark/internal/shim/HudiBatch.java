@@ -5,6 +5,7 @@ import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.shim.ScalaCollections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.hudi.DataSourceWriteOptions;
 import org.apache.hudi.HoodieCreateRecordUtils;
@@ -20,6 +21,9 @@ import org.apache.hudi.commit.DatasetBulkInsertOverwriteCommitActionExecutor;
 import org.apache.hudi.commit.DatasetBulkInsertOverwriteTableCommitActionExecutor;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.EmptyHoodieRecordPayload;
+import org.apache.hudi.common.model.HoodieAvroRecord;
+import org.apache.hudi.common.model.HoodieEmptyRecord;
 import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.WriteOperationType;
@@ -31,11 +35,14 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieInternalConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.exception.HoodieException;
+import org.apache.hudi.index.SparkHoodieIndexFactory;
 import org.apache.hudi.keygen.factory.HoodieSparkKeyGeneratorFactory;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.PairFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import scala.Tuple2;
 
 /**
  * A batch that has its instant, and its rows in the forms that Hudi's operations take.
@@ -46,13 +53,15 @@ import org.apache.spark.sql.Row;
 public record HudiBatch(
     BatchClient client,
     Dataset<Row> rows,
+    Optional<Deletes> deletes,
     WriteOperationType operation,
     boolean asRows,
     HoodieTableMetaClient table,
     String instant) {
 
   /** Starts the instant. {@code given} are the user's options, without Hudi's defaults. */
-  public static HudiBatch start(BatchClient client, Dataset<Row> rows, Map<String, String> given) {
+  public static HudiBatch start(
+      BatchClient client, Dataset<Row> rows, Optional<Deletes> deletes, Map<String, String> given) {
     HoodieWriteConfig config = client.getConfig();
     WriteOperationType operation =
         new HoodieSparkSqlWriterInternal()
@@ -75,11 +84,48 @@ public record HudiBatch(
     if (!client.isWarm()) {
       table.reloadTableConfig(); // Starting an instant may upgrade the table.
     }
-    return new HudiBatch(client, rows, operation, asRows, table, instant);
+    return new HudiBatch(client, rows, deletes, operation, asRows, table, instant);
   }
 
   /** The rows as records in the client's schema, without duplicates that an insert must drop. */
   public JavaRDD<HoodieRecord<Object>> records() {
+    JavaRDD<HoodieRecord<Object>> written = records(rows);
+    return deletes.map(gone -> written.union(tombstones(gone, written))).orElse(written);
+  }
+
+  private JavaRDD<HoodieRecord<Object>> tombstones(
+      Deletes gone, JavaRDD<HoodieRecord<Object>> written) {
+    JavaRDD<HoodieKey> keys =
+        gone.areKeys()
+            ? gone.rows().javaRDD().map(row -> new HoodieKey(row.getString(0), row.getString(1)))
+            : records(gone.rows()).map(HoodieRecord::getKey);
+    JavaRDD<HoodieKey> kept =
+        gone.except()
+            .map(more -> written.union(records(more)))
+            .orElse(written)
+            .map(HoodieRecord::getKey);
+    HoodieWriteConfig config = client.getConfig();
+    boolean global = SparkHoodieIndexFactory.isGlobalIndex(config);
+    PairFunction<HoodieKey, String, HoodieKey> byIdentity =
+        key ->
+            new Tuple2<>((global ? "" : key.getPartitionPath()) + "\n" + key.getRecordKey(), key);
+    HoodieRecord.HoodieRecordType type = config.getRecordMerger().getRecordType();
+    return keys.mapToPair(byIdentity)
+        .cogroup(
+            kept.mapToPair(byIdentity),
+            Math.max(1, Math.max(keys.getNumPartitions(), kept.getNumPartitions())))
+        .values()
+        .filter(ofKey -> !ofKey._2().iterator().hasNext()) // guard: written-not-deleted
+        .map(ofKey -> tombstone(ofKey._1().iterator().next(), type));
+  }
+
+  private static HoodieRecord<Object> tombstone(HoodieKey key, HoodieRecord.HoodieRecordType type) {
+    return type == HoodieRecord.HoodieRecordType.AVRO
+        ? new HoodieAvroRecord(key, new EmptyHoodieRecordPayload())
+        : new HoodieEmptyRecord<>(key, type);
+  }
+
+  private JavaRDD<HoodieRecord<Object>> records(Dataset<Row> rows) {
     HoodieWriteConfig config = client.getConfig();
     HoodieSchema writer = writerSchema();
     JavaSparkContext spark = HoodieSparkEngineContext.getSparkContext(client.getEngineContext());

@@ -74,6 +74,7 @@ public record CompositeKey(List<String> fields) {
   }
 
   private Optional<String> separatorAfter(String field) {
-    return fields.stream().skip(fields.indexOf(field) + 1L).findFirst().map(",%s:"::formatted);
+    int next = fields.indexOf(field) + 1;
+    return next < fields.size() ? Optional.of("," + fields.get(next) + ":") : Optional.empty();
   }
 }

@@ -1,6 +1,8 @@
 package io.giveway.spark.internal.write;
 
+import io.giveway.spark.internal.shim.Deletes;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
@@ -17,4 +19,17 @@ import org.apache.spark.sql.Row;
 public record Batch(
     long id,
     Supplier<Dataset<Row>> rows,
-    BiFunction<Map<String, String>, HoodieCommitMetadata, Map<String, String>> state) {}
+    BiFunction<Map<String, String>, HoodieCommitMetadata, Map<String, String>> state,
+    Optional<Deletes> deletes) {
+  public Batch(
+      long id,
+      Supplier<Dataset<Row>> rows,
+      BiFunction<Map<String, String>, HoodieCommitMetadata, Map<String, String>> state) {
+    this(id, rows, state, Optional.empty());
+  }
+
+  /** For an upsert. */
+  public Batch deleting(Optional<Deletes> keys) {
+    return new Batch(id, rows, state, keys);
+  }
+}

@@ -32,6 +32,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.hudi.HoodieSparkSqlWriter;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.config.HoodieArchivalConfig;
@@ -65,10 +66,11 @@ public final class TableWriter {
   private final BooleanSupplier aborted;
   private final Counters counters;
   private final KeptConfig kept;
+  private final FailuresAfterCommit failuresAfterCommit;
   private final BatchSchemas schemas;
   private final HousekeepingService housekeeping;
   private Optional<GuardedTable> lastWritten = Optional.empty();
-  private int failuresAfterCommit;
+
   private boolean hasSchema;
 
   /**
@@ -95,6 +97,7 @@ public final class TableWriter {
     this.state = state;
     this.aborted = aborted;
     this.counters = counters;
+    this.failuresAfterCommit = new FailuresAfterCommit(setup);
     this.schemas = new BatchSchemas(spark, setup, to.mode());
     this.kept = new KeptConfig(context, this::table);
     this.housekeeping = new HousekeepingService(spark, setup, aborted);
@@ -160,7 +163,10 @@ public final class TableWriter {
           }
           if (attempt.isRerun() || pending.isEmpty()) { // guard: staged-lost
             LOG.warn(
-                "Instant {} is lost, so batch {} is written again", staged.instant(), batch.id());
+                "{}: instant {} is lost, so batch {} is written again",
+                setup.path(),
+                staged.instant(),
+                batch.id());
             return writeRows(batch, attempt, instant -> {}, this::commit);
           }
           try (BatchClient client = client(prepare(batch, none, attempt, Map.of()), attempt)) {
@@ -239,18 +245,21 @@ public final class TableWriter {
       counters.add(Counters.Counter.WRITES_RUN_AGAIN);
     }
     Optional<AvroTypes> types = avroTypes();
-    Dataset<Row> given = schemas.fit(batch.rows().get());
-    Dataset<Row> rows = types.map(avro -> avro.plain(given)).orElse(given);
+    UnaryOperator<Dataset<Row>> fit =
+        given ->
+            types.map(avro -> avro.plain(schemas.fit(given))).orElseGet(() -> schemas.fit(given));
+    Dataset<Row> rows = fit.apply(batch.rows().get());
     KeptConfig.Prepared prepared =
         prepare(batch, rows, attempt, types.isEmpty() ? Map.of() : AvroTypes.OPTIONS);
     types.ifPresent(avro -> avro.restore(prepared.config(), setup.settings()));
     try (BatchClient client = client(prepared, attempt)) {
-      HudiBatch open = HudiBatch.start(client, rows, to.options());
+      HudiBatch open =
+          HudiBatch.start(client, rows, batch.deletes().map(keys -> keys.map(fit)), to.options());
       started.accept(open.instant());
       BatchWriter.Choice choice = BatchWriter.choose(open, counters);
 
       StagedCommit staged = choice.writer().write(open);
-      WriteErrors.check(batch, staged, setup.settings());
+      WriteErrors.check(batch, staged, setup);
       then.accept(new InstantCommitter(spark, client), staged);
       LOG.info(
           "Batch {} is written {}: instant {}, {} files",
@@ -383,7 +392,7 @@ public final class TableWriter {
       try {
         commitSchema(batch, false);
         Optional<StagedCommit> done = SaveModes.run(write, setup, to.mode(), body);
-        failuresAfterCommit = 0;
+        failuresAfterCommit.reset();
         return done;
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
         Optional<GivewayException> refusal = Failures.find(e, GivewayException.class);
@@ -394,7 +403,7 @@ public final class TableWriter {
           throw e;
         }
         if (isCommitted(batch)) { // guard: retried-batch
-          tolerate(batch.id(), e);
+          failuresAfterCommit.tolerate(batch.id(), e);
           return Optional.empty();
         }
         if (Failures.find(e, HoodieWriteConflictException.class).isPresent() && conflicts-- > 0) {
@@ -402,7 +411,8 @@ public final class TableWriter {
         }
         if (settings.get(Options.IGNORE_FAILED_BATCH) && !isExactlyOnce()) {
           LOG.error(
-              "Batch {} failed, and is dropped as {} asks",
+              "{}: batch {} failed, and is dropped as {} asks",
+              setup.path(),
               batch.id(),
               Options.IGNORE_FAILED_BATCH.key(),
               e);
@@ -411,22 +421,16 @@ public final class TableWriter {
         if (++tries >= settings.get(Options.RETRIES)) {
           throw e;
         }
-        LOG.warn("Batch {} failed, and is tried again in {} ms", batch.id(), pause.toMillis(), e);
+        LOG.warn(
+            "{}: batch {} failed, and is tried again in {} ms",
+            setup.path(),
+            batch.id(),
+            pause.toMillis(),
+            e);
         sleep(pause);
         pause = pause.multipliedBy(2);
       }
     }
-  }
-
-  /** A failure after the commit needs no retry: the next batch cleans and syncs again. */
-  private void tolerate(long batch, Exception failure) {
-    if (++failuresAfterCommit >= setup.settings().get(Options.RETRIES)) {
-      throw new HoodieException(
-          "Batch %d is committed, but a step after the commit, such as cleaning or metastore sync, has failed %d times in a row: %s. Fix that and restart the query; the batch is not written again."
-              .formatted(batch, failuresAfterCommit, Failures.describe(failure)),
-          failure);
-    }
-    LOG.warn("Batch {} is committed, but a step after the commit failed", batch, failure);
   }
 
   private static void sleep(Duration pause) {

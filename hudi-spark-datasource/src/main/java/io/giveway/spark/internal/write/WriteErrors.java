@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.write;
 
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.config.TableSetup;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.exception.HoodieException;
 import org.slf4j.Logger;
@@ -12,14 +12,18 @@ final class WriteErrors {
 
   private WriteErrors() {}
 
-  static void check(Batch batch, StagedCommit staged, Settings settings) {
+  static void check(Batch batch, StagedCommit staged, TableSetup setup) {
     long errors = staged.stats().stream().mapToLong(HoodieWriteStat::getTotalWriteErrors).sum();
-    if (errors > 0 && !settings.is(TableWriter.COMMIT_ON_ERRORS, "true")) {
+    if (errors > 0 && !setup.settings().is(TableWriter.COMMIT_ON_ERRORS, "true")) {
       throw new HoodieException(
           "Hudi could not write some rows of batch %d; its log has their errors."
               .formatted(batch.id()));
     } else if (errors > 0) {
-      LOG.error("Batch {} commits without {} rows that failed, as asked", batch.id(), errors);
+      LOG.error(
+          "{}: batch {} commits without {} rows that failed, as asked",
+          setup.path(),
+          batch.id(),
+          errors);
     }
   }
 }

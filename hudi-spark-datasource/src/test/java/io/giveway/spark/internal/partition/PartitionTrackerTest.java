@@ -146,6 +146,7 @@ class PartitionTrackerTest {
       String columns, String path, String pattern, String formatter, String time) {
     PartitionPaths paths =
         new PartitionPaths(
+            "table",
             List.of(columns.split(" ")),
             ExternalCatalogUtils::unescapePathName,
             Settings.of(
@@ -185,7 +186,8 @@ class PartitionTrackerTest {
     Settings settings = Settings.of(options);
     PartitionState state = PartitionState.parse(stored);
     new PartitionTracker(
-            settings, new PartitionPaths(List.of("hour"), UnaryOperator.identity(), settings))
+            settings,
+            new PartitionPaths("table", List.of("hour"), UnaryOperator.identity(), settings))
         .advance(
             state,
             new PartitionTracker.Progress(

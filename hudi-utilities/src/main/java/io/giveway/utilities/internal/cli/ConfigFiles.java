@@ -1,5 +1,7 @@
 package io.giveway.utilities.internal.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.giveway.clustering.GivewayException;
 import io.giveway.utilities.internal.config.Encodings;
 import java.io.ByteArrayInputStream;
@@ -9,7 +11,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
-/** Reads the small text files that options name, in the encodings that editors save. */
+/** Reads the small text files that options name. */
 public final class ConfigFiles {
   private static final int MAX_BYTES = 1 << 20;
 
@@ -30,14 +32,10 @@ public final class ConfigFiles {
               .formatted(file, option));
     }
     try {
-      return IOUtils.toString(
-          Encodings.open(
-              new ByteArrayInputStream(bytes),
-              Encodings.of(() -> new ByteArrayInputStream(bytes))));
+      return IOUtils.toString(Encodings.open(new ByteArrayInputStream(bytes), UTF_8));
     } catch (IOException e) {
       throw new GivewayException(
-          "The encoding of %s, which %s names, is unclear. Save it as UTF-8."
-              .formatted(file, option));
+          "%s, which %s names, is not UTF-8. Save it as UTF-8.".formatted(file, option));
     }
   }
 }

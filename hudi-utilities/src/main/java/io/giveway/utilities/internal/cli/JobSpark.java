@@ -1,8 +1,12 @@
 package io.giveway.utilities.internal.cli;
 
+import io.giveway.clustering.internal.config.ClassNames;
+import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.internal.shim.Sessions;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
@@ -32,6 +36,15 @@ public final class JobSpark implements AutoCloseable {
         .setIfMissing("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
         .setIfMissing("spark.kryo.registrator", "org.apache.spark.HoodieSparkKryoRegistrar");
     this.spark = SparkSession.builder().config(conf).getOrCreate();
+  }
+
+  /** The setting for the user's extensions, and then Hudi's and Giveway's. */
+  public static Map<String, String> extensions() {
+    Set<String> extensions =
+        new LinkedHashSet<>(Settings.split(new SparkConf().get("spark.sql.extensions", "")));
+    extensions.remove(ClassNames.EXTENSION);
+    extensions.addAll(List.of(ClassNames.HUDI_EXTENSION, ClassNames.EXTENSION));
+    return Map.of("spark.sql.extensions", String.join(",", extensions));
   }
 
   public SparkSession session() {

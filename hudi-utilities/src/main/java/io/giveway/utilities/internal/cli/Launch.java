@@ -3,6 +3,7 @@ package io.giveway.utilities.internal.cli;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.shim.Platform;
 import io.giveway.clustering.internal.util.Failures;
+import io.giveway.utilities.internal.rows.BadInputException;
 import io.giveway.utilities.internal.shim.HudiInternals;
 import java.io.PrintWriter;
 import java.util.Optional;
@@ -56,12 +57,17 @@ public final class Launch {
 
   /** Prints one message, and returns the exit code. */
   public static int report(Throwable failure, String prefix, PrintWriter err) {
+    Optional<BadInputException> bad = Failures.find(failure, BadInputException.class);
+    if (bad.isPresent()) {
+      err.println(prefix + bad.get().getMessage());
+      return FAILED;
+    }
     Optional<GivewayException> refusal = Failures.find(failure, GivewayException.class);
     if (refusal.isPresent()) {
       err.println(prefix + refusal.get().getMessage());
       return WRONG_CALL;
     }
-    LOG.error("The command failed", failure);
+    LOG.error("{}The command failed", prefix, failure);
     err.println(prefix + "Failed: " + Failures.describe(failure));
     return FAILED;
   }

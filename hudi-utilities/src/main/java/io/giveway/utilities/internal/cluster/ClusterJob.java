@@ -124,7 +124,7 @@ final class ClusterJob {
                   }
 
                   @Override
-                  public void note(String line) {
+                  public void note(GuardedTable table, String line) {
                     print.accept(line);
                   }
                 });

@@ -32,7 +32,7 @@ public final class StreamerOptions implements OptionGroup.Provider {
       ALL.duration(
           Options.PREFIX + "source.look-back",
           "1 h",
-          "A file is still found if it arrives with a modification time this much older than the newest file read.");
+          "The files of this time before the newest are always remembered. Older ones are too, up to 20,000.");
   public static final Setting<Long> RECORD_BYTES =
       ALL.size(
           Options.PREFIX + "record.max-size",
@@ -58,8 +58,8 @@ public final class StreamerOptions implements OptionGroup.Provider {
   public static final Setting<String> ENCODING =
       ALL.text(
           Options.PREFIX + "source.encoding",
-          "",
-          "The character set of JSON and CSV files. By default UTF-8, UTF-16 and Windows-1252 are told apart.");
+          "UTF-8",
+          "The character set of JSON and CSV files that have no byte-order mark.");
 
   public static final Setting<String> JSON_BYTES =
       ALL.choice(
@@ -71,13 +71,37 @@ public final class StreamerOptions implements OptionGroup.Provider {
       ALL.choice(
           Options.PREFIX + "csv.totals",
           List.of("auto", "none"),
-          "With `auto`, a row that holds the sums of those above it is a bad row. With `none` it is a record.");
+          "With `auto`, a row that has a label such as `Total`, and holds the sums of those above it, is a bad row. With `none` it is a record.");
 
   public static final Setting<String> LOGICAL_TYPES =
       ALL.choice(
           Options.PREFIX + "debezium.logical-types",
-          List.of("stock", "convert"),
-          "With `stock`, Debezium's own types of dates, timestamps and unbounded decimals are stored as they come, as Hudi's streamer does. With `convert` they become dates, timestamps and digits.");
+          List.of("auto", "convert", "stock"),
+          "The types of new columns. With `convert` they are dates, timestamps, decimals, lists and maps. With `stock` they are as in Hudi's streamer: Debezium's own numbers, and a list as text. `auto` is `convert`, except behind transformers that have so far run under Hudi's streamer.");
+  public static final Setting<String> SNAPSHOTS =
+      ALL.choice(
+          Options.PREFIX + "debezium.snapshots",
+          List.of("auto", "whole", "partial"),
+          "What becomes of the rows that a later snapshot lacks. `whole` deletes them, and `partial` keeps them. `auto` deletes them if the mirror has stopped for that snapshot, and otherwise stops.");
+  public static final Setting<List<String>> UNREPAIRED =
+      ALL.texts(
+          Options.PREFIX + "debezium.unrepaired-columns",
+          "Columns that may differ from the database where the feed lacks their values, rather than stop the mirror.");
+  public static final Setting<String> KEY_SCOPE =
+      ALL.choice(
+          Options.PREFIX + "key.scope",
+          List.of("auto", "table", "partition"),
+          "Where the record key of a database's rows is unique. With `table`, a row whose partition column changes leaves its old partition. `auto` goes by the primary key, and without one stops in doubt.");
+  public static final Setting<Boolean> DELETES =
+      ALL.flag(
+          Options.PREFIX + "source.deletes",
+          "true",
+          "Whether an upsert from another Hudi table deletes the rows that have gone there.");
+  public static final Setting<Duration> JDBC_LOOK_BACK =
+      ALL.duration(
+          Options.PREFIX + "jdbc.look-back",
+          "10 min",
+          "A row is still found if it commits this long after a greater value of the incremental column was read.");
 
   @Override
   public OptionGroup options() {

@@ -1,6 +1,7 @@
 package io.giveway.utilities.internal.format;
 
 import io.giveway.utilities.internal.rows.AvroSchemas;
+import io.giveway.utilities.internal.rows.Origin;
 import io.giveway.utilities.internal.rows.SourceRecord;
 import io.giveway.utilities.internal.shim.HudiInternals;
 import io.giveway.utilities.internal.shim.TypedRow;
@@ -29,12 +30,13 @@ public final class AvroRecords {
     DataFileReader<GenericRecord> reader = new DataFileReader<>(input, new GenericDatumReader<>());
     AvroRecords records = new AvroRecords(reader.getSchema());
     return new RecordReader() {
+      private final String place = file + ", record ";
       private long number;
 
       @Override
       public @Nullable SourceRecord next() throws IOException {
         if (reader.hasNext()) {
-          return records.read(file + ", record " + ++number, reader.next());
+          return records.read(new Origin(place, ++number), reader.next());
         }
         // Avro takes a file that ends within a block for a shorter one.
         if (reader.previousSync() != input.length()) {
@@ -50,7 +52,7 @@ public final class AvroRecords {
     };
   }
 
-  public SourceRecord read(String origin, GenericRecord avro) {
+  public SourceRecord read(Origin origin, GenericRecord avro) {
     return SourceRecord.of(origin, toRow.apply(avro));
   }
 }

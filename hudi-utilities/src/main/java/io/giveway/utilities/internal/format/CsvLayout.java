@@ -74,14 +74,7 @@ record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
             "Option %sheader is false, so the columns need names. Give a schema with --schemaprovider-class."
                 .formatted(CsvOptions.PREFIX));
       }
-      List<String> names = List.of(columns.known().fieldNames());
-      // The files of a full load by AWS DMS lack the first column of its change files.
-      boolean fullLoad =
-          file.name().startsWith("LOAD")
-              && names.indexOf("Op") == 0
-              && best.width() == names.size() - 1;
-      return new CsvLayout(
-          best.delimiter(), fullLoad ? names.subList(1, names.size()) : names, NO_HEADER);
+      return new CsvLayout(best.delimiter(), columns.byPosition(best.width()), NO_HEADER);
     }
     long fullest = best.rows().stream().mapToLong(CsvRows.Row::filled).max().orElseThrow();
     // A row is skipped as a title only if it is much emptier than the data, or above known
@@ -116,7 +109,7 @@ record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
 
   /** Under a given schema. A cell of data may happen to be a column's name. */
   private static boolean isHeader(CsvRows.Row row, KnownColumns columns) {
-    List<String> schema = List.of(columns.known().fieldNames());
+    List<String> schema = columns.byPosition(row.cells().size());
     long matches = matches(row, columns.names());
     boolean inPlace =
         IntStream.range(0, Math.min(schema.size(), row.cells().size()))

@@ -1,20 +1,16 @@
 package io.giveway.utilities.internal.format;
 
-import com.univocity.parsers.common.TextParsingException;
-import com.univocity.parsers.csv.CsvParser;
-import com.univocity.parsers.csv.CsvParserSettings;
-import com.univocity.parsers.csv.UnescapedQuoteHandling;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a CSV file that are not blank. It finds where a row ends by itself, so that a bad one
- * has its line number and its raw text, and spoils no other row.
+ * The rows of a CSV file that are not blank. Unlike with the parsers at hand, a bad row has its
+ * line number and its raw text, and spoils no other row; and a cell keeps its control characters.
  */
 final class CsvRows implements Closeable {
   private static final int MAX_COLUMNS = 5000;
@@ -31,9 +27,15 @@ final class CsvRows implements Closeable {
   private final String delimiter;
   private final char quote;
   private final char escape;
-  private final Optional<String> comment;
-  private final CsvParserSettings settings = new CsvParserSettings();
-  private CsvParser parser;
+  private final String comment;
+  private final boolean trimsStart;
+  private final boolean trimsEnd;
+
+  /** The lines of the row before the one that is being read. */
+  private final StringBuilder earlier = new StringBuilder();
+
+  private String line = "";
+  private int at;
 
   CsvRows(Reader text, String delimiter, CsvOptions options, RecordLimits limits) {
     this.lines = new LineReader(text, limits.size());
@@ -41,28 +43,16 @@ final class CsvRows implements Closeable {
     this.delimiter = delimiter;
     this.quote = options.letter(CsvOptions.QUOTE, '"');
     this.escape = options.letter(CsvOptions.ESCAPE, quote);
-    this.comment = options.find(CsvOptions.COMMENT);
-    settings.getFormat().setDelimiter(delimiter);
-    settings.getFormat().setQuote(quote);
-    settings.getFormat().setQuoteEscape(escape);
-    settings.getFormat().setLineSeparator("\n");
-    settings.setNormalizeLineEndingsWithinQuotes(false);
-    settings.setCommentProcessingEnabled(false);
-    settings.setUnescapedQuoteHandling(UnescapedQuoteHandling.RAISE_ERROR);
-    settings.setIgnoreLeadingWhitespaces(options.find(CsvOptions.TRIM_START).orElse(true));
-    settings.setIgnoreTrailingWhitespaces(options.find(CsvOptions.TRIM_END).orElse(true));
-    settings.setMaxCharsPerColumn(-1);
-    settings.setMaxColumns(MAX_COLUMNS);
-    settings.setNullValue("");
-    settings.setEmptyValue("");
-    this.parser = new CsvParser(settings);
+    this.comment = options.find(CsvOptions.COMMENT).orElse("\n");
+    this.trimsStart = options.find(CsvOptions.TRIM_START).orElse(true);
+    this.trimsEnd = options.find(CsvOptions.TRIM_END).orElse(true);
   }
 
   @Nullable Row next() throws IOException {
-    for (String line = lines.next(); line != null; line = lines.next()) {
-      if (!line.isBlank() && comment.filter(line::startsWith).isEmpty()) {
-        Row row = read(line);
-        if (!row.cells().stream().allMatch(String::isEmpty) || !row.error().isEmpty()) {
+    for (String first = lines.next(); first != null; first = lines.next()) {
+      if (!first.isBlank() && !first.startsWith(comment)) {
+        Row row = read(first);
+        if (Collections.frequency(row.cells(), "") < row.cells().size() || !row.error().isEmpty()) {
           return row;
         }
       }
@@ -77,61 +67,75 @@ final class CsvRows implements Closeable {
 
   private Row read(String first) throws IOException {
     long number = lines.number();
-    StringBuilder raw = new StringBuilder(first);
-    boolean open = first.indexOf(quote) >= 0 && endsInQuotes(first, false);
-    while (open && raw.length() <= limits.size()) {
-      String more = lines.next();
-      if (more == null) {
-        return new Row(number, raw.toString(), List.of(), "a quote is never closed");
+    List<String> cells = new ArrayList<>();
+    String error = "";
+    earlier.setLength(0);
+    line = first;
+    for (at = 0; at <= line.length(); at += delimiter.length()) {
+      while (trimsStart && at < line.length() && isBlank(at) && !line.startsWith(delimiter, at)) {
+        at++;
       }
-      raw.append(lines.separator()).append(more);
-      open = endsInQuotes(more, true);
+      boolean isQuoted = at < line.length() && line.charAt(at) == quote;
+      String cell = isQuoted ? quoted(number) : plain();
+      if (cell == null) {
+        error = "a quote is never closed";
+      } else if ((isQuoted && !plain().isBlank()) || cells.size() == MAX_COLUMNS) {
+        error =
+            "it has over %d cells, or a quote out of place (for \\\" set %sescape)"
+                .formatted(MAX_COLUMNS, CsvOptions.PREFIX);
+      } else {
+        cells.add(cell);
+      }
     }
-    if (raw.length() > limits.size()) {
-      if (open) {
+    String raw = earlier.isEmpty() ? line : earlier + line;
+    return raw.length() > limits.size()
+        ? new Row(number, limits.shortened(raw), List.of(), limits.tooLarge())
+        : new Row(number, raw, error.isEmpty() ? cells : List.of(), error);
+  }
+
+  /** The text up to the next delimiter. */
+  private String plain() {
+    int start = at;
+    int next = line.indexOf(delimiter, at);
+    at = next < 0 ? line.length() : next;
+    int end = at;
+    while (trimsEnd && end > start && isBlank(end - 1)) {
+      end--;
+    }
+    return line.substring(start, end);
+  }
+
+  /** The text up to the closing quote, which may be in a later line. Null if there is none. */
+  private @Nullable String quoted(long number) throws IOException {
+    StringBuilder cell = new StringBuilder();
+    for (at++; ; ) {
+      while (at < line.length()) {
+        char letter = line.charAt(at++);
+        if (letter == escape
+            && at < line.length()
+            && (line.charAt(at) == quote || line.charAt(at) == escape)) {
+          letter = line.charAt(at++);
+        } else if (letter == quote) {
+          return cell.toString();
+        }
+        cell.append(letter);
+      }
+      if (earlier.length() + line.length() > limits.size()) {
         throw new IOException(
             "the quote in line %d is never closed, or %s".formatted(number, limits.tooLarge()));
       }
-      return new Row(number, limits.tooLarge("", raw).raw(), List.of(), limits.tooLarge());
-    }
-    try {
-      return new Row(
-          number,
-          raw.toString(),
-          List.of(Objects.requireNonNullElse(parser.parseLine(raw.toString()), new String[0])),
-          "");
-    } catch (TextParsingException e) {
-      parser = new CsvParser(settings);
-      return new Row(
-          number,
-          raw.toString(),
-          List.of(),
-          "it has over %d cells, or a quote out of place (for \\\" set %sescape)"
-              .formatted(MAX_COLUMNS, CsvOptions.PREFIX));
+      String more = lines.next();
+      if (more == null) {
+        return null;
+      }
+      earlier.append(line).append(lines.separator());
+      cell.append(lines.separator());
+      line = more;
+      at = 0;
     }
   }
 
-  /** A quote opens a cell only at the cell's beginning. */
-  private boolean endsInQuotes(String line, boolean beginsInQuotes) {
-    boolean inside = beginsInQuotes;
-    boolean atStart = !inside;
-    for (int i = 0; i < line.length(); i++) {
-      char letter = line.charAt(i);
-      if (inside) {
-        boolean escaped =
-            letter == escape
-                && i + 1 < line.length()
-                && (line.charAt(i + 1) == quote || line.charAt(i + 1) == escape);
-        inside = escaped || letter != quote;
-        i += escaped ? 1 : 0;
-      } else if (line.startsWith(delimiter, i)) {
-        atStart = true;
-        i += delimiter.length() - 1;
-      } else {
-        inside = atStart && letter == quote;
-        atStart &= letter == ' ';
-      }
-    }
-    return inside;
+  private boolean isBlank(int index) {
+    return line.charAt(index) == ' ' || line.charAt(index) == '\t';
   }
 }

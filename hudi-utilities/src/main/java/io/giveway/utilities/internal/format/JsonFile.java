@@ -2,10 +2,13 @@ package io.giveway.utilities.internal.format;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.giveway.utilities.internal.rows.Origin;
 import io.giveway.utilities.internal.rows.SourceRecord;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.Collections;
+import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +31,10 @@ public final class JsonFile {
         return false;
       }
       int first = parser.currentTokenLocation().getLineNr();
-      return parser.skipChildren().currentLocation().getLineNr() == first;
+      // Firehose writes all records into one line, which may be longer than any record.
+      return parser.skipChildren().currentLocation().getLineNr() == first
+          && (parser.nextToken() != JsonToken.START_OBJECT
+              || parser.currentTokenLocation().getLineNr() > first);
     } catch (IOException brokenFirstRecord) {
       return true;
     }
@@ -38,16 +44,23 @@ public final class JsonFile {
       throws IOException {
     LineReader lines = new LineReader(file.open(), limits.size());
     return new RecordReader() {
+      private final String place = file.place();
+      private Iterator<SourceRecord> ofLine = Collections.emptyIterator();
+
       @Override
       public @Nullable SourceRecord next() throws IOException {
-        for (String line = lines.next(); line != null; line = lines.next()) {
-          if (line.length() > limits.size()) {
-            return limits.tooLarge(file.origin(lines.number()), line);
-          } else if (!line.isBlank()) {
-            return records.read(file.origin(lines.number()), line);
+        while (!ofLine.hasNext()) {
+          String line = lines.next();
+          if (line == null) {
+            return null;
           }
+          Origin origin = new Origin(place, lines.number());
+          if (line.length() > limits.size()) {
+            return limits.tooLarge(origin, line);
+          }
+          ofLine = records.readAll(origin, line.isBlank() ? "" : line).iterator();
         }
-        return null;
+        return ofLine.next();
       }
 
       @Override
@@ -62,14 +75,14 @@ public final class JsonFile {
    * fails.
    */
   private static final class Document implements RecordReader {
-    private final TextFile file;
+    private final String place;
     private final JsonRecords records;
     private final BoundedReader text;
     private final JsonParser parser;
     private boolean inArray;
 
     Document(TextFile file, RecordLimits limits, JsonRecords records) throws IOException {
-      this.file = file;
+      this.place = file.place();
       this.records = records;
       this.text = new BoundedReader(file.open(), limits);
       this.parser = records.parser(text);
@@ -81,14 +94,14 @@ public final class JsonFile {
         text.count = 0;
         for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
           if (token != (inArray ? JsonToken.END_ARRAY : JsonToken.START_ARRAY)) {
-            return records.next(file.origin(parser.currentTokenLocation().getLineNr()), parser);
+            return records.next(
+                new Origin(place, parser.currentTokenLocation().getLineNr()), parser);
           }
           inArray = !inArray;
         }
         return null;
       } catch (IOException e) {
-        throw TextFile.refusal(
-            file.origin(parser.currentLocation().getLineNr()), records.reason(e));
+        throw TextFile.refusal(place + parser.currentLocation().getLineNr(), records.reason(e));
       }
     }
 

@@ -1,74 +1,78 @@
 package io.giveway.utilities.internal.format;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import com.fasterxml.jackson.core.util.JsonParserDelegate;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.giveway.clustering.internal.util.Failures;
 import io.giveway.clustering.internal.util.Json;
 import io.giveway.utilities.internal.config.StreamerOptions;
+import io.giveway.utilities.internal.rows.Origin;
 import io.giveway.utilities.internal.rows.SourceRecord;
 import java.io.IOException;
 import java.io.Reader;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads JSON records, within the stated limits. One thread uses it. */
+/** Reads JSON records, within the stated limits. */
 public final class JsonRecords {
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          .build();
 
-  private final ObjectMapper mapper;
   private final RecordLimits limits;
 
   public JsonRecords(RecordLimits limits) {
     this.limits = limits;
-    // One level more, for the array that a file's records may be in.
-    StreamReadConstraints bounds =
-        StreamReadConstraints.builder()
-            .maxNestingDepth(limits.depth() + 1)
-            .maxStringLength(Integer.MAX_VALUE)
-            .build();
-    this.mapper =
-        new ObjectMapper(
-            JsonFactory.builder()
-                .streamReadConstraints(bounds)
-                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-                .build());
   }
 
-  public JsonParser parser(Reader text) throws IOException {
-    return mapper.createParser(text);
+  JsonParser parser(Reader text) throws IOException {
+    return FACTORY.createParser(text);
   }
 
-  public SourceRecord read(String origin, String raw) {
-    try (JsonParser parser = mapper.createParser(raw)) {
-      Object value = value(parser);
-      return parser.nextToken() == null
-          ? read(origin, raw, value)
-          : SourceRecord.unreadable(origin, raw, "there is more after the JSON record");
+  /** The one record of a message. */
+  public SourceRecord read(Origin origin, String raw) {
+    List<SourceRecord> all = readAll(origin, raw);
+    return all.size() == 1
+        ? all.get(0)
+        : SourceRecord.unreadable(origin, raw, "it is not one JSON record");
+  }
+
+  /** The records of a line. If one of them is not valid, all of the line is one bad record. */
+  List<SourceRecord> readAll(Origin origin, String line) {
+    List<SourceRecord> all = new ArrayList<>(1);
+    try (JsonParser parser = FACTORY.createParser(line)) {
+      for (int start = 0; parser.nextToken() != null; ) {
+        Object value = value(parser, 1);
+        int end = (int) parser.currentLocation().getCharOffset();
+        if (!(value instanceof Map)) {
+          return List.of(record(origin, line, value));
+        }
+        all.add(record(origin, line.substring(start, end), value));
+        start = end;
+      }
+      return all;
     } catch (IOException e) {
-      return SourceRecord.unreadable(origin, raw, reason(e));
+      return List.of(SourceRecord.unreadable(origin, line, reason(e)));
     }
   }
 
   /** The record at which the parser stands. */
-  public SourceRecord next(String origin, JsonParser parser) throws IOException {
-    Object value = value(parser);
-    return read(origin, Json.format(value), value);
+  SourceRecord next(Origin origin, JsonParser parser) throws IOException {
+    Object value = value(parser, 1);
+    return record(origin, Json.format(value), value);
   }
 
-  public String reason(IOException failure) {
-    if (Failures.find(failure, StreamConstraintsException.class).isPresent()) {
-      return "it has a number of over 1,000 digits, or " + tooDeep();
-    }
+  String reason(IOException failure) {
     return failure instanceof JsonProcessingException json
         ? "it is not valid JSON (%s)"
             .formatted(
@@ -77,39 +81,43 @@ public final class JsonRecords {
         : String.valueOf(failure.getMessage());
   }
 
-  private SourceRecord read(String origin, String raw, @Nullable Object value) {
-    if (depth(value) > limits.depth()) {
-      return SourceRecord.unreadable(origin, raw, "it " + tooDeep());
-    }
+  private static SourceRecord record(Origin origin, String raw, @Nullable Object value) {
     return value instanceof Map<?, ?> fields
         ? SourceRecord.of(origin, raw, fields)
         : SourceRecord.unreadable(origin, raw, "it is not a JSON object");
   }
 
   /** With all digits of each number. Jackson's own option for that fails on NaN. */
-  private @Nullable Object value(JsonParser parser) throws IOException {
-    JsonParser exact =
-        new JsonParserDelegate(parser) {
-          @Override
-          public Number getNumberValue() throws IOException {
-            return delegate.isNaN() ? delegate.getNumberValue() : delegate.getNumberValueExact();
-          }
-        };
-    try {
-      return mapper.readValue(exact, Object.class);
-    } catch (NumberFormatException e) {
-      throw new IOException("it has a number that is out of range", e);
+  private @Nullable Object value(JsonParser parser, int depth) throws IOException {
+    JsonToken token = parser.currentToken();
+    if (token.isStructStart() && depth > limits.depth()) {
+      throw new IOException(
+          "it is nested more deeply than %s, which is %d"
+              .formatted(StreamerOptions.RECORD_DEPTH.key(), limits.depth()));
+    } else if (token == JsonToken.START_OBJECT) {
+      Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        int before = fields.size();
+        parser.nextToken();
+        fields.put(name, value(parser, depth + 1));
+        if (fields.size() == before) {
+          throw new JsonParseException(parser, "it has field '%s' twice".formatted(name));
+        }
+      }
+      return fields;
+    } else if (token == JsonToken.START_ARRAY) {
+      List<@Nullable Object> elements = new ArrayList<>();
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        elements.add(value(parser, depth + 1));
+      }
+      return elements;
+    } else if (token.isNumeric()) {
+      try {
+        return parser.isNaN() ? parser.getNumberValue() : parser.getNumberValueExact();
+      } catch (NumberFormatException e) {
+        throw new IOException("it has a number that is out of range", e);
+      }
     }
-  }
-
-  private String tooDeep() {
-    return "is nested more deeply than %s, which is %d"
-        .formatted(StreamerOptions.RECORD_DEPTH.key(), limits.depth());
-  }
-
-  private static int depth(@Nullable Object value) {
-    Collection<?> inner =
-        value instanceof Map<?, ?> map ? map.values() : value instanceof List<?> list ? list : null;
-    return inner == null ? 0 : 1 + inner.stream().mapToInt(JsonRecords::depth).max().orElse(0);
+    return token.isBoolean() ? (Object) parser.getBooleanValue() : parser.getValueAsString();
   }
 }

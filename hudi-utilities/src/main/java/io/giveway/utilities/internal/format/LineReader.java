@@ -3,6 +3,7 @@ package io.giveway.utilities.internal.format;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads lines with any ending, and keeps no more of a line than the limit on a record. */
@@ -28,7 +29,9 @@ final class LineReader implements Closeable {
       read();
     }
     number++;
-    return read();
+    String line = read();
+    // Some programs end a file with Ctrl-Z, and joined files have a byte-order mark in the middle.
+    return "\u001A".equals(line) ? "" : StringUtils.removeStart(line, "\uFEFF");
   }
 
   /** What stood between the latest line and the one before it. */
@@ -47,42 +50,34 @@ final class LineReader implements Closeable {
   }
 
   private @Nullable String read() throws IOException {
-    StringBuilder line = new StringBuilder();
+    StringBuilder start = new StringBuilder(0);
     cutShort = false;
     separator = afterReturn ? "\r" : "\n";
-    while (line.length() <= limit) {
+    while (start.length() <= limit) {
       if (at == end) {
         at = 0;
         end = Math.max(0, text.read(buffer));
         if (end == 0) {
-          return line.isEmpty() ? null : line.toString();
+          return start.isEmpty() ? null : start.toString();
         }
       }
-      int from = at;
-      while (at < end && buffer[at] >= ' ' && buffer[at] != '\uFEFF') {
+      if (afterReturn && buffer[at] == '\n') {
+        separator = "\r\n";
         at++;
       }
-      if (at > from) {
-        line.append(buffer, from, at - from);
-        afterReturn = false;
-        continue;
+      int from = at;
+      while (at < end && buffer[at] != '\n' && buffer[at] != '\r') {
+        at++;
       }
-      char letter = buffer[at++];
-      boolean secondHalf = afterReturn && letter == '\n';
-      afterReturn = letter == '\r';
-      if (letter != '\n' && letter != '\r') {
-        // Some programs end a file with Ctrl-Z, and joined files have a byte-order mark in the
-        // middle.
-        if (!line.isEmpty() || (letter != 0x1A && letter != '\uFEFF')) {
-          line.append(letter);
-        }
-      } else if (!secondHalf) {
-        return line.toString();
-      } else {
-        separator = "\r\n";
+      String part = new String(buffer, from, at - from);
+      afterReturn = at < end && buffer[at] == '\r';
+      if (at < end) {
+        at++;
+        return start.isEmpty() ? part : start + part;
       }
+      start.append(part);
     }
     cutShort = true;
-    return line.toString();
+    return start.toString();
   }
 }

@@ -2,8 +2,10 @@ package io.giveway.utilities.internal.format;
 
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.utilities.internal.config.StreamerOptions;
+import io.giveway.utilities.internal.rows.Origin;
 import io.giveway.utilities.internal.rows.SourceRecord;
 import java.io.Serializable;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * The largest record that is read. {@code size} counts the bytes of a message, or the characters of
@@ -23,8 +25,11 @@ public record RecordLimits(int size, int depth) implements Serializable {
   }
 
   /** Only the beginning of such a record is kept. */
-  public SourceRecord tooLarge(String origin, CharSequence raw) {
-    return SourceRecord.unreadable(
-        origin, raw.subSequence(0, Math.min(KEPT, raw.length())).toString(), tooLarge());
+  public String shortened(String raw) {
+    return StringUtils.left(raw, KEPT);
+  }
+
+  public SourceRecord tooLarge(Origin origin, String raw) {
+    return SourceRecord.unreadable(origin, shortened(raw), tooLarge());
   }
 }

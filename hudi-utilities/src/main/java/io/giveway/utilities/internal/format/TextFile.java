@@ -3,37 +3,24 @@ package io.giveway.utilities.internal.format;
 import io.giveway.utilities.internal.config.Encodings;
 import io.giveway.utilities.internal.rows.BadInputException;
 import java.io.BufferedInputStream;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.HexFormat;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
-/** A file of text, whatever its compression and its encoding. It can be read more than once. */
-public final class TextFile {
-
-  private final Path path;
-  private final Configuration hadoop;
-  private final Charset charset;
-
-  /** {@code encoding} is the user's, or else empty text. */
-  public TextFile(Path path, Configuration hadoop, String encoding) throws IOException {
-    this.path = path;
-    this.hadoop = hadoop;
-    this.charset = encoding.isEmpty() ? detect() : Charset.forName(encoding);
-  }
-
-  String name() {
-    return path.getName();
-  }
-
-  String origin(long line) {
-    return path + ", line " + line;
+/** A file of text, whatever its compression. It can be read more than once. */
+public record TextFile(Path path, Configuration hadoop, Charset charset) {
+  /** What stands before a line's number in the origin of a record. */
+  String place() {
+    return path + ", line ";
   }
 
   BadInputException refusal(String reason) {
@@ -48,8 +35,23 @@ public final class TextFile {
   }
 
   /** Without a byte-order mark. Bytes that are not of the encoding throw. */
-  BufferedReader open() throws IOException {
+  Reader open() throws IOException {
     return Encodings.open(bytes(), charset);
+  }
+
+  /** Refuses another kind of file by its first bytes, and text that begins with a NUL letter. */
+  public TextFile checked() throws IOException {
+    try (InputStream in = bytes();
+        Reader text = open()) {
+      if (HexFormat.of()
+          .formatHex(in.readNBytes(4))
+          .matches("504b0304|50415231|4f626a01|d0cf11e0")) {
+        throw refusal("it is no text, but a spreadsheet, an archive, Parquet, Avro or the like");
+      } else if (ArrayUtils.contains(new int[] {text.read(), text.read()}, 0)) {
+        throw new CharacterCodingException(); // UTF-16 without a mark passes for UTF-8.
+      }
+    }
+    return this;
   }
 
   private InputStream bytes() throws IOException {
@@ -65,16 +67,5 @@ public final class TextFile {
             ? new CompressionCodecFactory(hadoop).getCodec(path)
             : null;
     return codec == null ? in : codec.createInputStream(in);
-  }
-
-  private Charset detect() throws IOException {
-    try (InputStream in = bytes()) {
-      if (HexFormat.of()
-          .formatHex(in.readNBytes(4))
-          .matches("504b0304|50415231|4f626a01|d0cf11e0|0000.*")) {
-        throw refusal("it is no text, but a spreadsheet, an archive, Parquet, Avro or the like");
-      }
-    }
-    return Encodings.of(this::bytes);
   }
 }

@@ -36,6 +36,9 @@ public final class ColumnNames {
   private static final Pattern NO_SIGNS =
       Pattern.compile("[^\\p{S}\\p{M}\\p{No}#@%&\\x{10000}-\\x{10FFFF}]");
 
+  /** Such as the vowel signs of Devanagari. Avro takes none, and a word is another without them. */
+  private static final Pattern MARKS = Pattern.compile("\\p{M}");
+
   private ColumnNames() {}
 
   /** A name that Hudi takes: letters, digits and underscores. */
@@ -61,10 +64,7 @@ public final class ColumnNames {
    */
   public static String ofHeading(String heading, List<String> known) {
     String name = legal(heading);
-    // AWS DMS writes Op, and Hudi's payload for it knows no other spelling.
-    boolean kept =
-        name.equals(heading.strip())
-            && (Character.isLowerCase(name.charAt(0)) || name.equals("Op"));
+    boolean kept = name.equals(heading.strip()) && Character.isLowerCase(name.charAt(0));
     String folded = fold(heading);
     return known.stream()
             .filter(one -> fold(one).equals(folded))
@@ -79,7 +79,12 @@ public final class ColumnNames {
   }
 
   /** The position of a field's column, or -1. */
-  static int find(String field, List<StructField> columns) {
+  public static int find(String field, List<StructField> columns) {
+    int exact =
+        columns.stream().map(ColumnNames::owner).toList().indexOf(Optional.of(exactly(field)));
+    if (exact >= 0) {
+      return exact;
+    }
     String identity = identity(field);
     String folded = fold(field);
     int unclaimed = -1;
@@ -94,6 +99,11 @@ public final class ColumnNames {
     return unclaimed;
   }
 
+  /** The identity of a field that stands in one object with another spelling, as e beside E. */
+  static String exactly(String field) {
+    return "=" + field;
+  }
+
   /** A name with the field's signs spelt out. */
   static String full(String field) {
     return legal(field) + spelt(field);
@@ -103,9 +113,11 @@ public final class ColumnNames {
   static String free(String field, List<StructField> columns) {
     Set<String> taken =
         columns.stream().map(column -> fold(column.name())).collect(Collectors.toSet());
-    String full = full(field);
+    boolean standIn = MARKS.matcher(composed(field)).find();
+    String full = standIn ? "_c" + columns.size() : full(field);
     return Stream.concat(
-            Stream.of(legal(field), full), Stream.iterate(2, n -> n + 1).map(n -> full + "_" + n))
+            Stream.of(standIn ? full : legal(field), full),
+            Stream.iterate(2, n -> n + 1).map(n -> full + "_" + n))
         .filter(name -> !taken.contains(fold(name)))
         .findFirst()
         .orElseThrow();
@@ -148,7 +160,7 @@ public final class ColumnNames {
    * For rows that leave the reader. A transformer's column would inherit its owner from the one
    * that it renames.
    */
-  static DataType withoutOwners(DataType type) {
+  public static DataType withoutOwners(DataType type) {
     if (type instanceof ArrayType array) {
       return array.copy(withoutOwners(array.elementType()), array.containsNull());
     }

@@ -1,11 +1,13 @@
 package io.giveway.utilities.internal.rows;
 
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.spark.internal.support.ColumnTypes;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +22,7 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.LoggerFactory;
@@ -44,13 +47,15 @@ public final class ColumnWidening {
 
     private final Set<DataType> unfit = new HashSet<>();
     private boolean numbers = true;
+    private boolean declaredText;
     private int digits;
     private int scale;
 
-    void see(Object value, DataType type, NumberConverter converter) {
-      Optional<BigDecimal> number = converter.exact(value);
+    void see(Object value, DataType type, String column, NumberConverter converter) {
+      Optional<BigDecimal> number = converter.exact(value, type, column);
+      Object read = number.isEmpty() || value instanceof Number ? value : number.get();
       Stream.concat(Stream.of(type), LADDER.stream())
-          .filter(one -> converter.convert(value, one).isEmpty())
+          .filter(one -> converter.convert(read, one, column).isEmpty())
           .forEach(unfit::add);
       numbers &= number.isPresent();
       number.ifPresent(found -> cover(found.precision() - (long) found.scale(), found.scale()));
@@ -59,6 +64,7 @@ public final class ColumnWidening {
     Needs plus(Needs other) {
       unfit.addAll(other.unfit);
       numbers &= other.numbers;
+      declaredText |= other.declaredText;
       cover(other.digits, other.scale);
       return this;
     }
@@ -83,9 +89,12 @@ public final class ColumnWidening {
   }
 
   /** Reads all records. {@code type} is the known schema, with the columns that they add. */
-  public static StructType widen(
-      StructType type, SourceData data, KnownColumns columns, Settings settings, Stored stored) {
-    NumberConverter converter = new NumberConverter(LocaleFormat.of(settings, List.of()), false);
+  static StructType widen(
+      StructType type,
+      SourceData data,
+      KnownColumns columns,
+      NumberConverter converter,
+      Stored stored) {
     ColumnWidening widening = new ColumnWidening(stored);
     data.records(columns)
         .mapPartitions(part -> List.of(scan(part, type, converter)).iterator())
@@ -106,14 +115,25 @@ public final class ColumnWidening {
               boolean scalar =
                   value instanceof Number || value instanceof String || value instanceof CsvCell;
               if (leaf instanceof NumericType && scalar) {
-                found.computeIfAbsent(column, key -> new Needs()).see(value, leaf, converter);
+                found
+                    .computeIfAbsent(column, key -> new Needs())
+                    .see(value, leaf, column, converter);
               }
               return value;
             },
             ignored -> {});
+    Set<StructType> declared = Collections.newSetFromMap(new IdentityHashMap<>());
     while (records.hasNext()) {
+      SourceRecord record = records.next();
+      if (declared.add(record.type())) {
+        ColumnTypes.of(record.type())
+            .forEach(
+                (path, leaf) ->
+                    found.computeIfAbsent(path, key -> new Needs()).declaredText |=
+                        leaf instanceof StringType);
+      }
       try {
-        rows.convert(records.next());
+        rows.convert(record);
       } catch (BadValueException e) {
         LoggerFactory.getLogger(ColumnWidening.class).trace("No wider type helps a row", e);
       }
@@ -153,7 +173,7 @@ public final class ColumnWidening {
     return stored.mayWiden(path) ? wider(type, need, path) : type;
   }
 
-  /** Only in ways that Hudi can read older files with. */
+  /** Only in ways that Hudi can read older files with. To text only if the input declares text. */
   private DataType wider(DataType type, Needs need, String path) {
     if (type instanceof DecimalType decimal) {
       need.cover(decimal.precision() - decimal.scale(), decimal.scale());
@@ -164,6 +184,6 @@ public final class ColumnWidening {
         .filter(next -> !need.unfit.contains(next))
         .filter(next -> !(type instanceof LongType) || stored.fitsDouble(path))
         .findFirst()
-        .orElse(DataTypes.StringType);
+        .orElse(need.declaredText ? DataTypes.StringType : type); // guard: stays-number
   }
 }

@@ -19,11 +19,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads dates and times as people write them. */
 final class DateTimeParser {
   private static final int MIN_LENGTH = 5;
   private static final int MAX_LENGTH = 64;
+  private static final String ISO = "0000-00-00 00:00:00";
   private static final Pattern SHAPE =
       Pattern.compile(
           "(?:[a-z]{3,9}, )?(?<a>\\d{1,4}|[a-z]{3,9})(?<gap>[-/. ]) ?(?<b>\\d{1,2}|[a-z]{3,9})(?:\\k<gap>|, ) ?(?<c>\\d{1,4})"
@@ -38,11 +40,16 @@ final class DateTimeParser {
    * leaves no doubt, or has a usual reading.
    */
   static Map<String, Temporal> readings(String raw) {
-    Matcher text =
-        SHAPE.matcher(
-            raw.length() > MAX_LENGTH || raw.length() < MIN_LENGTH
-                ? ""
-                : raw.strip().toLowerCase(Locale.ROOT));
+    if (raw.length() > MAX_LENGTH
+        || raw.length() < MIN_LENGTH
+        || NumberParser.plainDecimals(raw) >= 0) {
+      return Map.of();
+    }
+    Temporal iso = iso(raw);
+    if (iso != null) {
+      return Map.of(LocaleFormat.AUTO, iso);
+    }
+    Matcher text = SHAPE.matcher(raw.strip().toLowerCase(Locale.ROOT));
     if (!text.matches()) {
       return Map.of();
     }
@@ -78,6 +85,30 @@ final class DateTimeParser {
       return Optional.of((Temporal) time);
     } catch (DateTimeException other) {
       return Optional.empty();
+    }
+  }
+
+  /** The usual forms, 2026-03-04 and 2026-03-04 13:05:00, without the cost of the pattern. */
+  private static @Nullable Temporal iso(String text) {
+    if (text.length() != 10 && text.length() != ISO.length()) {
+      return null;
+    }
+    int[] parts = new int[6];
+    for (int i = 0, part = 0; i < text.length(); i++) {
+      char letter = text.charAt(i);
+      if (ISO.charAt(i) == '0' && letter >= '0' && letter <= '9') {
+        parts[part] = parts[part] * 10 + letter - '0';
+      } else if (letter == ISO.charAt(i) || (i == 10 && letter == 'T')) {
+        part++;
+      } else {
+        return null;
+      }
+    }
+    try {
+      LocalDate date = LocalDate.of(parts[0], parts[1], parts[2]);
+      return text.length() == 10 ? date : date.atTime(parts[3], parts[4], parts[5]);
+    } catch (DateTimeException noSuchDay) {
+      return null;
     }
   }
 

@@ -12,8 +12,10 @@ import org.apache.spark.sql.types.StructType;
  * @param fixed whether that is the user's, and so takes no further column
  * @param keys the fields of the record key
  * @param named the other fields that options name
+ * @param omissible a column that a file without a header may leave out, or empty text
  */
-public record KnownColumns(StructType known, boolean fixed, List<String> keys, List<String> named)
+public record KnownColumns(
+    StructType known, boolean fixed, List<String> keys, List<String> named, String omissible)
     implements Serializable {
   /** The names that a heading may stand for. */
   public List<String> names() {
@@ -21,6 +23,13 @@ public record KnownColumns(StructType known, boolean fixed, List<String> keys, L
         .flatMap(List::stream)
         .filter(name -> !name.contains("."))
         .distinct()
+        .toList();
+  }
+
+  /** The columns of a row that has so many cells, and no header. */
+  public List<String> byPosition(int cells) {
+    return Stream.of(known.fieldNames())
+        .filter(name -> cells != known.size() - 1 || !name.equals(omissible))
         .toList();
   }
 }

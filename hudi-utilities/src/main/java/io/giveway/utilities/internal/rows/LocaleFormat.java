@@ -6,59 +6,93 @@ import io.giveway.utilities.internal.config.StreamerOptions;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.temporal.Temporal;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How a column writes numbers and dates. Another column never has a say in that.
+ * How a column writes numbers and dates.
  *
  * @param mark {@code point}, {@code comma} or {@code auto}
  * @param order {@code DMY}, {@code MDY} or {@code auto}
  * @param patterns the user's own patterns of dates and times, which are tried first
+ * @param usualMark the decimal mark that goes with the file's delimiter
  * @param column asked only about a value that leaves a doubt
  */
 public record LocaleFormat(
-    String mark, String order, List<String> patterns, Supplier<Evidence> column)
+    String mark, String order, List<String> patterns, String usualMark, Supplier<Evidence> column)
     implements Serializable {
-  public static final String AUTO = "auto";
+  static final String AUTO = "auto";
+  private static final String POINT = "point";
 
-  /** Such as 10.11.12, which may be a version. */
-  private static final Pattern SHORT_DOTTED = Pattern.compile("\\d\\d\\.\\d\\d\\.\\d\\d");
+  /** Such as 10.11.12 or 10.3.1120, which may be versions. */
+  private static final Pattern VERSION =
+      Pattern.compile("\\d\\d?\\.\\d\\d?\\.(\\d\\d|(?!1[89]|2[01]|9999)\\d{4})");
 
   /** What the values of one column prove about its decimal mark and date order. */
   public static final class Evidence {
+    private final List<Evidence> file;
     private final Set<String> marks = new HashSet<>();
     private final Set<String> orders = new HashSet<>();
     private boolean dates = true;
+    private boolean numbers = true;
     private boolean amounts;
-    private boolean usualMark;
+    private boolean fractions;
+    private boolean assumesPoint;
+    private @Nullable Boolean contested;
 
     /** In a comma-separated file the mark is a point, unless the column has a comma. */
-    public Evidence(String delimiter) {
-      usualMark = delimiter.equals(",");
+    private Evidence(String delimiter, List<Evidence> file) {
+      this.assumesPoint = delimiter.equals(",");
+      this.file = file;
     }
 
-    /** Returns the text as a number under each mark that fits it. */
-    public Map<String, BigDecimal> see(String text) {
-      usualMark &= text.indexOf(',') < 0;
-      if (dates) {
-        dates = note(DateTimeParser.readings(text).keySet(), orders);
+    public static List<Evidence> ofFile(String delimiter, int columns) {
+      List<Evidence> file = new ArrayList<>();
+      while (file.size() < columns) {
+        file.add(new Evidence(delimiter, file));
       }
-      Map<String, BigDecimal> numbers = NumberParser.readings(text);
-      if (!NumberParser.isDoubtful(text) && note(numbers.keySet(), marks)) {
-        amounts |=
-            numbers.values().stream().anyMatch(number -> number.signum() < 0 || number.scale() > 0);
+      return file;
+    }
+
+    public void see(String text) {
+      assumesPoint &= text.indexOf(',') < 0;
+      dates = dates && note(DateTimeParser.readings(text).keySet(), orders);
+      Map<String, BigDecimal> readings = NumberParser.readings(text);
+      numbers &= !readings.isEmpty();
+      if (!readings.isEmpty() && !NumberParser.isDoubtful(text)) {
+        note(readings.keySet(), marks);
+        for (BigDecimal number : readings.values()) {
+          fractions |= number.scale() > 0;
+          amounts |= fractions || number.signum() < 0;
+        }
       }
-      return numbers;
     }
 
     private Set<String> marks() {
-      return marks.isEmpty() && usualMark ? Set.of("point") : marks;
+      return marks.isEmpty() && assumesPoint ? Set.of(POINT) : marks;
+    }
+
+    /** Whether another column of numbers has the usual mark. A file has only one. */
+    private boolean isContested(String usual) {
+      if (contested == null) {
+        contested =
+            file.stream()
+                .anyMatch(
+                    other ->
+                        !other.equals(this)
+                            && other.numbers
+                            && other.fractions
+                            && other.marks().equals(Set.of(usual)));
+      }
+      return contested;
     }
 
     private static boolean note(Set<String> readings, Set<String> proven) {
@@ -74,29 +108,36 @@ public record LocaleFormat(
         settings.get(StreamerOptions.DECIMAL_MARK),
         settings.get(StreamerOptions.DATE_ORDER),
         patterns,
-        (Supplier<Evidence> & Serializable) () -> new Evidence(""));
+        POINT,
+        (Supplier<Evidence> & Serializable) () -> new Evidence("", List.of()));
   }
 
-  public LocaleFormat in(Supplier<Evidence> values) {
-    return new LocaleFormat(mark, order, patterns, values);
+  public LocaleFormat in(String delimiter, Supplier<Evidence> values) {
+    return new LocaleFormat(mark, order, patterns, delimiter.equals(";") ? "comma" : POINT, values);
   }
 
-  /** Empty if the text is no number. Throws if it could be two. */
-  Optional<BigDecimal> number(String text) {
-    return choose(
-        NumberParser.readings(text),
-        mark,
-        () -> column.get().marks(),
-        text,
-        StreamerOptions.DECIMAL_MARK,
-        "point or comma");
+  /** The text as a number under one decimal mark. */
+  public static Optional<BigDecimal> number(String text, String mark) {
+    return under(NumberParser.readings(text), mark);
+  }
+
+  /**
+   * Empty if the text is no number. Throws if it could be two, unless only one of them passes the
+   * test.
+   */
+  Optional<BigDecimal> number(String text, Predicate<BigDecimal> fits) {
+    return choose(NumberParser.readings(text), StreamerOptions.DECIMAL_MARK, text, fits);
   }
 
   /** Whether a text that reads as a number may be something else. */
   boolean doubts(String number) {
-    return NumberParser.isDoubtful(number)
-        && !(mark.equals("comma") && number.contains("."))
-        && !column.get().amounts;
+    if (NumberParser.isDoubtful(number)) {
+      return !(mark.equals("comma") && number.contains(".")) && !column.get().amounts;
+    }
+    return mark.equals(AUTO)
+        && number.indexOf(usualMark.equals(POINT) ? ',' : '.') >= 0
+        && number(number, usualMark).isEmpty()
+        && column.get().isContested(usualMark);
   }
 
   /** A {@link LocalDate}, {@link LocalDateTime} or {@link Instant}. Throws if it could be two. */
@@ -105,43 +146,49 @@ public record LocaleFormat(
         .or(
             () ->
                 choose(
-                    DateTimeParser.readings(text),
-                    order,
-                    () -> column.get().orders,
-                    text,
-                    StreamerOptions.DATE_ORDER,
-                    "DMY or MDY"));
+                    DateTimeParser.readings(text), StreamerOptions.DATE_ORDER, text, time -> true));
   }
 
   /** Whether a text that reads as a date may be something else. */
   boolean doubtsDate(String date) {
-    return order.equals(AUTO) && SHORT_DOTTED.matcher(date).matches() && byPattern(date).isEmpty();
+    return date.indexOf('.') > 0
+        && order.equals(AUTO)
+        && VERSION.matcher(date).matches()
+        && byPattern(date).isEmpty();
   }
 
   private Optional<Temporal> byPattern(String text) {
-    return patterns.stream()
-        .flatMap(pattern -> DateTimeParser.parse(text, pattern).stream())
-        .findFirst();
+    return patterns.isEmpty()
+        ? Optional.empty()
+        : patterns.stream()
+            .flatMap(pattern -> DateTimeParser.parse(text, pattern).stream())
+            .findFirst();
   }
 
-  private static <T> Optional<T> choose(
-      Map<String, T> readings,
-      String choice,
-      Supplier<Set<String>> proven,
-      String text,
-      Setting<String> option,
-      String values) {
-    if (!choice.equals(AUTO)) {
-      return Optional.ofNullable(readings.getOrDefault(choice, readings.get(AUTO)));
-    } else if (readings.size() < 2) {
-      return readings.values().stream().findFirst();
+  /** By the user's choice, the column's other values, or else the test. */
+  private <T> Optional<T> choose(
+      Map<String, T> readings, Setting<String> option, String text, Predicate<T> fits) {
+    boolean isMark = option.key().equals(StreamerOptions.DECIMAL_MARK.key());
+    String choice = isMark ? mark : order;
+    if (!choice.equals(AUTO) || readings.isEmpty()) {
+      return under(readings, choice);
+    } else if (readings.size() == 1) {
+      return Optional.of(readings.values().iterator().next());
     }
-    Set<String> found = proven.get();
-    T reading = readings.get(found.size() == 1 ? found.iterator().next() : AUTO);
-    if (reading == null || found.size() > 1) {
+    Set<String> found = isMark ? column.get().marks() : column.get().orders;
+    if (found.size() == 1 || (found.isEmpty() && readings.containsKey(AUTO))) {
+      return under(readings, found.isEmpty() ? AUTO : found.iterator().next());
+    }
+    List<T> fitting = readings.values().stream().filter(fits).toList();
+    if (fitting.size() != 1) {
       throw new BadValueException(
-          "'%s' can be read in two ways; set %s to %s".formatted(text, option.key(), values));
+          "'%s' can be read in two ways; set %s to %s"
+              .formatted(text, option.key(), isMark ? "point or comma" : "DMY or MDY"));
     }
-    return Optional.of(reading);
+    return Optional.of(fitting.get(0));
+  }
+
+  private static <T> Optional<T> under(Map<String, T> readings, String choice) {
+    return Optional.ofNullable(readings.getOrDefault(choice, readings.get(AUTO)));
   }
 }

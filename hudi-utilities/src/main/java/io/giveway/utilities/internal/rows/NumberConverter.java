@@ -22,14 +22,16 @@ import org.apache.spark.sql.types.ShortType;
  *
  * @param declared whether the type is the user's. Digits are then a number whatever they look like,
  *     a fraction may be rounded to a float or a double, and a decimal may be in Base64.
+ * @param stored the columns whose types are stored. Such a type settles a doubt about a value.
  */
-record NumberConverter(LocaleFormat locale, boolean declared) implements Serializable {
+record NumberConverter(LocaleFormat locale, boolean declared, Set<String> stored)
+    implements Serializable {
   static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   private static final int MAX_DIGITS = 400;
 
   /** Empty if it does not fit. Throws if it is unclear which number is meant, or whether any. */
-  Optional<Object> convert(Object value, DataType type) {
+  Optional<Object> convert(Object value, DataType type, String column) {
     boolean floating = type instanceof DoubleType || type instanceof FloatType;
     if (floating && isBinary(value)) {
       double number =
@@ -42,7 +44,7 @@ record NumberConverter(LocaleFormat locale, boolean declared) implements Seriali
         return Optional.of((float) number);
       }
     }
-    Optional<BigDecimal> number = exact(value);
+    Optional<BigDecimal> number = exact(value, type, column);
     if (number.isEmpty()
         && declared
         && value instanceof String text
@@ -59,7 +61,7 @@ record NumberConverter(LocaleFormat locale, boolean declared) implements Seriali
   }
 
   /** Empty if the value is no finite number. */
-  Optional<BigDecimal> exact(Object value) {
+  Optional<BigDecimal> exact(Object value, DataType type, String column) {
     if (value instanceof BigDecimal number) {
       return Optional.of(number);
     } else if (value instanceof Long || value instanceof Integer) {
@@ -75,12 +77,12 @@ record NumberConverter(LocaleFormat locale, boolean declared) implements Seriali
     }
     String text = value.toString().strip();
     LocaleFormat format = value instanceof CsvCell cell ? cell.locale() : locale;
-    if (declared) {
-      return format.number(text);
-    }
+    boolean settled = declared || stored.contains(column);
     Optional<BigDecimal> number =
-        NumberParser.isCode(text) ? Optional.empty() : format.number(text);
-    if (number.isPresent() && format.doubts(text)) {
+        !declared && NumberParser.isCode(text)
+            ? Optional.empty()
+            : format.number(text, reading -> settled && fit(reading, type).isPresent());
+    if (!settled && number.isPresent() && format.doubts(text)) {
       throw new BadValueException(
           "'%s' may be a number or a code; a schema file settles that".formatted(text));
     }

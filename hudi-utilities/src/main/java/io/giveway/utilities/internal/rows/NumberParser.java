@@ -19,9 +19,6 @@ final class NumberParser {
   /** No superscripts, fractions or circled digits, which would pass for other numbers. */
   private static final Pattern LETTERS = Pattern.compile("[\\p{Nd}\\p{P}\\p{Sm}\\h\\seE]+");
 
-  /** The usual cases, which need no closer look. */
-  private static final Pattern SIMPLE = Pattern.compile("-?\\d+(\\.(?:\\d\\d?|\\d{4,}))?");
-
   /** Leading zeros, a phone number, an IP address. */
   private static final Pattern CODE =
       Pattern.compile("[+-]?0\\d.*|\\+[\\d\\h]{7,}|\\d{1,3}(\\.\\d{3}){3}");
@@ -40,12 +37,14 @@ final class NumberParser {
    * makes no difference.
    */
   static Map<String, BigDecimal> readings(String raw) {
-    if (raw.length() > MAX_LENGTH || !LETTERS.matcher(raw).matches()) {
+    int decimals = plainDecimals(raw);
+    if (decimals >= 0) {
+      BigDecimal number = new BigDecimal(raw);
+      return decimals == 3 && number.precision() >= 4 && number.precision() <= 6
+          ? Map.of("point", number, "comma", number.movePointRight(3))
+          : Map.of(decimals == 0 ? LocaleFormat.AUTO : "point", number);
+    } else if (raw.length() > MAX_LENGTH || !LETTERS.matcher(raw).matches()) {
       return Map.of();
-    }
-    Matcher simple = SIMPLE.matcher(raw);
-    if (simple.matches()) {
-      return Map.of(simple.start(1) < 0 ? LocaleFormat.AUTO : "point", new BigDecimal(raw));
     }
     String plain = Normalizer.normalize(raw, Normalizer.Form.NFKC).strip().replace('\u2212', '-');
     String text = LEDGER.matcher(plain).replaceFirst("-$1$2");
@@ -70,14 +69,33 @@ final class NumberParser {
         : readings;
   }
 
+  /**
+   * The digits after the point of a number such as -12.5 or 7, or -1 for any other text. Most
+   * numbers are written so, and they need none of the patterns.
+   */
+  static int plainDecimals(String text) {
+    int start = text.startsWith("-") ? 1 : 0;
+    int point = text.length();
+    for (int i = start; i < text.length(); i++) {
+      if (text.charAt(i) == '.' && point == text.length() && i < point - 1) {
+        point = i;
+      } else if (text.charAt(i) < '0' || text.charAt(i) > '9' || i > MAX_LENGTH) {
+        return -1;
+      }
+    }
+    return point == start || (text.charAt(start) == '0' && point > start + 1)
+        ? -1
+        : Math.max(0, text.length() - point - 1);
+  }
+
   /** Whether a text that reads as a number is none. */
   static boolean isCode(String text) {
-    return CODE.matcher(text).matches();
+    return plainDecimals(text) < 0 && CODE.matcher(text).matches();
   }
 
   /** Whether it takes the rest of its column to show that such a text is a number. */
   static boolean isDoubtful(String text) {
-    return DOUBTFUL.matcher(text).matches();
+    return plainDecimals(text) < 0 && DOUBTFUL.matcher(text).matches();
   }
 
   private static String digits(String grouped) {

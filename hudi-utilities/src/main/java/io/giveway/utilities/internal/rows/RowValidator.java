@@ -3,128 +3,166 @@ package io.giveway.utilities.internal.rows;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.util.Json;
-import io.giveway.spark.internal.support.CompositeKey;
+import io.giveway.spark.internal.support.ColumnTypes;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.shim.RowCache;
 import io.giveway.utilities.internal.shim.SparkInternals;
 import io.giveway.utilities.internal.shim.SparkValues;
 import io.giveway.utilities.internal.shim.TypedRow;
 import java.io.Serializable;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
+import org.apache.spark.util.LongAccumulator;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 
 /**
  * Turns records into rows of a schema, and bad ones into rejects. Without a folder for rejects, the
  * first bad record throws.
  */
 public final class RowValidator implements Serializable {
-  /** The column of {@link ValidatedRows#withSources} that holds a row's source partition. */
-  public static final String SOURCE = "_giveway_source";
-
   private static final long serialVersionUID = 1L;
   private static final int MAX_IGNORED = 20;
+  private static final int SAMPLE = 500;
 
+  private final transient SparkSession spark;
   private final KnownColumns columns;
   private final ValueConverter values;
-  private final Required required;
+  private final RowCheck check;
   private final boolean keepsRejects;
   private final boolean keepsCopies;
 
-  /**
-   * What a row must have.
-   *
-   * @param keys at least one of these fields
-   * @param ordering each of these fields
-   * @param unset none of these flags
-   */
-  public record Required(List<String> keys, List<String> ordering, List<String> unset)
-      implements Serializable {
-    public static final Required NOTHING = new Required(List.of(), List.of(), List.of());
-  }
-
-  public RowValidator(
-      SparkSession spark, Settings settings, KnownColumns columns, Required required) {
+  public RowValidator(SparkSession spark, Settings settings, KnownColumns columns, RowCheck check) {
+    this.spark = spark;
     this.values =
         new ValueConverter(
-            new NumberConverter(LocaleFormat.of(settings, List.of()), columns.fixed()),
+            new NumberConverter(
+                LocaleFormat.of(settings, List.of()),
+                columns.fixed(),
+                Set.copyOf(ColumnTypes.of(columns.known()).keySet())),
             SparkInternals.zone(spark),
             settings.get(StreamerOptions.JSON_BYTES).equals("base64"));
     this.columns = columns;
-    this.required = required;
+    this.check = check;
     this.keepsRejects = !settings.get(StreamerOptions.REJECTS).isEmpty();
     this.keepsCopies = !settings.get(StreamerOptions.ARCHIVE).isEmpty();
   }
 
   /** Reads the records, once, and keeps the result until it is closed. */
-  public ValidatedRows validate(SparkSession spark, SourceData data, StructType type) {
-    return validate(spark, data, type, keepsRejects);
+  public ValidatedRows validate(SourceData data, StructType type) {
+    return validate(data, type, keepsRejects, null);
+  }
+
+  /** The same, but a bad record never throws. */
+  public ValidatedRows setAsideBad(SourceData data, StructType type) {
+    return validate(data, type, true, null);
   }
 
   /**
-   * The same under the known schema, with new and wider columns if the records need them. That
-   * takes further reads, so the known schema is tried first. {@code check} gets the columns before
-   * any row is refused.
+   * The same under the known schema, with new and wider columns if the records need them. The known
+   * schema is tried first, and then that of the first records. So one read is enough as a rule.
+   *
+   * @param accept gets the schema before any row is refused
    */
   public ValidatedRows evolve(
-      SparkSession spark,
-      Settings settings,
-      SourceData data,
-      ColumnWidening.Stored stored,
-      Consumer<StructType> check) {
+      SourceData data, ColumnWidening.Stored stored, Consumer<StructType> accept) {
     StructType type = columns.known();
-    Optional<ValidatedRows> fitting =
-        type.isEmpty()
-            ? Optional.empty()
-            : attempt(spark, data, type, rows -> rows.ignored().isEmpty());
-    if (fitting.isPresent()) {
-      check.accept(type);
-      return fitting.get();
+    if (!type.isEmpty()) {
+      ValidatedRows rows = setAsideBad(data, type);
+      if (rows.rejectCount() == 0 && rows.ignored().isEmpty()) {
+        accept.accept(type);
+        return rows;
+      }
+      rows.close();
     }
-    StructType inferred = SchemaInference.infer(data, columns, !keepsRejects);
-    check.accept(inferred);
-    return attempt(spark, data, inferred, rows -> true)
-        .orElseGet(
-            () ->
-                validate(
-                    spark, data, ColumnWidening.widen(inferred, data, columns, settings, stored)));
-  }
-
-  /** Empty if a row is bad, or the result fails the test. */
-  private Optional<ValidatedRows> attempt(
-      SparkSession spark, SourceData data, StructType type, Predicate<ValidatedRows> test) {
-    ValidatedRows rows = validate(spark, data, type, true);
-    if (rows.rejectCount() == 0 && test.test(rows)) {
-      return Optional.of(rows);
+    StructType guess = SchemaInference.schema(sample(data), columns);
+    CollectionAccumulator<Tuple2<Integer, String>> scanned =
+        spark.sparkContext().collectionAccumulator();
+    ValidatedRows rows = validate(data, guess, true, scanned);
+    type =
+        SchemaInference.schema(
+            scanned.value().stream()
+                .sorted(Comparator.comparing(Tuple2::_1))
+                .map(Tuple2::_2)
+                .toList(),
+            columns);
+    if (!type.equals(guess)) {
+      rows.close();
+      rows = setAsideBad(data, type);
+    }
+    accept.accept(type);
+    if (rows.rejectCount() == 0) {
+      return rows;
     }
     rows.close();
-    return Optional.empty();
+    return validate(data, ColumnWidening.widen(type, data, columns, values.numbers(), stored));
   }
 
+  private List<String> sample(SourceData data) {
+    return data.records(columns)
+        .mapPartitions(
+            part -> {
+              SchemaInference.Scan scan = new SchemaInference.Scan(columns);
+              IteratorUtils.boundedIterator(part, SAMPLE).forEachRemaining(scan::see);
+              return List.of(scan.type()).iterator();
+            })
+        .collect();
+  }
+
+  /** {@code scanned} gets the type that each task has inferred. */
   private ValidatedRows validate(
-      SparkSession spark, SourceData data, StructType type, boolean setsAside) {
+      SourceData data,
+      StructType type,
+      boolean setsAside,
+      @Nullable CollectionAccumulator<Tuple2<Integer, String>> scanned) {
     CollectionAccumulator<String> ignored = spark.sparkContext().collectionAccumulator();
-    StructType layout = ValidatedRows.layout((StructType) ColumnNames.withoutOwners(type));
+    LongAccumulator fractions = spark.sparkContext().longAccumulator();
+    StructType layout =
+        ValidatedRows.layout((StructType) ColumnNames.withoutOwners(type), data.notes());
     JavaRDD<TypedRow> all =
         data.records(columns)
             .mapPartitions(
                 part -> {
                   RowConverter converter =
                       new RowConverter(type, "", values, name -> note(ignored, name));
-                  return IteratorUtils.transformedIterator(
-                      part, record -> TypedRow.of(validate(record, converter, setsAside), layout));
+                  SchemaInference.Scan scan = new SchemaInference.Scan(columns);
+                  Iterator<TypedRow> rows =
+                      IteratorUtils.transformedIterator(
+                          part,
+                          record -> {
+                            if (scanned != null) {
+                              infer(record, scan);
+                            }
+                            return TypedRow.of(
+                                validate(record, converter, setsAside, fractions), layout);
+                          });
+                  if (scanned != null) {
+                    TaskCompletionListener report =
+                        task -> scanned.add(new Tuple2<>(task.partitionId(), scan.type()));
+                    TaskContext.get().addTaskCompletionListener(report);
+                  }
+                  return rows;
                 });
-    return new ValidatedRows(new RowCache(spark, all, layout), type, ignored);
+    return new ValidatedRows(new RowCache(spark, all, layout), type, ignored, fractions);
+  }
+
+  private void infer(SourceRecord record, SchemaInference.Scan scan) {
+    if (!keepsRejects && !record.error().isEmpty()) {
+      throw record.refusal(record.error());
+    }
+    scan.see(record);
   }
 
   private static void note(CollectionAccumulator<String> ignored, String name) {
@@ -135,20 +173,20 @@ public final class RowValidator implements Serializable {
 
   /** The values of {@link ValidatedRows#layout}. */
   private @Nullable Object[] validate(
-      SourceRecord record, RowConverter converter, boolean setsAside) {
+      SourceRecord record, RowConverter converter, boolean setsAside, LongAccumulator fractions) {
     try {
       if (!record.error().isEmpty()) {
         throw new BadValueException(record.error());
       }
       TypedRow row = converter.convert(record);
-      check(record, row);
-      Object copy = keepsCopies ? SparkValues.of(copy(record, row, converter)) : null;
+      fractions.add(check.apply(record, row) ? 1 : 0);
       return new @Nullable Object[] {
         SparkValues.of(row),
         null,
         SparkValues.of(record.partition()),
-        copy,
-        SparkValues.of(record.file())
+        keepsCopies ? SparkValues.of(copy(record, row, converter)) : null,
+        SparkValues.of(record.file()),
+        record.notes() == null ? null : SparkValues.of(record.notes())
       };
     } catch (BadValueException e) {
       if (!setsAside) {
@@ -156,44 +194,12 @@ public final class RowValidator implements Serializable {
       }
       JsonNode reject =
           Json.versioned()
-              .put("origin", record.origin())
+              .put("origin", record.origin().toString())
               .put("reason", e.getMessage())
               .put("raw", record.raw().isEmpty() ? Json.format(record.toMap()) : record.raw());
-      return new @Nullable Object[] {null, SparkValues.of(reject.toString()), null, null, null};
-    }
-  }
-
-  private void check(SourceRecord record, TypedRow row) {
-    if (!required.keys().isEmpty()
-        && required.keys().stream().allMatch(key -> text(row, key).isEmpty())) {
-      throw new BadValueException(
-          "it has no record key (%s)".formatted(String.join(", ", required.keys())));
-    }
-    for (String key : required.keys()) {
-      Object given = record.typed() == null ? record.parsed().get(key) : record.typed().get(key);
-      if ((given instanceof CsvCell || given instanceof String)
-          && given.toString().matches("0\\d+")
-          && !text(row, key).startsWith(given.toString())) {
-        throw new BadValueException(
-            "its key %s would lose its leading zeros, since column %s holds numbers"
-                .formatted(given, key));
-      }
-      if (new CompositeKey(required.keys()).isAmbiguous(key, text(row, key))) {
-        throw new BadValueException(
-            "its key column %s holds '%.100s', with which Hudi could take two rows for one"
-                .formatted(key, text(row, key)));
-      }
-    }
-    for (String flag : required.unset()) {
-      if (text(row, flag).equals("true")) {
-        throw new BadValueException(
-            "it has %s set, and a bulk insert cannot delete; use --op UPSERT".formatted(flag));
-      }
-    }
-    for (String field : required.ordering()) {
-      if (text(row, field).isEmpty()) {
-        throw new BadValueException("it has no value in the ordering field " + field);
-      }
+      return new @Nullable Object[] {
+        null, SparkValues.of(reject.toString()), null, null, null, null
+      };
     }
   }
 
@@ -211,15 +217,5 @@ public final class RowValidator implements Serializable {
       }
     }
     return Json.format(all);
-  }
-
-  /** The value at a path such as {@code user.id}; empty if there is none. */
-  private static String text(TypedRow row, String path) {
-    String[] steps = path.split("\\.", 2);
-    Object value = row.get(steps[0]);
-    if (steps.length == 1) {
-      return Objects.toString(value, "");
-    }
-    return value instanceof TypedRow nested ? text(nested, steps[1]) : "";
   }
 }

@@ -6,12 +6,15 @@ import java.time.LocalDate;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -27,33 +30,77 @@ import org.jspecify.annotations.Nullable;
  * Infers a schema. An instance stands for one field, and has the narrowest type of all its values;
  * for any other mixture, text. {@link ColumnWidening} sees to numbers that this type cannot hold.
  */
-public final class SchemaInference {
+final class SchemaInference {
   private static final int MAX_FIELDS = 5000;
 
   private final String name;
   private final Map<String, SchemaInference> fields = new LinkedHashMap<>();
   private final Map<String, SchemaInference> spellings = new HashMap<>();
+  private final Set<DataType> seen = new HashSet<>();
   private @Nullable SchemaInference element;
   private DataType leaf = DataTypes.NullType;
+
+  /** Whether only this spelling is this field, since an object has another one beside it. */
+  private boolean exact;
+
+  /**
+   * How many objects it has been; and in which of its parent's, under which spelling, it was last.
+   */
+  private long objects;
+
+  private long lastObject;
+  private String lastSpelling = "";
 
   private SchemaInference(String name) {
     this.name = name;
   }
 
-  /**
-   * The known schema, with the columns that the input adds. Unless the input has one schema, all of
-   * it is read.
-   */
-  public static StructType infer(SourceData data, KnownColumns columns, boolean mustBeReadable) {
-    SchemaInference all = new SchemaInference("");
-    if (data instanceof SourceData.Typed typed && !typed.rows().isEmpty()) {
-      all.seeType(typed.rows().schema());
-    } else {
-      data.records(columns)
-          .mapPartitions(part -> List.of(scan(part, columns, mustBeReadable).json()).iterator())
-          .collect()
-          .forEach(type -> all.seeType(DataType.fromJson(type)));
+  /** Finds the type of the records that pass through it. One task uses it. */
+  static final class Scan {
+    private final SchemaInference root = new SchemaInference("");
+    private final Set<StructType> declared = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Map<String, Boolean> keys = new HashMap<>();
+    private final KnownColumns columns;
+
+    Scan(KnownColumns columns) {
+      this.columns = columns;
     }
+
+    void see(SourceRecord record) {
+      if (declared.add(record.type())) {
+        root.seeType(record.type());
+      }
+      root.objects++;
+      record
+          .parsed()
+          .forEach(
+              (key, value) -> {
+                String name = key.toString();
+                if (record.type().size() == 0 || record.type().getFieldIndex(name).isEmpty()) {
+                  root.field(name)
+                      .see(
+                          value instanceof CsvCell cell && (!cell.typed() || isKey(name))
+                              ? ""
+                              : value);
+                }
+              });
+    }
+
+    /** For {@link #schema}, as JSON. */
+    String type() {
+      return root.type().json();
+    }
+
+    /** A key in CSV is text, so that 007 is not taken for 7. */
+    private boolean isKey(String name) {
+      return keys.computeIfAbsent(name, field -> columns.keys().contains(ColumnNames.legal(field)));
+    }
+  }
+
+  /** The known schema, with the columns that scans have found. */
+  static StructType schema(List<String> scanned, KnownColumns columns) {
+    SchemaInference all = new SchemaInference("");
+    scanned.forEach(type -> all.seeType(DataType.fromJson(type)));
     StructType schema = new StructType();
     for (StructField column : ((StructType) all.overlay(columns.known())).fields()) {
       // A column is spelt as the options that name it.
@@ -67,67 +114,56 @@ public final class SchemaInference {
     return schema;
   }
 
-  private static DataType scan(
-      Iterator<SourceRecord> records, KnownColumns columns, boolean mustBeReadable) {
-    SchemaInference root = new SchemaInference("");
-    StructType declared = new StructType();
-    Map<String, Boolean> keys = new HashMap<>();
-    while (records.hasNext()) {
-      SourceRecord record = records.next();
-      if (mustBeReadable && !record.error().isEmpty()) {
-        throw record.refusal(record.error());
-      }
-      if (!record.type().equals(declared)) {
-        declared = record.type();
-        root.seeType(declared);
-      }
-      for (Map.Entry<?, ?> field : record.parsed().entrySet()) {
-        if (declared.getFieldIndex(field.getKey().toString()).isDefined()) {
-          continue;
-        }
-        // A key in CSV is text, so that 007 is not taken for 7.
-        boolean text =
-            field.getValue() instanceof CsvCell cell
-                && (!cell.typed()
-                    || keys.computeIfAbsent(
-                        field.getKey().toString(),
-                        name -> columns.keys().contains(ColumnNames.legal(name))));
-        root.field(field.getKey().toString()).see(text ? "" : field.getValue());
-      }
-    }
-    return root.type();
-  }
-
   private void see(@Nullable Object value) {
-    if (value instanceof Map<?, ?> map) {
+    if (value instanceof CsvCell cell) {
+      seeType(leaf instanceof StringType ? leaf : typeOf(cell));
+    } else if (value instanceof String || value instanceof Number || value instanceof Boolean) {
+      seeType(typeOf(value));
+    } else if (value instanceof Map<?, ?> map) {
+      objects++;
       map.forEach((key, inner) -> field(key.toString()).see(inner));
     } else if (value instanceof List<?> list) {
       list.forEach(element()::see);
-    } else if (value != null && !(leaf instanceof StringType)) {
-      seeType(value instanceof CsvCell cell ? typeOf(cell) : typeOf(value));
     }
   }
 
   private void seeType(DataType type) {
     if (type instanceof StructType struct) {
+      objects++;
       Stream.of(struct.fields()).forEach(field -> field(field.name()).seeType(field.dataType()));
     } else if (type instanceof ArrayType array) {
       element().seeType(array.elementType());
-    } else if (!type.equals(leaf)) {
+    } else if (!type.equals(leaf) && seen.add(type)) {
       leaf = SparkInternals.widerType(leaf, type).orElse(DataTypes.StringType);
     }
   }
 
   private SchemaInference field(String spelling) {
-    if (spellings.size() > MAX_FIELDS) {
-      throw new BadInputException(
-          "The input has over %d different fields in one object, such as '%.60s'. Give a schema that makes that object a map."
-              .formatted(MAX_FIELDS, spelling));
+    SchemaInference field = spellings.get(spelling);
+    if (field == null) {
+      if (spellings.size() > MAX_FIELDS) {
+        throw new BadInputException(
+            "The input has over %d different fields in one object, such as '%.60s'. Give a schema that makes that object a map."
+                .formatted(MAX_FIELDS, spelling));
+      }
+      field =
+          fields.computeIfAbsent(
+              ColumnNames.identity(spelling), unused -> new SchemaInference(spelling));
+      spellings.put(spelling, field);
     }
-    return spellings.computeIfAbsent(
-        spelling,
-        key ->
-            fields.computeIfAbsent(ColumnNames.identity(key), unused -> new SchemaInference(key)));
+    if (field.lastObject == objects && !field.lastSpelling.equals(spelling)) {
+      String other = spelling.equals(field.name) ? field.lastSpelling : spelling;
+      SchemaInference twin = new SchemaInference(other);
+      field.exact = true;
+      twin.exact = true;
+      fields.put(ColumnNames.exactly(other), twin);
+      spellings.put(other, twin);
+      twin.seeType(other.equals(spelling) ? DataTypes.NullType : field.type());
+      field = other.equals(spelling) ? twin : field;
+    }
+    field.lastObject = objects;
+    field.lastSpelling = spelling;
+    return field;
   }
 
   private SchemaInference element() {
@@ -172,10 +208,11 @@ public final class SchemaInference {
 
   private static DataType typeOf(CsvCell cell) {
     String text = cell.text().strip();
-    if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
+    if (text.length() <= 18 && NumberParser.plainDecimals(text) == 0) {
+      return DataTypes.LongType;
+    } else if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
       return DataTypes.BooleanType;
-    }
-    if (NumberConverter.NOT_FINITE.contains(text)) {
+    } else if (NumberConverter.NOT_FINITE.contains(text)) {
       return DataTypes.DoubleType;
     }
     LocaleFormat locale = cell.locale();
@@ -186,7 +223,7 @@ public final class SchemaInference {
       }
       return Optional.of(text)
           .filter(digits -> !NumberParser.isCode(digits))
-          .flatMap(locale::number)
+          .flatMap(digits -> locale.number(digits, reading -> false))
           .filter(
               number -> !locale.doubts(text) && (number.scale() != 0 || number.precision() <= 18))
           .map(number -> number.scale() == 0 ? DataTypes.LongType : DataTypes.DoubleType)
@@ -239,9 +276,21 @@ public final class SchemaInference {
     // Of C and C++, the first has the better right to the name C.
     boolean yields = !identity.equals(folded) && siblings.containsKey(folded);
     int found = ColumnNames.find(name, columns);
+    String owner = found < 0 ? "" : ColumnNames.owner(columns.get(found)).orElse("");
+    boolean isTwins =
+        exact
+            && found >= 0
+            && !owner.equals(ColumnNames.exactly(name))
+            && siblings.values().stream()
+                .anyMatch(
+                    other -> !other.equals(this) && other.name.equals(columns.get(found).name()));
+    if (exact || owner.equals(ColumnNames.exactly(name))) {
+      identity = ColumnNames.exactly(name);
+    }
     if (found >= 0
+        && !isTwins
         && !(yields
-            && ColumnNames.owner(columns.get(found)).isEmpty()
+            && owner.isEmpty()
             && ColumnNames.fold(columns.get(found).name()).equals(folded))) {
       StructField column = columns.get(found);
       columns.set(

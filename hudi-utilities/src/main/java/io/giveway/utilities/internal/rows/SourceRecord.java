@@ -11,60 +11,56 @@ import org.jspecify.annotations.Nullable;
 /**
  * One record of the input, read or not.
  *
- * @param origin its file and line, or its partition and offset
  * @param partition its source partition, such as Kafka's; or else empty text
  * @param raw as it was in the input; empty text if the format has no such thing
  * @param parsed the fields of JSON or CSV: maps, lists and plain Java values
  * @param typed in their place, the row of a format that declares its types
- * @param declared the types of those of the parsed fields that have one
+ * @param type the types of its fields, as far as its format has any
  * @param error why it cannot be read, or else empty text
+ * @param notes what the source says of it beside its columns, of the type {@link SourceData#notes}
  */
 public record SourceRecord(
-    String origin,
+    Origin origin,
     String partition,
     String raw,
     Map<?, ?> parsed,
     @Nullable TypedRow typed,
-    StructType declared,
-    String error) {
-  private static final StructType NONE = new StructType();
+    StructType type,
+    String error,
+    @Nullable TypedRow notes) {
+  static final StructType NONE = new StructType();
 
-  public static SourceRecord of(String origin, String raw, Map<?, ?> parsed) {
-    return new SourceRecord(origin, "", raw, parsed, null, NONE, "");
+  public static SourceRecord of(Origin origin, String raw, Map<?, ?> parsed) {
+    return of(origin, raw, parsed, NONE);
   }
 
-  public static SourceRecord of(String origin, String raw, Map<?, ?> parsed, StructType declared) {
-    return new SourceRecord(origin, "", raw, parsed, null, declared, "");
+  public static SourceRecord of(Origin origin, String raw, Map<?, ?> parsed, StructType declared) {
+    return new SourceRecord(origin, "", raw, parsed, null, declared, "", null);
   }
 
-  public static SourceRecord of(String origin, TypedRow row) {
-    return new SourceRecord(origin, "", "", Map.of(), row, NONE, "");
+  public static SourceRecord of(Origin origin, TypedRow row) {
+    return new SourceRecord(origin, "", "", Map.of(), row, row.type(), "", null);
   }
 
-  public static SourceRecord unreadable(String origin, String raw, String error) {
-    return new SourceRecord(origin, "", raw, Map.of(), null, NONE, error);
+  public static SourceRecord unreadable(Origin origin, String raw, String error) {
+    return new SourceRecord(origin, "", raw, Map.of(), null, NONE, error, null);
   }
 
   public SourceRecord from(String sourcePartition) {
-    return new SourceRecord(origin, sourcePartition, raw, parsed, typed, declared, error);
+    return new SourceRecord(origin, sourcePartition, raw, parsed, typed, type, error, notes);
   }
 
-  /** The types of its fields, as far as its format has any. */
-  public StructType type() {
-    return typed == null ? declared : typed.type();
-  }
-
-  /** The same with further fields. {@code type} has them too. */
-  public SourceRecord with(Map<String, @Nullable Object> more, StructType type) {
+  /** The same with further fields. {@code wider} has them too. */
+  public SourceRecord with(Map<String, @Nullable Object> more, StructType wider) {
     Map<Object, @Nullable Object> all = new LinkedHashMap<>(toMap());
     all.putAll(more);
-    return new SourceRecord(origin, partition, raw, all, null, type, error);
+    return new SourceRecord(origin, partition, raw, all, null, wider, error, notes);
   }
 
   /** Empty text if it is from none. */
   String file() {
-    return partition.isEmpty() && origin.contains("/")
-        ? StringUtils.substringBeforeLast(origin, ", ")
+    return partition.isEmpty() && origin.place().contains("/")
+        ? StringUtils.substringBeforeLast(origin.place(), ", ")
         : "";
   }
 

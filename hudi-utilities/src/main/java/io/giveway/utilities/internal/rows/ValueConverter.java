@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.util.Json;
+import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.shim.SparkValues;
 import io.giveway.utilities.internal.shim.TypedRow;
 import java.io.Serializable;
@@ -64,7 +65,7 @@ record ValueConverter(NumberConverter numbers, ZoneId zone, boolean base64)
         boolean nested = value instanceof Map || value instanceof List || value instanceof TypedRow;
         return SparkValues.of(nested ? Json.format(value) : value.toString());
       } else if (type instanceof NumericType) {
-        return numbers.convert(value, type).orElseThrow();
+        return numbers.convert(value, type, column).orElseThrow();
       } else if (type instanceof BooleanType
           && Set.of("true", "false").contains(value.toString().strip().toLowerCase(Locale.ROOT))) {
         return Boolean.parseBoolean(value.toString().strip());
@@ -90,8 +91,14 @@ record ValueConverter(NumberConverter numbers, ZoneId zone, boolean base64)
 
   static BadValueException mismatch(Object value, DataType type) {
     return new BadValueException(
-        "%s does not fit the type %.60s"
-            .formatted(StringUtils.abbreviate(Json.format(value), 60), type.simpleString()));
+        "%s does not fit the type %.60s%s"
+            .formatted(
+                StringUtils.abbreviate(Json.format(value), 60),
+                type.simpleString(),
+                value instanceof CsvCell cell && cell.text().chars().noneMatch(Character::isDigit)
+                    ? "; if it stands for no value, set %scsv.nullValue"
+                        .formatted(StreamerOptions.STOCK_PREFIX)
+                    : ""));
   }
 
   private static Temporal precise(Temporal time, String unit) {

@@ -34,6 +34,15 @@ public final class RowCache implements AutoCloseable {
     this.rows = compact.persist(StorageLevel.MEMORY_AND_DISK_SER());
   }
 
+  public static RowCache of(Dataset<Row> rows) {
+    return new RowCache(rows.sparkSession(), TypedRow.read(rows), rows.schema());
+  }
+
+  /** It computes the rows. */
+  public long count() {
+    return rows.count();
+  }
+
   /** How many rows have a value in the column, and how many have none. It takes one Spark job. */
   public Map<Boolean, Long> countByPresence(int column) {
     if (rows.getNumPartitions() == 0) {

@@ -2,13 +2,23 @@ package io.giveway.utilities.internal.shim;
 
 import io.giveway.clustering.internal.shim.ScalaCollections;
 import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.JobExecutionStatus;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.SparkHadoopUtil;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.TypeCoercion;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.jdbc.JDBCPartition;
+import org.apache.spark.sql.execution.datasources.jdbc.JDBCRelation;
 import org.apache.spark.sql.types.DataType;
 
 /** The few calls that the jobs make into Spark's internals, other than for rows. */
@@ -30,6 +40,40 @@ public final class SparkInternals {
 
   public static Optional<DataType> widerType(DataType one, DataType other) {
     return ScalaCollections.optional(TypeCoercion.findWiderTypeForTwo(one, other));
+  }
+
+  /**
+   * The condition of each part into which Spark's options cut a table of a database; empty text for
+   * all of it.
+   */
+  public static List<String> jdbcConditions(Dataset<Row> table) {
+    JDBCRelation relation =
+        (JDBCRelation) ((LogicalRelation) table.queryExecution().analyzed()).relation();
+    return Stream.of(relation.parts())
+        .map(part -> Objects.requireNonNullElse(((JDBCPartition) part).whereClause(), ""))
+        .toList();
+  }
+
+  /**
+   * How far the running jobs are whose descriptions begin with one of the texts. Empty text if
+   * there is none.
+   */
+  public static String progress(SparkSession spark, List<String> descriptions) {
+    return ScalaCollections.list(
+            spark.sparkContext().statusStore().jobsList(List.of(JobExecutionStatus.RUNNING)))
+        .stream()
+        .filter(
+            job ->
+                job.description().isDefined()
+                    && descriptions.stream().anyMatch(job.description().get()::startsWith))
+        .map(
+            job ->
+                "; job %d has done %d of %d tasks"
+                    .formatted(
+                        job.jobId(),
+                        job.numCompletedTasks(),
+                        job.numTasks() - job.numSkippedTasks()))
+        .collect(Collectors.joining());
   }
 
   /** Kafka's client must be visible to our own classes, and the connector to Spark. */

@@ -15,6 +15,8 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
@@ -28,6 +30,7 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between plain Java values and the form in which Spark keeps them. */
@@ -36,6 +39,11 @@ public final class SparkValues {
 
   /** Spark's form of a {@link TypedRow}, a text or a time. */
   public static Object of(Object plain) {
+    if (plain instanceof String text) {
+      return UTF8String.fromString(text);
+    } else if (plain instanceof LocalDate date) {
+      return DateTimeUtils.localDateToDays(date);
+    }
     return plain instanceof TypedRow typed
         ? typed.row()
         : CatalystTypeConverters.convertToCatalyst(plain);
@@ -52,6 +60,16 @@ public final class SparkValues {
                   part, row -> (InternalRow) convert.apply(row));
             });
     return SparkLine.frame(spark, converted.rdd(), type);
+  }
+
+  /** The size of a text, a list or a struct in a packed row; 0 for any other value. */
+  public static long bytes(Object stored) {
+    if (stored instanceof UTF8String text) {
+      return text.numBytes();
+    }
+    return stored instanceof UnsafeArrayData list
+        ? list.getSizeInBytes()
+        : stored instanceof UnsafeRow struct ? struct.getSizeInBytes() : 0;
   }
 
   /** From elements that are in Spark's form. */

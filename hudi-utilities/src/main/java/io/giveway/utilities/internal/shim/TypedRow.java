@@ -33,6 +33,17 @@ public record TypedRow(InternalRow row, StructType type) {
         .map(row -> new Tuple2<>(row.getString(type.size()), new TypedRow(row, type)));
   }
 
+  /** Each row of a data frame. */
+  public static JavaRDD<TypedRow> read(Dataset<Row> rows) {
+    StructType type = rows.schema();
+    return rows.queryExecution().toRdd().toJavaRDD().map(row -> new TypedRow(row, type));
+  }
+
+  /** One that stays valid. */
+  public TypedRow copy() {
+    return new TypedRow(row.copy(), type);
+  }
+
   /** A field's value in Spark's form. */
   public @Nullable Object stored(int i) {
     return row.isNullAt(i) ? null : row.get(i, type.fields()[i].dataType());

@@ -61,7 +61,10 @@ public final class SchemaProvider {
     }
     if (kind.equals("infer") && settings.find(SOURCE_FILE).isPresent()) {
       LoggerFactory.getLogger(SchemaProvider.class)
-          .warn("Option {} has no effect without --schemaprovider-class file", SOURCE_FILE.key());
+          .warn(
+              "{}: option {} has no effect without --schemaprovider-class file",
+              settings.text("hoodie.table.name").orElse(""),
+              SOURCE_FILE.key());
     }
     source();
     target();

@@ -16,15 +16,19 @@ public interface SourceFactory {
   /**
    * What a source is opened with.
    *
+   * @param table the name of the table that it feeds, for messages
    * @param given the options as the user wrote them
    * @param limit that of {@code --source-limit}
+   * @param transformed whether the rows go through transformers
    */
   record Context(
       SparkSession spark,
+      String table,
       Settings settings,
       Map<String, String> given,
       SchemaProvider schemas,
-      OptionalLong limit) {}
+      OptionalLong limit,
+      boolean transformed) {}
 
   /** The values of {@code --source-class} that choose it. By default, those that have an alias. */
   default Set<String> names() {
@@ -54,6 +58,16 @@ public interface SourceFactory {
   /** Whether a source schema describes an envelope around the rows, and so not the rows. */
   default boolean hasEnvelope(String name) {
     return false;
+  }
+
+  /** Whether {@link SourceReader#key} may find a key. */
+  default boolean knowsKey(String name) {
+    return false;
+  }
+
+  /** Whether it has the present rows of a database, whose partition columns may change. */
+  default boolean readsDatabase(String name) {
+    return hasEnvelope(name);
   }
 
   SourceReader open(String name, Context context);

@@ -28,14 +28,25 @@ final class Checkpoints {
   /** The values of {@code --checkpoint} and {@code --ignore-checkpoint}. Each takes effect once. */
   record Flags(Optional<String> reset, Optional<String> ignore) {}
 
-  private final Flags flags;
+  /** The latest that were given, also by an earlier run. */
+  private final Flags applied;
+
   private Position position;
   private boolean unrecorded;
 
   /** {@code state} is that of our latest commit. */
   Checkpoints(Optional<GuardedTable> table, Map<String, String> state, Flags flags) {
     Map<String, String> latest = table.flatMap(Checkpoints::latest).orElse(Map.of());
-    this.flags = flags;
+    this.applied =
+        new Flags(
+            flags
+                .reset()
+                .or(() -> first(latest, RESET_KEYS))
+                .or(() -> first(state, RESET_KEYS)), // guard: checkpoint-once
+            flags
+                .ignore()
+                .or(() -> first(latest, List.of(IGNORE_KEY)))
+                .or(() -> first(state, List.of(IGNORE_KEY))));
     boolean ignore =
         flags.ignore().isPresent() && !flags.ignore().equals(first(latest, List.of(IGNORE_KEY)));
     boolean reset = flags.reset().isPresent() && !flags.reset().equals(first(latest, RESET_KEYS));
@@ -71,8 +82,8 @@ final class Checkpoints {
     if (next.version1()) {
       state.remove(KEYS.get(0));
     }
-    RESET_KEYS.forEach(key -> state.compute(key, (same, old) -> flags.reset().orElse(null)));
-    state.compute(IGNORE_KEY, (same, old) -> flags.ignore().orElse(null));
+    RESET_KEYS.forEach(key -> state.compute(key, (same, old) -> applied.reset().orElse(null)));
+    state.compute(IGNORE_KEY, (same, old) -> applied.ignore().orElse(null));
     state.compute(DETAIL, (same, old) -> next.detail().isEmpty() ? null : next.detail());
   }
 

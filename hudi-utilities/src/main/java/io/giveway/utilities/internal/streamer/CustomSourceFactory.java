@@ -54,6 +54,6 @@ final class CustomSourceFactory implements SourceFactory {
   private static SourceBatch batch(Source.Batch batch) {
     Column origin = functions.lit("a row before checkpoint " + batch.checkpoint());
     return new SourceBatch(
-        new SourceData.Typed(batch.rows(), origin), Position.at(batch.checkpoint()), 0);
+        new SourceData.Typed(batch.rows(), origin), Position.at(batch.checkpoint()), 0, 0);
   }
 }

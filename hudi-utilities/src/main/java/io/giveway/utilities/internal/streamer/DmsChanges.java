@@ -1,11 +1,13 @@
 package io.giveway.utilities.internal.streamer;
 
+import io.giveway.utilities.internal.table.StoredRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -13,7 +15,12 @@ import org.apache.spark.sql.types.StructType;
 
 /** The rows of AWS DMS: those of a full load, which have no {@code Op}, and then changes. */
 final class DmsChanges {
-  private static final String OP = "Op";
+  static final String PAYLOAD = "AWSDmsAvroPayload";
+
+  /** Hudi's payload knows no other spelling. */
+  static final String OP = "Op";
+
+  private static final String CHANGED = "_giveway_changed";
   private static final String RANK = "_giveway_rank";
 
   private DmsChanges() {}
@@ -43,21 +50,31 @@ final class DmsChanges {
    * those of one transaction have, Hudi takes the one that it meets last. DMS names its change
    * files by their times.
    */
-  static Dataset<Row> inOrder(Dataset<Row> rows, List<String> keys, List<String> ordering) {
+  static Dataset<Row> inOrder(
+      Dataset<Row> rows, List<String> keys, List<String> identity, List<String> ordering) {
     List<String> columns = List.of(rows.columns());
     if (keys.isEmpty() || !columns.containsAll(keys) || !columns.contains(OP)) {
       return rows;
     }
     Column file = functions.substring_index(functions.input_file_name(), "/", -1);
-    Column place =
-        functions.struct(
-            functions.not(file.startsWith("LOAD")), file, functions.monotonically_increasing_id());
-    return rows.withColumn(RANK, place)
-        .repartition(keys.stream().map(functions::col).toArray(Column[]::new))
+    Column isChange = functions.not(file.startsWith("LOAD"));
+    // A change that was cached during the full load has an earlier time than the loaded row.
+    return rows.withColumn(
+            RANK,
+            functions.struct(isChange.as("change"), file, functions.monotonically_increasing_id()))
+        .repartition(StoredRows.columns(keys))
+        .withColumn(
+            CHANGED,
+            functions.max(RANK + ".change").over(Window.partitionBy(StoredRows.columns(identity))))
+        .where(RANK + ".change OR NOT " + CHANGED) // guard: dms-load
         .sortWithinPartitions(
-            Stream.concat(ordering.stream().filter(columns::contains), Stream.of(RANK))
+            Stream.of(
+                    Stream.of(RANK + ".change"),
+                    ordering.stream().filter(columns::contains),
+                    Stream.of(RANK))
+                .flatMap(names -> names)
                 .map(functions::col)
                 .toArray(Column[]::new))
-        .drop(RANK);
+        .drop(RANK, CHANGED);
   }
 }

@@ -33,7 +33,7 @@ record DryRun(SparkSession spark, StreamSetup setup, Consumer<String> print) {
       print.accept("no new input");
       return;
     }
-    try (Pipeline.Rows rows = pipeline.run(batch.get(), table, state)) {
+    try (RoundRows rows = pipeline.run(batch.get(), new Pipeline.Start(table, state, from, true))) {
       print.accept(
           "next round: %d rows, %d rejects, lag %d, to checkpoint %s"
               .formatted(

@@ -12,7 +12,7 @@ final class ErrorTable {
   private ErrorTable() {}
 
   /** The options of Giveway's that stand for those of an error table that is turned on. */
-  static Map<String, String> asRejects(Settings settings) {
+  static Map<String, String> asRejects(Settings settings, String table) {
     if (!settings.is(PREFIX + "enable", "true")) {
       return Map.of();
     }
@@ -26,7 +26,8 @@ final class ErrorTable {
                         settings, PREFIX + "base.path", "the folder for bad rows"));
     LoggerFactory.getLogger(ErrorTable.class)
         .warn(
-            "Bad rows go to {} as JSON lines, not into a Hudi table. Of the options {}*, only enable and base.path have an effect.",
+            "Bad rows of {} go to {} as JSON lines, not into a Hudi table. Of the options {}*, only enable and base.path have an effect.",
+            table,
             folder,
             PREFIX);
     return Map.of(rejects, folder);

@@ -1,8 +1,10 @@
 package io.giveway.utilities.internal.streamer;
 
 import io.giveway.utilities.internal.cli.JobSpark;
+import io.giveway.utilities.internal.cli.Launch;
 import io.giveway.utilities.internal.shim.StopSignal;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -39,23 +41,26 @@ public final class StreamCommand extends StreamFlags {
       check(refusals);
       Map<String, String> named =
           tableName == null ? Map.of() : Map.of(StreamSetup.NAME, tableName);
-      return report(
-          () -> {
-            StreamJob job =
-                StreamJob.of(
-                    this,
-                    new StreamJob.Table(
-                        qualified("--target-base-path", basePath),
-                        Map.copyOf(options()),
-                        named,
-                        transformers),
-                    hadoop(),
-                    refusals);
-            try (JobSpark spark = new JobSpark("streamer-" + job.setup().name(), sparkFlags())) {
-              job.run(spark.session(), stop, this::print);
-            }
-          },
-          "");
+      StreamJob.Table table =
+          new StreamJob.Table(
+              Optional.empty(),
+              qualified("--target-base-path", basePath),
+              Map.copyOf(options()),
+              named,
+              transformers);
+      StreamJob job = StreamJob.of(this, table, hadoop(), refusals);
+      try (JobSpark spark = new JobSpark("streamer-" + job.setup().name(), sparkFlags())) {
+        Optional<Watch> watch = watch(spark.session(), job.name(), table.path(), "");
+        try {
+          job.run(spark.session(), stop, watch, this::print);
+          return Launch.OK;
+        } catch (Throwable e) {
+          watch.ifPresent(found -> found.failed(e));
+          throw e;
+        } finally {
+          watch.ifPresent(Watch::close);
+        }
+      }
     }
   }
 }

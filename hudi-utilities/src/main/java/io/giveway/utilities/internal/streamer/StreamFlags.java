@@ -1,24 +1,19 @@
 package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Failures;
 import io.giveway.spark.internal.write.TableWriter;
-import io.giveway.utilities.internal.cli.Launch;
+import io.giveway.utilities.internal.cli.JobSpark;
 import io.giveway.utilities.internal.cli.OptionsCommand;
 import io.giveway.utilities.internal.config.StreamerOptions;
-import io.giveway.utilities.internal.rows.BadInputException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -288,28 +283,23 @@ abstract class StreamFlags extends OptionsCommand {
     }
   }
 
-  /** Runs a table's job, and turns bad input into one message. */
-  final int report(Runnable job, String prefix) {
-    try {
-      job.run();
-      return Launch.OK;
-    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      BadInputException bad = Failures.find(e, BadInputException.class).orElse(null);
-      if (bad == null) {
-        throw e;
-      }
-      commandLine().getErr().println(prefix + bad.getMessage());
-      return Launch.FAILED;
-    }
+  /** None for a dry run, which writes nothing. */
+  final Optional<Watch> watch(SparkSession spark, String name, String path, String prefix) {
+    return dryRun
+        ? Optional.empty()
+        : Optional.of(
+            new Watch(
+                spark,
+                name,
+                path,
+                line -> {
+                  commandLine().getErr().println(prefix + line);
+                  commandLine().getErr().flush();
+                }));
   }
 
   final Map<String, String> sparkFlags() {
-    Set<String> extensions =
-        new LinkedHashSet<>(Settings.split(new SparkConf().get("spark.sql.extensions", "")));
-    extensions.remove(ClassNames.EXTENSION);
-    extensions.addAll(List.of(ClassNames.HUDI_EXTENSION, ClassNames.EXTENSION));
-    Map<String, String> flags =
-        new HashMap<>(Map.of("spark.sql.extensions", String.join(",", extensions)));
+    Map<String, String> flags = new HashMap<>(JobSpark.extensions());
     if (!master.isEmpty()) {
       flags.put("spark.master", master);
     }

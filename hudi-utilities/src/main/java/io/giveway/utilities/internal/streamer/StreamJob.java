@@ -1,7 +1,9 @@
 package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.utilities.internal.shim.StopSignal;
+import io.giveway.utilities.internal.source.Position;
 import io.giveway.utilities.internal.source.SchemaProvider;
 import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
@@ -18,6 +20,7 @@ import org.apache.spark.sql.SparkSession;
 
 /** The checked job of one table. */
 record StreamJob(
+    String name,
     StreamFlags flags,
     Map<String, String> given,
     StreamSetup setup,
@@ -29,10 +32,12 @@ record StreamJob(
   /**
    * What differs from table to table.
    *
+   * @param name with its database; by default it comes from the options
    * @param given the properties
    * @param forced options that win over those
    */
   record Table(
+      Optional<String> name,
       String path,
       Map<String, String> given,
       Map<String, String> forced,
@@ -60,6 +65,11 @@ record StreamJob(
     if (!options.getOrDefault(IDLE_ROUNDS, "1").matches("[1-9]\\d{0,8}")) {
       refusals.add("Option %s must be a whole number, 1 or more.".formatted(IDLE_ROUNDS));
     }
+    if (source.filter(found -> found.factory().knowsKey(found.name())).isPresent()
+        || chain.filter(Transformers::hasDms).isPresent()) {
+      // A record index would otherwise keep a row in its first partition.
+      options.putIfAbsent("hoodie.record.index.update.partition.path", "true");
+    }
     Map<String, String> forced = new HashMap<>(refusals.attempt(flags::flags).orElse(Map.of()));
     forced.putAll(table.forced());
     Optional<StreamSetup> setup =
@@ -76,8 +86,21 @@ record StreamJob(
         factory -> refusals.check(() -> factory.check(settings, table.path(), hadoop)));
     Optional<SchemaProvider> schemas =
         refusals.attempt(() -> new SchemaProvider(flags.schemaProvider, settings, hadoop));
+    if (source.filter(found -> found.factory().knowsKey(found.name())).isEmpty()
+        || settings.text("hoodie.table.version").isPresent()
+        || !settings.is(StreamSetup.OPERATION, "upsert")) {
+      setup.ifPresent(found -> refusals.check(found::requireKey));
+    }
     refusals.throwIfAny();
+    String name = setup.orElseThrow().name();
     return new StreamJob(
+        table
+            .name()
+            .orElse(
+                settings
+                    .text("hoodie.database.name")
+                    .map(database -> database + "." + name)
+                    .orElse(name)),
         flags,
         table.given(),
         setup.orElseThrow(),
@@ -86,15 +109,22 @@ record StreamJob(
         schemas.orElseThrow());
   }
 
-  void run(SparkSession spark, StopSignal stop, Consumer<String> print) {
-    boolean enveloped = source.factory().hasEnvelope(source.name());
+  boolean isEnveloped() {
+    return source.factory().hasEnvelope(source.name());
+  }
+
+  boolean readsDatabase() {
+    return source.factory().readsDatabase(source.name());
+  }
+
+  /** {@code watch} is empty for a dry run. */
+  void run(SparkSession spark, StopSignal stop, Optional<Watch> watch, Consumer<String> print) {
     StreamSetup typed =
         schemas
             .targetText()
-            .or(() -> schemas.sourceText().filter(text -> chain.isEmpty() && !enveloped))
+            .or(() -> schemas.sourceText().filter(text -> chain.isEmpty() && !isEnveloped()))
             .map(setup::withSchema)
             .orElse(setup);
-    Pipeline pipeline = new Pipeline(spark, typed, schemas, chain, enveloped);
     Checkpoints.Flags start =
         new Checkpoints.Flags(
             Optional.ofNullable(flags.checkpoint), Optional.ofNullable(flags.ignoreCheckpoint));
@@ -103,12 +133,24 @@ record StreamJob(
             ? OptionalLong.empty()
             : OptionalLong.of(flags.sourceLimit);
     try (SourceReader input =
-        source.open(new SourceFactory.Context(spark, typed.settings(), given, schemas, limit))) {
-      if (flags.dryRun) {
-        new DryRun(spark, typed, print).show(source.name(), input, start, pipeline);
+        source.open(
+            new SourceFactory.Context(
+                spark, name, typed.settings(), given, schemas, limit, !chain.isEmpty()))) {
+      Optional<StreamSetup> keyed =
+          typed.lacksKey()
+              ? key(input, start, stop).map(key -> typed.withKey(key, Sessions.hadoop(spark)))
+              : Optional.of(typed);
+      if (keyed.isEmpty()) {
+        print.accept("no new input");
         return;
       }
-      try (Streamer streamer = new Streamer(spark, typed, pipeline, start, rules(), stop)) {
+      Pipeline pipeline = new Pipeline(spark, keyed.get(), this, input);
+      if (watch.isEmpty()) {
+        new DryRun(spark, keyed.get(), print).show(source.name(), input, start, pipeline);
+        return;
+      }
+      try (Streamer streamer =
+          new Streamer(spark, keyed.get(), pipeline, start, rules(), stop, watch.get())) {
         if (flags.continuous) {
           streamer.runUntilStopped(input, Duration.ofSeconds(flags.interval), print);
         } else {
@@ -116,6 +158,21 @@ record StreamJob(
         }
       }
     }
+  }
+
+  /** A continuous run waits for the first row that shows it. */
+  private Optional<List<String>> key(SourceReader input, Checkpoints.Flags start, StopSignal stop) {
+    Position from = new Position(start.reset(), "");
+    Optional<List<String>> key = input.key(from);
+    while (key.isEmpty()
+        && flags.continuous
+        && !flags.dryRun
+        && flags.termination.isEmpty()
+        && !stop.isAsked()) {
+      stop.pause(Duration.ofSeconds(1));
+      key = input.key(from);
+    }
+    return key;
   }
 
   private Streamer.Rules rules() {

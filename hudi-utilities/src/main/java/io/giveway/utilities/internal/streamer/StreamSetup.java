@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -70,7 +71,7 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
     }
     // As in Hudi's streamer. The row writer makes other keys of times than an upsert does.
     options.putIfAbsent("hoodie.datasource.write.row.writer.enable", "false");
-    options.putAll(ErrorTable.asRejects(Settings.of(options)));
+    options.putAll(ErrorTable.asRejects(Settings.of(options), path));
     if (!options.containsKey(SYNC + "jdbcurl")) {
       options.putIfAbsent(SYNC + "mode", "hms");
     }
@@ -131,16 +132,59 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
    * fields that are among the columns.
    */
   List<String> identity(List<String> columns) {
-    boolean global =
-        settings
-            .text("hoodie.index.type")
-            .filter(type -> type.matches("(?i)GLOBAL_.*|RECORD_INDEX"))
-            .isPresent();
+    boolean global = hasGlobalIndex();
     return Stream.concat(
             keys().stream(),
             partitionFields().stream().filter(field -> !global && columns.contains(field)))
         .distinct()
         .toList();
+  }
+
+  boolean hasGlobalIndex() {
+    return settings
+        .text("hoodie.index.type")
+        .filter(type -> type.matches("(?i)GLOBAL_.*|RECORD_INDEX"))
+        .isPresent();
+  }
+
+  boolean isUpsert() {
+    return settings.is(OPERATION, "upsert");
+  }
+
+  /**
+   * Whether the table merges by a payload whose name ends so, or by the merge mode that stands for
+   * it.
+   */
+  boolean hasPayload(String ending) {
+    return Stream.of(
+            "hoodie.datasource.write.payload.class",
+            "hoodie.compaction.payload.class",
+            "hoodie.table.legacy.payload.class")
+        .flatMap(key -> settings.text(key).stream())
+        .anyMatch(name -> name.endsWith(ending));
+  }
+
+  /** Whether neither the user nor the table names the key that the operation needs. */
+  boolean lacksKey() {
+    return keys().isEmpty() && (isUpsert() || settings.is(OPERATION, "delete"));
+  }
+
+  /** The same with the key that the source has found, which may be none. */
+  StreamSetup withKey(List<String> fields, Configuration hadoop) {
+    String key = fields.stream().map(ColumnNames::legal).collect(Collectors.joining(","));
+    Map<String, String> options = new HashMap<>(to.options());
+    options.put(KEY, key);
+    StreamSetup keyed =
+        new StreamSetup(
+            name,
+            settings.with(Map.of(KEY, key)),
+            new TableWriter.Destination(
+                TableSetup.ofWritingJob(to.setup().path(), hadoop, options),
+                options,
+                to.mode(),
+                to.isQuery()));
+    keyed.requireKey();
+    return keyed;
   }
 
   List<String> ordering() {
@@ -150,7 +194,11 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
 
   /** The fields that options name, other than the key's. */
   List<String> named() {
-    return Stream.of(ordering(), partitionFields(), fields(PartitionOptions.EVENT_TIME_FIELD.key()))
+    return Stream.of(
+            ordering(),
+            partitionFields(),
+            fields(PartitionOptions.EVENT_TIME_FIELD.key()),
+            hasPayload(DmsChanges.PAYLOAD) ? List.of(DmsChanges.OP) : List.<String>of())
         .flatMap(List::stream)
         .toList();
   }
@@ -196,13 +244,15 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
         .toList();
   }
 
-  private void check() {
-    if (keys().isEmpty()
-        && Stream.of("upsert", "delete").anyMatch(operation -> settings.is(OPERATION, operation))) {
+  void requireKey() {
+    if (lacksKey()) {
       throw new GivewayException(
           "Option %s is missing. Name the key's columns in it, or use --op INSERT for rows without a key."
               .formatted(KEY));
     }
+  }
+
+  private void check() {
     if (settings.get(Options.IGNORE_FAILED_BATCH)) {
       throw new GivewayException(
           "Option %s is for Spark's streams. Remove it; %s puts bad rows aside."

@@ -2,9 +2,14 @@ package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.clustering.internal.state.TakenOverException;
+import io.giveway.clustering.internal.util.Failures;
+import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.utilities.internal.cli.JobSpark;
 import io.giveway.utilities.internal.cli.Launch;
 import io.giveway.utilities.internal.shim.StopSignal;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -13,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -30,6 +36,9 @@ import picocli.CommandLine.Option;
     },
     modelTransformer = UnsupportedFlags.class)
 public final class StreamTablesCommand extends StreamFlags {
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
+
   @Option(
       names = "--config-folder",
       required = true,
@@ -91,22 +100,59 @@ public final class StreamTablesCommand extends StreamFlags {
       String name, TableList tables, Set<String> paths, SparkSession spark, StopSignal stop) {
     String prefix = name + ": ";
     SparkSession.setActiveSession(spark);
+    StreamJob.Table table;
+    Optional<Watch> watch;
     try {
-      StreamJob.Table table = tables.table(name, transformers);
+      table = tables.table(name, transformers);
       if (!paths.add(table.path())) {
         throw new GivewayException(
             "Another table has the folder %s. Give each its own.".formatted(table.path()));
       }
-      return stop.isAsked()
-          ? Launch.OK
-          : report(
-              () ->
-                  StreamJob.of(this, table, hadoop(), new Refusals())
-                      .run(spark, stop, line -> print(prefix + line)),
-              prefix);
-    } catch (Throwable e) { // An Error too, or it would go unseen while the others run.
+      watch = watch(spark, name, table.path(), prefix);
+    } catch (RuntimeException e) {
       Launch.report(e, prefix, commandLine().getErr());
       return Launch.FAILED;
     }
+    try {
+      return runUntilDone(name, tables, spark, stop, watch);
+    } finally {
+      watch.ifPresent(Watch::close);
+    }
+  }
+
+  /** A continuous run tries a failed table again, with its own properties read anew. */
+  private int runUntilDone(
+      String name, TableList tables, SparkSession spark, StopSignal stop, Optional<Watch> watch) {
+    String prefix = name + ": ";
+    int code = Launch.OK;
+    for (Duration pause = FIRST_PAUSE;
+        !stop.isAsked();
+        pause = ObjectUtils.min(pause.multipliedBy(2), LONGEST_PAUSE)) {
+      Instant began = GivewayClock.now();
+      try {
+        StreamJob.of(this, tables.table(name, transformers), hadoop(), new Refusals())
+            .run(spark, stop, watch, line -> print(prefix + line));
+        return Launch.OK;
+      } catch (Throwable e) { // An Error too, or it would go unseen while the others run.
+        watch.ifPresent(found -> found.failed(e));
+        Launch.report(e, prefix, commandLine().getErr());
+        code = Launch.FAILED;
+        // A run that is to end when its input does must not wait for a table that never reads.
+        if (!continuous
+            || watch.isEmpty()
+            || !termination.isEmpty()
+            || Failures.find(e, TakenOverException.class)
+                .isPresent()) { // guard: no-retry-after-take-over
+          break;
+        }
+      }
+      pause = watch.get().hasCommittedSince(began) ? FIRST_PAUSE : pause;
+      commandLine()
+          .getErr()
+          .println("%sthe next try is in %d s".formatted(prefix, pause.toSeconds()));
+      commandLine().getErr().flush();
+      stop.pause(pause);
+    }
+    return code;
   }
 }

@@ -13,6 +13,7 @@ import io.giveway.spark.internal.shim.DatasourceWriter;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.spark.internal.write.Batch;
 import io.giveway.utilities.internal.config.StreamerOptions;
+import io.giveway.utilities.internal.rows.MoreInputException;
 import io.giveway.utilities.internal.rows.ValidatedRows;
 import io.giveway.utilities.internal.shim.StopSignal;
 import io.giveway.utilities.internal.source.Position;
@@ -37,6 +38,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Streamer implements AutoCloseable {
   private static final Duration POLL = Duration.ofSeconds(1);
+  private static final int MAX_WAITS = 4;
 
   /**
    * What to do when the source fails or has nothing.
@@ -47,12 +49,14 @@ final class Streamer implements AutoCloseable {
       int retries, Duration retryPause, long idleRounds, boolean emptyCommits, boolean emptySync) {}
 
   /** A batch that has been read. */
-  private record Round(SourceBatch fetched, Pipeline.Rows rows) {}
+  private record Round(SourceBatch fetched, RoundRows rows) {}
 
   private final Rules rules;
   private final Runnable sync;
   private final Pipeline pipeline;
   private final StopSignal stop;
+  private final Watch watch;
+  private final String name;
   private final Counters counters;
   private final Ingestion ingestion;
   private final Checkpoints checkpoints;
@@ -68,7 +72,8 @@ final class Streamer implements AutoCloseable {
       Pipeline pipeline,
       Checkpoints.Flags start,
       Rules rules,
-      StopSignal stop) {
+      StopSignal stop,
+      Watch watch) {
     this.rules = rules;
     this.sync =
         () ->
@@ -80,7 +85,9 @@ final class Streamer implements AutoCloseable {
                     .config());
     this.pipeline = pipeline;
     this.stop = stop;
-    this.counters = new Counters(setup.name());
+    this.watch = watch;
+    this.name = watch.name();
+    this.counters = watch.counters();
     this.ingestion =
         new Ingestion(
             spark,
@@ -93,6 +100,7 @@ final class Streamer implements AutoCloseable {
     this.rejects = new SideOutput(spark, setup, StreamerOptions.REJECTS, "rejects", ingestion);
     this.sides = List.of(archive, rejects);
     ingestion.markCaughtUp();
+    watch.started(ingestion.writer().table());
   }
 
   void runOnce(SourceReader input, Consumer<String> print) {
@@ -137,23 +145,16 @@ final class Streamer implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    try (counters) {
-      ingestion.close();
-    }
+    ingestion.close();
   }
 
   private Optional<Round> read(SourceReader input) {
     for (int tries = 0; ; tries++) {
       try {
-        return input
-            .fetch(checkpoints.position())
-            .map(
-                fetched -> {
-                  writing = true;
-                  return new Round(
-                      fetched,
-                      pipeline.run(fetched, ingestion.writer().table(), ingestion.state()));
-                });
+        watch.step("read");
+        Optional<SourceBatch> fetched = input.fetch(checkpoints.position());
+        writing = fetched.isPresent();
+        return fetched.map(batch -> complete(input, batch));
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
         writing = false;
         if (tries >= rules.retries()
@@ -163,7 +164,8 @@ final class Streamer implements AutoCloseable {
         }
         LoggerFactory.getLogger(Streamer.class)
             .warn(
-                "Reading has failed, and is tried again in {} s",
+                "Reading for {} has failed, and is tried again in {} s",
+                name,
                 rules.retryPause().toSeconds(),
                 e);
         stop.pause(rules.retryPause());
@@ -171,10 +173,45 @@ final class Streamer implements AutoCloseable {
     }
   }
 
+  /**
+   * A round may need input that comes after it, such as the snapshot that repairs its rows. It then
+   * grows past its limit, and waits a moment for what is on its way.
+   */
+  private Round complete(SourceReader input, SourceBatch first) {
+    SourceBatch fetched = first;
+    long times = 1;
+    for (int waits = 0; ; ) {
+      watch.fetched(fetched);
+      try {
+        return new Round(
+            fetched,
+            pipeline.run(
+                fetched,
+                new Pipeline.Start(
+                    ingestion.writer().table(),
+                    ingestion.state(),
+                    checkpoints.position(),
+                    waits >= MAX_WAITS)));
+      } catch (MoreInputException e) {
+        if (waits >= MAX_WAITS) {
+          throw e;
+        } else if (fetched.lag() == 0) {
+          stop.pause(POLL);
+          waits++;
+        }
+        times = Math.min(4 * times, Integer.MAX_VALUE);
+        SourceBatch more = input.fetch(checkpoints.position(), times).orElse(fetched);
+        waits = more.next().equals(fetched.next()) ? MAX_WAITS : waits;
+        fetched = more;
+      }
+    }
+  }
+
   /** No further batch begins before {@code next}. Returns the line of progress. */
   private String ingest(SourceReader input, Round round, Instant next) {
     SourceBatch fetched = round.fetched();
-    try (Pipeline.Rows rows = round.rows()) {
+    try (RoundRows rows = round.rows()) {
+      watch.step("write");
       long rejected = rows.rejectCount();
       archive.write(rows.read().copies());
       if (rejected > 0) {
@@ -186,23 +223,24 @@ final class Streamer implements AutoCloseable {
                 .coalesce(1));
       }
       UnaryOperator<Map<String, String>> change = moveTo(fetched.next(), rows.state());
-      if (rows.written().rowCount() == 0) {
+      if (rows.isEmpty()) {
         ingestion.store(change, InputState.FLOWING);
       } else {
         Batch batch =
-            ingestion.batch(
-                ingestion.lastBatch() + 1,
-                rows.written()::rows,
-                pipeline.times(rows, fetched),
-                change);
+            ingestion
+                .batch(ingestion.lastBatch() + 1, rows::rows, pipeline.times(rows, fetched), change)
+                .deleting(rows.deletes());
         ingestion.beforeBatch();
         ingestion.writer().write(batch);
       }
       checkpoints.committed(fetched.next());
+      watch.committed(rows.written().rowCount(), rejected, fetched.lag());
       sides.forEach(SideOutput::committed);
       input.committed(fetched.next());
       writing = false;
+      watch.step("table services");
       ingestion.afterCommit(Duration.between(GivewayClock.now(), next));
+      watch.rested(true);
       return "round at %s: %d rows, %d rejects, lag %d"
           .formatted(
               GivewayClock.now().truncatedTo(ChronoUnit.SECONDS),
@@ -220,6 +258,7 @@ final class Streamer implements AutoCloseable {
     if (rules.emptySync() && ingestion.writer().table().isPresent()) {
       sync.run();
     }
+    watch.rested(false);
     return "no new input";
   }
 

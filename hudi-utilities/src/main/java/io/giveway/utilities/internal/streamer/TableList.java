@@ -79,7 +79,9 @@ record TableList(
             key ->
                 key.matches(
                     "hoodie\\.(delta)?streamer\\.(ingestion\\..*|transformer\\.class|schemaprovider\\.registry\\.(baseUrl|.*Suffix))"));
+    given.putIfAbsent("hoodie.metrics.reporter.metricsname.prefix", name);
     return new StreamJob.Table(
+        Optional.of(name),
         OptionsCommand.full("the folder of " + name, path, hadoop),
         given,
         Map.of(),

@@ -11,6 +11,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -35,10 +36,13 @@ final class FileSource implements SourceReader {
   private final Duration lookBack;
   private final Path root;
   private final Configuration hadoop;
+  private final String table;
+  private long reported;
 
   FileSource(SourceFactory.Context context, FormatReader reading) {
     this.spark = context.spark();
     this.reading = reading;
+    this.table = context.table();
     this.limit = context.limit().orElse(Long.MAX_VALUE);
     this.lookBack = context.settings().get(StreamerOptions.LOOK_BACK);
     this.root =
@@ -51,9 +55,12 @@ final class FileSource implements SourceReader {
   @Override
   public Optional<SourceBatch> fetch(Position from) {
     FilePosition read = FilePosition.of(from);
-    List<FileStatus> fresh = new ArrayList<>();
+    List<FileStatus> files = new ArrayList<>();
+    Path folder;
     try {
-      collect(root.getFileSystem(hadoop), root, read, fresh);
+      FileSystem fs = root.getFileSystem(hadoop);
+      folder = fs.makeQualified(root);
+      collect(fs, folder, files);
     } catch (FileNotFoundException e) {
       throw new GivewayException(
           "Option %s names %s, which does not exist. Correct it, or create the folder."
@@ -61,6 +68,18 @@ final class FileSource implements SourceReader {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    long passedOver = read.passedOver(folder, files);
+    if (passedOver > reported) {
+      LoggerFactory.getLogger(FileSource.class)
+          .warn(
+              "{}: {} files have arrived in {} with a modification time before {}, and are not read, since the folder has too many old files to tell which. Touch them; and move old files away.",
+              table,
+              passedOver,
+              root,
+              Instant.ofEpochMilli(read.floor()));
+    }
+    reported = passedOver;
+    List<FileStatus> fresh = new ArrayList<>(read.unread(folder, files));
     if (fresh.isEmpty()) {
       return Optional.empty();
     }
@@ -76,11 +95,12 @@ final class FileSource implements SourceReader {
     return Optional.of(
         new SourceBatch(
             reading.read(spark, chosen),
-            read.after(fresh, count, lookBack).position(),
+            read.after(folder, files, fresh, count, lookBack).position(),
+            count,
             fresh.size() - count));
   }
 
-  private static void collect(FileSystem fs, Path folder, FilePosition read, List<FileStatus> fresh)
+  private static void collect(FileSystem fs, Path folder, List<FileStatus> files)
       throws IOException {
     for (FileStatus entry : fs.listStatus(folder)) {
       if (SKIPPED_NAMES.matcher(entry.getPath().getName()).matches()) {
@@ -88,13 +108,13 @@ final class FileSource implements SourceReader {
       }
       if (entry.isDirectory()) {
         try {
-          collect(fs, entry.getPath(), read, fresh);
+          collect(fs, entry.getPath(), files);
         } catch (FileNotFoundException e) {
           LoggerFactory.getLogger(FileSource.class)
               .debug("{} has gone since it was listed", entry.getPath(), e);
         }
-      } else if (entry.getLen() > 0 && !read.has(entry)) {
-        fresh.add(entry);
+      } else if (entry.getLen() > 0) {
+        files.add(entry);
       }
     }
   }

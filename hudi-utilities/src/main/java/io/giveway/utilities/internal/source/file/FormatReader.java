@@ -1,5 +1,6 @@
 package io.giveway.utilities.internal.source.file;
 
+import com.google.common.collect.AbstractIterator;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.util.Failures;
@@ -23,11 +24,9 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.hadoop.conf.Configuration;
@@ -43,6 +42,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.util.SerializableConfiguration;
 import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
 
 /** Reads files of one format on the executors. */
 final class FormatReader implements Serializable {
@@ -59,8 +59,7 @@ final class FormatReader implements Serializable {
     this.limits = RecordLimits.of(settings);
     this.csv = new CsvOptions(settings);
     this.encoding = csv.encoding().orElse(settings.get(StreamerOptions.ENCODING));
-    if (!encoding.isEmpty()
-        && !(encoding.matches("\\w[\\w.:+-]*") && Charset.isSupported(encoding))) {
+    if (!(encoding.matches("\\w[\\w.:+-]*") && Charset.isSupported(encoding))) {
       throw new GivewayException(
           "The encoding '%s' is unknown. Correct %s or %sencoding, as in ISO-8859-2."
               .formatted(encoding, StreamerOptions.ENCODING.key(), CsvOptions.PREFIX));
@@ -116,37 +115,38 @@ final class FormatReader implements Serializable {
         new AtomicReference<>(naming(file, () -> open(file, hadoop, columns)));
     TaskCompletionListener close = task -> IOUtils.closeQuietly(open.getAndSet(null));
     TaskContext.get().addTaskCompletionListener(close);
-    Supplier<Optional<SourceRecord>> next =
-        () -> {
-          Optional<SourceRecord> found =
-              Optional.ofNullable(open.get())
-                  .flatMap(reader -> naming(file, () -> Optional.ofNullable(reader.next())));
-          if (found.isEmpty()) {
-            close.onTaskCompletion(TaskContext.get());
-          }
-          return found;
-        };
-    return Stream.generate(next).takeWhile(Optional::isPresent).map(Optional::get).iterator();
+    return new AbstractIterator<>() {
+      @Override
+      protected @Nullable SourceRecord computeNext() {
+        SourceRecord next = naming(file, () -> Objects.requireNonNull(open.get()).next());
+        if (next != null) {
+          return next;
+        }
+        close.onTaskCompletion(TaskContext.get());
+        return endOfData();
+      }
+    };
   }
 
   private RecordReader open(Path file, Configuration hadoop, KnownColumns columns)
       throws IOException {
+    TextFile text = new TextFile(file, hadoop, Charset.forName(encoding));
     return switch (format) {
-      case "json" -> JsonFile.open(new TextFile(file, hadoop, encoding), limits);
-      case "csv" -> new CsvFile(new TextFile(file, hadoop, encoding), csv, columns, limits);
+      case "json" -> JsonFile.open(text.checked(), limits);
+      case "csv" -> new CsvFile(text.checked(), csv, columns, limits);
       default -> AvroRecords.open(file, hadoop);
     };
   }
 
   /** Runs a step, and names the file in its error. */
-  private static <T> T naming(Path file, IOSupplier<T> step) {
+  private <T extends @Nullable Object> T naming(Path file, IOSupplier<T> step) {
     try {
       return step.get();
     } catch (CharacterCodingException e) {
       throw TextFile.refusal(
           file,
-          "its encoding is unclear, or it has bytes that are not of it; name the right one in %s or %sencoding"
-              .formatted(StreamerOptions.ENCODING.key(), CsvOptions.PREFIX));
+          "it is not text in %s; name its encoding, such as windows-1252 or UTF-16LE, in %s or %sencoding"
+              .formatted(encoding, StreamerOptions.ENCODING.key(), CsvOptions.PREFIX));
     } catch (IOException | org.apache.avro.AvroRuntimeException e) {
       throw TextFile.refusal(file, "it cannot be read (%s)".formatted(Failures.describe(e)));
     }

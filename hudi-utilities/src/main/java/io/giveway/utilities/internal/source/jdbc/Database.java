@@ -12,12 +12,16 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.ObjectUtils;
@@ -26,6 +30,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.slf4j.LoggerFactory;
 
 /** How to reach a database. Its URL and its properties may hold secrets, so no message has them. */
 final class Database implements Serializable {
@@ -34,6 +39,8 @@ final class Database implements Serializable {
       Map.of(
           "org.postgresql.Driver",
           "org.postgresql:postgresql:42.7.7",
+          "org.mariadb.jdbc.Driver",
+          "org.mariadb.jdbc:mariadb-java-client:3.5.3",
           "com.mysql.cj.jdbc.Driver",
           "com.mysql:mysql-connector-j:9.3.0");
   private static final Pattern NAME_PART =
@@ -67,6 +74,28 @@ final class Database implements Serializable {
         "The JDBC source",
         PACKAGES.getOrDefault(database.driver, "<group:artifact:version of the driver>"));
     database.properties.put("fetchsize", "1000");
+    if (database.url.startsWith("jdbc:mysql:")) {
+      // Otherwise the driver holds a whole result, and takes the server's time zone for the JVM's.
+      Map.of(
+              "useCursorFetch",
+              "true",
+              "connectionTimeZone",
+              "UTC",
+              "forceConnectionTimeZoneToSession",
+              "true")
+          .forEach(
+              (key, value) -> {
+                if (!database.url.matches(
+                    ".*[?&](%s|%s)=.*"
+                        .formatted(
+                            key,
+                            key.equals("useCursorFetch")
+                                ? key
+                                : "serverTimezone|connectionTimeZone"))) {
+                  database.properties.put(key, value);
+                }
+              });
+    }
     settings
         .under(JdbcSourceFactory.EXTRA)
         .forEach(
@@ -104,14 +133,62 @@ final class Database implements Serializable {
               .formatted(driver, JdbcSourceFactory.URL.key()));
     }
     connection.setAutoCommit(false);
+    if (properties.containsKey("sessionInitStatement")) {
+      prepare(connection, properties.getProperty("sessionInitStatement"), List.of()).execute();
+    }
     return connection;
   }
 
+  /** Db2 refuses to close a connection within a transaction. */
+  static void close(Connection connection) {
+    try (connection) {
+      connection.rollback(); // guard: end-transaction
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(Database.class).debug("A connection did not close", e);
+    }
+  }
+
+  boolean isMysql() {
+    return url.matches("jdbc:(mysql|mariadb):.*");
+  }
+
+  /** None for a view. */
+  List<String> primaryKey(String table) {
+    List<String> parts = NAME_PART.matcher(table).results().map(Database::unquoted).toList();
+    Optional<String> schema =
+        parts.size() > 1 ? Optional.of(parts.get(parts.size() - 2)) : Optional.empty();
+    return ask(
+        connection -> {
+          Map<Integer, String> columns = new TreeMap<>();
+          try (ResultSet key =
+              connection
+                  .getMetaData()
+                  .getPrimaryKeys(
+                      isMysql() ? schema.orElse(connection.getCatalog()) : null,
+                      isMysql() ? null : schema.orElse(connection.getSchema()),
+                      parts.get(parts.size() - 1))) {
+            while (key.next()) {
+              columns.put(key.getInt("KEY_SEQ"), key.getString("COLUMN_NAME"));
+            }
+          }
+          return List.copyOf(columns.values());
+        });
+  }
+
   <T> T ask(Query<T> query) {
-    try (Connection connection = connect()) {
-      return query.run(connection);
+    try {
+      return run(query);
     } catch (SQLException e) {
       throw failure(e);
+    }
+  }
+
+  private <T> T run(Query<T> query) throws SQLException {
+    Connection connection = connect();
+    try {
+      return query.run(connection);
+    } finally {
+      close(connection);
     }
   }
 
@@ -130,8 +207,9 @@ final class Database implements Serializable {
       throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
     statement.setFetchSize(Integer.parseInt(properties.getProperty("fetchsize")));
+    statement.setQueryTimeout(Integer.parseInt(properties.getProperty("queryTimeout", "0")));
     for (int i = 0; i < parameters.size(); i++) {
-      statement.setObject(i + 1, parameters.get(i));
+      JdbcValues.bind(statement, i + 1, parameters.get(i));
     }
     return statement;
   }
@@ -150,10 +228,10 @@ final class Database implements Serializable {
    */
   String table(String given) {
     String folded = ask(connection -> quoted(connection, given, true));
-    try (Connection connection = connect();
-        PreparedStatement none =
-            prepare(connection, "SELECT * FROM " + folded + " WHERE 1=0", List.of())) {
-      none.execute();
+    try {
+      run(
+          connection ->
+              prepare(connection, "SELECT * FROM " + folded + " WHERE 1=0", List.of()).execute());
       return folded;
     } catch (SQLException notFound) {
       return ask(
@@ -175,12 +253,7 @@ final class Database implements Serializable {
     DatabaseMetaData about = connection.getMetaData();
     List<String> parts = new ArrayList<>();
     for (Matcher part = NAME_PART.matcher(name); part.find(); ) {
-      String text =
-          ObjectUtils.firstNonNull(
-              StringUtils.replace(part.group(1), "\"\"", "\""),
-              part.group(2),
-              part.group(3),
-              part.group(4));
+      String text = unquoted(part);
       boolean folds = fold && part.group(4) != null;
       parts.add(
           quote(
@@ -192,5 +265,13 @@ final class Database implements Serializable {
                       : text));
     }
     return String.join(".", parts);
+  }
+
+  private static String unquoted(MatchResult part) {
+    return ObjectUtils.firstNonNull(
+        StringUtils.replace(part.group(1), "\"\"", "\""),
+        part.group(2),
+        part.group(3),
+        part.group(4));
   }
 }

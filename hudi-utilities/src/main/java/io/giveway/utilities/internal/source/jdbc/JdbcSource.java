@@ -1,69 +1,71 @@
 package io.giveway.utilities.internal.source.jdbc;
 
-import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.clustering.internal.util.Folder;
+import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.utilities.internal.config.StreamerOptions;
+import io.giveway.utilities.internal.rows.BadInputException;
 import io.giveway.utilities.internal.rows.SourceData;
+import io.giveway.utilities.internal.shim.RowCache;
+import io.giveway.utilities.internal.shim.SparkInternals;
+import io.giveway.utilities.internal.shim.TypedRow;
 import io.giveway.utilities.internal.source.Position;
 import io.giveway.utilities.internal.source.SourceBatch;
 import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
-import java.math.BigDecimal;
+import io.giveway.utilities.internal.table.StoredRows;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.sql.Timestamp;
-import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.util.Comparator;
+import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.IntegralType;
-import org.apache.spark.sql.types.NumericType;
-import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
+import org.slf4j.LoggerFactory;
 
-/** A table of a database: all of it in each round, or the rows from the checkpoint's value on. */
+/** A table of a database: all of it in each round, or the rows that are new by a growing column. */
 final class JdbcSource implements SourceReader {
-  private static final int MAX_HASHES = 2000;
-
-  /**
-   * The rows that have the checkpoint's value, and are read. More may come with that value.
-   *
-   * @param exact the value. For a timestamp it has a zone, which the checkpoint lacks.
-   * @param digest of all those rows
-   * @param hashes of each, unless there are too many
-   */
-  record Ties(String checkpoint, String exact, String digest, List<Long> hashes) {}
+  private static final int MAX_HASHES = 10_000;
 
   private final SparkSession spark;
   private final Settings settings;
+  private final String target;
   private final Database database;
   private final String table;
   private final OptionalLong limit;
-  private Optional<Dataset<Row>> kept = Optional.empty();
+  private final Duration lookBack;
+  private Optional<RowCache> kept = Optional.empty();
+
+  /**
+   * The position at which the source stands, since when, and whether the look-back has passed
+   * there.
+   */
+  private Optional<Position> standing = Optional.empty();
+
+  private Instant since = Instant.MAX;
+  private boolean settled;
 
   JdbcSource(SourceFactory.Context context, Database database) {
     this.spark = context.spark();
     this.settings = context.settings();
+    this.target = context.table();
     this.database = database;
     this.limit = context.limit();
+    this.lookBack = settings.get(StreamerOptions.JDBC_LOOK_BACK);
     this.table =
         database.table(
             StreamerOptions.require(settings, JdbcSourceFactory.TABLE.key(), "the table to read"));
@@ -72,157 +74,242 @@ final class JdbcSource implements SourceReader {
   @Override
   public Optional<SourceBatch> fetch(Position from) {
     close();
-    Dataset<Row> all = database.read(spark, table);
     if (!settings.get(JdbcSourceFactory.INCREMENTAL)) {
-      return Optional.of(batch(keep(all), new Position(Optional.empty(), "")));
+      return Optional.of(
+          batch(
+              keep(snapshot(new StructType()).orElseThrow()), new Position(Optional.empty(), "")));
     }
-    StructField column = column(all.schema());
-    Optional<Ties> ties =
-        Optional.of(from.detail())
-            .filter(detail -> !detail.isEmpty())
-            .map(detail -> Json.checked(Json.parse(detail), Ties.class, "The JDBC position"))
-            .filter(found -> from.checkpoint().equals(Optional.of(found.checkpoint())));
+    StructType type =
+        JdbcTypes.of(database, table, database.read(spark, table).schema(), new StructType());
+    GrowingColumn column = GrowingColumn.of(settings, type);
+    String columns = Folder.nameFor(type.catalogString());
+    Optional<JdbcPosition> read = JdbcPosition.of(from);
+    // An ALTER TABLE changes rows and leaves their growing column as it is.
+    if (settings.is("hoodie.datasource.write.operation", "upsert")
+        && read.map(JdbcPosition::columns)
+            .filter(old -> !old.equals(columns))
+            .isPresent()) { // guard: jdbc-new-columns
+      LoggerFactory.getLogger(JdbcSource.class)
+          .warn("{} reads all of {} again, since its columns have changed", target, table);
+      return changes(type, column, Optional.empty(), Optional.empty(), false);
+    }
+    if (!standing.equals(Optional.of(from))) {
+      standing = Optional.of(from);
+      since = GivewayClock.now();
+      settled = false;
+    }
+    boolean lastLook = Duration.between(since, GivewayClock.now()).compareTo(lookBack) > 0;
     Optional<Object> start =
         from.checkpoint()
-            .map(checkpoint -> parse(ties.map(Ties::exact).orElse(checkpoint), column));
-    String name = database.ask(connection -> Database.quote(connection, column.name()));
-    Optional<Object> end =
-        end(name, column.dataType(), start).or(() -> start.filter(unused -> ties.isPresent()));
-    if (end.isEmpty()) {
-      return Optional.empty();
-    }
-    // A checkpoint of stock's, or of the user's, says that all rows of its value are read.
-    String lower =
-        start.isEmpty()
-            ? " OR " + name + " IS NULL"
-            : " AND " + name + (ties.isPresent() ? " >= ?" : " > ?");
-    Dataset<Row> rows =
-        keep(
-            new JdbcRows(
-                    database,
-                    "SELECT * FROM " + table + " WHERE " + name + " <= ?" + lower,
-                    Stream.concat(end.stream(), start.stream()).toList(),
-                    all.schema())
-                .read(spark));
-    Dataset<Row> fresh =
-        ties.map(before -> unread(rows, column, start.orElseThrow(), before)).orElse(rows);
-    Ties next = ties(rows, column, end.get());
-    return fresh.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            batch(
-                fresh,
-                new Position(Optional.of(next.checkpoint()), Json.versioned(next).toString())));
+            .map(
+                checkpoint ->
+                    column.parse(
+                        column.field().dataType() instanceof TimestampType
+                            ? read.map(JdbcPosition::exact).orElse(checkpoint)
+                            : checkpoint));
+    Optional<SourceBatch> batch = changes(type, column, start, read, settled);
+    settled = lastLook && batch.isEmpty();
+    return batch;
+  }
+
+  @Override
+  public Optional<List<String>> key(Position from) {
+    return Optional.of(database.primaryKey(table));
+  }
+
+  /** Spark plans the parts, by its own options. Its reader shifts times by the JVM's zone. */
+  @Override
+  public Optional<Dataset<Row>> snapshot(StructType comparedWith) {
+    Dataset<Row> all = database.read(spark, table);
+    List<String> queries =
+        SparkInternals.jdbcConditions(all).stream()
+            .map(
+                condition ->
+                    "SELECT * FROM " + table + (condition.isEmpty() ? "" : " WHERE " + condition))
+            .toList();
+    return Optional.of(
+        new JdbcRows(
+                database,
+                queries,
+                List.of(),
+                JdbcTypes.of(database, table, all.schema(), comparedWith))
+            .read(spark));
   }
 
   @Override
   public void close() {
-    kept.ifPresent(Dataset::unpersist);
+    kept.ifPresent(RowCache::close);
     kept = Optional.empty();
   }
 
+  /** {@code onlyIfGrown} spares an idle database the look back, once that has run out. */
+  private Optional<SourceBatch> changes(
+      StructType type,
+      GrowingColumn column,
+      Optional<Object> start,
+      Optional<JdbcPosition> read,
+      boolean onlyIfGrown) {
+    String name = database.ask(connection -> Database.quote(connection, column.field().name()));
+    boolean tiesOnly = read.isPresent() && read.get().above() == null;
+    Optional<Object> end =
+        end(name, column, start)
+            .or(() -> start.filter(unused -> read.isPresent() && (tiesOnly || !onlyIfGrown)));
+    if (end.isEmpty()) {
+      return Optional.empty();
+    }
+    // A checkpoint of stock's, or of the user's, says that all rows up to its value are read.
+    Optional<Object> floor =
+        read.map(JdbcPosition::above)
+            .map(above -> Optional.of(above).filter(text -> !text.isEmpty()).map(column::parse))
+            .orElse(start); // guard: jdbc-look-back
+    String lower =
+        start.isEmpty()
+            ? " OR " + name + " IS NULL"
+            : floor.isEmpty() ? "" : " AND " + name + (tiesOnly ? " >= ?" : " > ?");
+    List<Object> bounds =
+        Stream.concat(
+                Stream.of(column.beside(end.get(), true)),
+                floor.map(value -> column.beside(value, !tiesOnly)).stream())
+            .toList();
+    Dataset<Row> rows =
+        keep(
+            new JdbcRows(
+                    database,
+                    List.of("SELECT * FROM " + table + " WHERE " + name + " <= ?" + lower),
+                    bounds,
+                    type)
+                .read(spark));
+    Dataset<Row> fresh =
+        read.map(
+                before ->
+                    unread(
+                        rows,
+                        column.isText()
+                            ? column.column().eqNullSafe(start.orElseThrow())
+                            : column.column().leq(start.orElseThrow()),
+                        before))
+            .orElse(rows);
+    return fresh.isEmpty()
+        ? Optional.empty()
+        : Optional.of(batch(fresh, position(rows, column, floor, end.get()).position()));
+  }
+
   /** The greatest value within the limit. The round then takes all rows that have it. */
-  private Optional<Object> end(String column, DataType type, Optional<Object> start) {
-    String rows =
-        " FROM " + table + " WHERE " + column + (start.isEmpty() ? " IS NOT NULL" : " > ?");
+  private Optional<Object> end(String name, GrowingColumn column, Optional<Object> start) {
+    String rows = " FROM " + table + " WHERE " + name + (start.isEmpty() ? " IS NOT NULL" : " > ?");
     String sql =
         limit.isEmpty()
-            ? "SELECT max(" + column + ")" + rows
-            : "SELECT " + column + rows + " ORDER BY " + column;
-    return database.ask(
-        connection -> {
-          try (PreparedStatement query =
-              database.prepare(connection, sql, start.stream().toList())) {
-            query.setMaxRows((int) Math.min(Integer.MAX_VALUE, limit.orElse(1)));
-            Object last = null;
-            for (ResultSet result = query.executeQuery(); result.next(); ) {
-              last = JdbcRows.value(result, 1, type);
-            }
-            return Optional.ofNullable(last);
-          }
-        });
+            ? "SELECT max(" + name + ")" + rows
+            : "SELECT " + name + rows + " ORDER BY " + name;
+    Optional<Object> end =
+        database.ask(
+            connection -> {
+              try (PreparedStatement query =
+                  database.prepare(
+                      connection,
+                      sql,
+                      start.map(value -> column.beside(value, true)).stream().toList())) {
+                query.setMaxRows((int) Math.min(Integer.MAX_VALUE, limit.orElse(1)));
+                JdbcValues values = new JdbcValues();
+                Object last = null;
+                for (ResultSet result = query.executeQuery(); result.next(); ) {
+                  last = values.get(result, 1, column.field());
+                }
+                return Optional.ofNullable(last);
+              }
+            });
+    if (end.filter(value -> value instanceof Temporal && value.toString().startsWith("9999"))
+        .isPresent()) {
+      throw new BadInputException(
+          "Column %s of %s holds infinity or the year 9999, behind which no later change would be found. Nothing of this round was committed. Correct that row."
+              .formatted(name, table));
+    }
+    return end;
   }
 
-  private static Dataset<Row> unread(
-      Dataset<Row> rows, StructField column, Object start, Ties before) {
+  private static Dataset<Row> unread(Dataset<Row> rows, Column isOld, JdbcPosition before) {
     Column read =
-        before.digest().equals(ties(rows, column, start).digest())
+        before.digest().equals(digest(rows.where(isOld)))
             ? functions.lit(true)
             : hash(rows).isInCollection(before.hashes());
-    return rows.where(functions.not(has(column, start).and(read)));
+    return rows.where(functions.not(isOld.and(read)));
   }
 
-  private static Ties ties(Dataset<Row> rows, StructField column, Object value) {
-    Dataset<Long> hashes =
-        rows.where(has(column, value)).select(hash(rows).as("h")).as(Encoders.LONG());
-    List<Long> some = hashes.takeAsList(MAX_HASHES + 1);
-    String text = value instanceof BigDecimal number ? number.toPlainString() : value.toString();
-    boolean timestamp = value instanceof Timestamp;
-    return new Ties(
-        timestamp ? StringUtils.removeEnd(text, ".0") : text,
-        timestamp ? ((Timestamp) value).toInstant().toString() : text,
-        hashes.selectExpr("count(*)", "sum(cast(h AS DECIMAL(30)))").first().mkString(":"),
-        some.size() > MAX_HASHES ? List.of() : some);
+  /**
+   * The rows within the look-back, or as many of the newest as have room. All are above {@code
+   * floor}.
+   */
+  private JdbcPosition position(
+      Dataset<Row> rows, GrowingColumn column, Optional<Object> floor, Object end) {
+    Optional<Object> above = Optional.of(end);
+    if (!column.isText()) {
+      above =
+          Stream.of(floor, column.earlier(end, lookBack))
+              .flatMap(Optional::stream)
+              .max(GrowingColumn::compare);
+      List<String> last =
+          TypedRow.read(
+                  window(rows, column, above, end)
+                      .select(column.column())
+                      .orderBy(column.column().desc())
+                      .offset(MAX_HASHES)
+                      .limit(1))
+              .map(row -> column.exact(Objects.requireNonNull(row.get(0))))
+              .collect();
+      above = last.isEmpty() ? above : Optional.of(column.parse(last.get(0)));
+    }
+    Dataset<Row> newest = window(rows, column, above, end);
+    List<Long> hashes = newest.select(hash(rows)).as(Encoders.LONG()).takeAsList(MAX_HASHES + 1);
+    return new JdbcPosition(
+        column.checkpoint(end),
+        column.exact(end),
+        digest(newest),
+        hashes.size() > MAX_HASHES ? List.of() : hashes,
+        isEnd(above, end) ? null : above.map(column::exact).orElse(""),
+        Folder.nameFor(rows.schema().catalogString()));
   }
 
-  private static Column has(StructField column, Object value) {
-    return named(column.name()).eqNullSafe(value);
+  private static Dataset<Row> window(
+      Dataset<Row> rows, GrowingColumn column, Optional<Object> above, Object end) {
+    return rows.where(
+        isEnd(above, end)
+            ? column.column().eqNullSafe(end)
+            : above.map(column.column()::gt).orElse(column.column().isNotNull()));
   }
 
-  private static Column named(String column) {
-    return functions.col("`" + column.replace("`", "``") + "`");
+  private static boolean isEnd(Optional<Object> value, Object end) {
+    return value.filter(found -> GrowingColumn.compare(found, end) == 0).isPresent();
+  }
+
+  private static String digest(Dataset<Row> rows) {
+    return rows.select(hash(rows).as("h"))
+        .selectExpr("count(*)", "sum(cast(h AS DECIMAL(30)))")
+        .first()
+        .mkString(":");
   }
 
   /** Spark's hash passes over nulls, so it is taken of the row as JSON. */
   private static Column hash(Dataset<Row> rows) {
+    // A stored hash has a time without a zone as one of the session's zone.
+    Column[] columns =
+        Stream.of(rows.schema().fields())
+            .map(
+                field ->
+                    field.dataType() instanceof TimestampNTZType
+                        ? StoredRows.column(field.name())
+                            .cast(DataTypes.TimestampType)
+                            .as(field.name())
+                        : StoredRows.column(field.name()))
+            .toArray(Column[]::new);
     return functions.xxhash64(
         functions.to_json(
-            functions.struct(
-                Stream.of(rows.columns()).map(JdbcSource::named).toArray(Column[]::new)),
-            Map.of("timestampFormat", "yyyy-MM-dd HH:mm:ss.SSSSSSXXX")));
-  }
-
-  private static Object parse(String text, StructField column) {
-    DataType type = column.dataType();
-    try {
-      if (type instanceof TimestampType) {
-        return text.endsWith("Z")
-            ? Timestamp.from(Instant.parse(text))
-            : Timestamp.valueOf(text.length() == 10 ? text + " 00:00:00" : text);
-      } else if (type instanceof TimestampNTZType) {
-        return LocalDateTime.parse(text.replace(' ', 'T'));
-      } else if (type instanceof IntegralType) {
-        return Long.valueOf(text);
-      } else if (type instanceof NumericType) {
-        return new BigDecimal(text);
-      }
-      return type instanceof DateType ? LocalDate.parse(text) : text;
-    } catch (IllegalArgumentException | DateTimeException e) {
-      throw new GivewayException(
-          "The checkpoint '%.60s' is no value of column %s, whose type is %s. Give one with --checkpoint."
-              .formatted(text, column.name(), type.simpleString()));
-    }
-  }
-
-  private StructField column(StructType type) {
-    String key = JdbcSourceFactory.COLUMN.key();
-    String name =
-        StringUtils.strip(
-            StreamerOptions.require(settings, key, "the column whose value grows"), "\"`");
-    return Stream.of(type.fields())
-        .filter(field -> field.name().equalsIgnoreCase(name))
-        .max(Comparator.comparing(field -> field.name().equals(name)))
-        .orElseThrow(
-            () ->
-                new GivewayException(
-                    "Option %s names %s, which the table does not have. Use one of: %s."
-                        .formatted(key, name, String.join(", ", type.fieldNames()))));
+            functions.struct(columns), Map.of("timestampFormat", "yyyy-MM-dd HH:mm:ss.SSSSSSXXX")));
   }
 
   /** A batch is read more than once, and the database goes on changing. */
   private Dataset<Row> keep(Dataset<Row> rows) {
-    kept = Optional.of(rows.persist());
-    return rows;
+    kept = Optional.of(RowCache.of(rows));
+    return kept.get().frame();
   }
 
   private SourceBatch batch(Dataset<Row> rows, Position next) {
@@ -230,6 +317,7 @@ final class JdbcSource implements SourceReader {
         new SourceData.Typed(
             rows, functions.lit("a row of " + settings.get(JdbcSourceFactory.TABLE))),
         next,
+        0,
         0);
   }
 }

@@ -48,6 +48,16 @@ public final class JdbcSourceFactory implements SourceFactory {
   }
 
   @Override
+  public boolean knowsKey(String name) {
+    return true;
+  }
+
+  @Override
+  public boolean readsDatabase(String name) {
+    return true;
+  }
+
+  @Override
   public SourceReader open(String name, Context context) {
     return new JdbcSource(
         context, Database.of(context.settings(), SparkInternals.hadoopConf(context.spark())));

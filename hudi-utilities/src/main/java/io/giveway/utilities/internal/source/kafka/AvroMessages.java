@@ -3,6 +3,7 @@ package io.giveway.utilities.internal.source.kafka;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.utilities.internal.format.AvroRecords;
+import io.giveway.utilities.internal.rows.Origin;
 import io.giveway.utilities.internal.rows.SourceRecord;
 import io.giveway.utilities.internal.source.SchemaProvider;
 import io.giveway.utilities.internal.source.SchemaRegistry;
@@ -34,7 +35,7 @@ final class AvroMessages implements MessageFormat {
 
   /** Makes what turns the Avro records of a schema into ours. */
   interface Reading extends Serializable {
-    BiFunction<String, GenericRecord, SourceRecord> of(Schema schema);
+    BiFunction<Origin, GenericRecord, SourceRecord> of(Schema schema);
   }
 
   private final Reading reading;
@@ -118,7 +119,7 @@ final class AvroMessages implements MessageFormat {
 
   private static Decoder decoder(Schema schema, int skipped, Reading reading) {
     GenericDatumReader<GenericRecord> reader = new GenericDatumReader<>(schema);
-    BiFunction<String, GenericRecord, SourceRecord> records = reading.of(schema);
+    BiFunction<Origin, GenericRecord, SourceRecord> records = reading.of(schema);
     return (origin, value) -> {
       try {
         // Skipping first takes no memory, where reading a damaged length could allocate gigabytes.
@@ -147,7 +148,7 @@ final class AvroMessages implements MessageFormat {
     };
   }
 
-  static SourceRecord unreadable(String origin, byte[] value, String reason) {
+  static SourceRecord unreadable(Origin origin, byte[] value, String reason) {
     return SourceRecord.unreadable(origin, Base64.getEncoder().encodeToString(value), reason);
   }
 }

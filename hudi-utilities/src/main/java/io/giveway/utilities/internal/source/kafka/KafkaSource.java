@@ -8,22 +8,22 @@ import io.giveway.clustering.internal.util.Json;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.format.RecordLimits;
 import io.giveway.utilities.internal.rows.BadInputException;
-import io.giveway.utilities.internal.rows.SourceRecord;
 import io.giveway.utilities.internal.source.KafkaColumns;
 import io.giveway.utilities.internal.source.Position;
 import io.giveway.utilities.internal.source.SchemaRegistry;
 import io.giveway.utilities.internal.source.SourceBatch;
+import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import org.apache.commons.collections4.SetUtils;
+import org.apache.hudi.util.Lazy;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
@@ -31,11 +31,10 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,26 +48,37 @@ final class KafkaSource implements SourceReader {
 
   private final SparkSession spark;
   private final Settings settings;
-  private final MessageFormat messages;
+  private final Messages.Content content;
+  private final String table;
+  private final boolean needsAll;
   private final String topic;
   private final String reset;
   private final long limit;
   private final Map<String, String> client;
   private final KafkaConsumer<byte[], byte[]> consumer;
 
-  KafkaSource(SparkSession spark, Settings settings, MessageFormat messages, OptionalLong limit) {
-    this.spark = spark;
-    this.settings = settings;
-    this.messages = messages;
+  /** Where a table without a position begins. It stays, while the job waits for a first message. */
+  private @Nullable Offsets initial;
+
+  /** {@code mirrors} says that the topic begins with a snapshot, which a new table needs. */
+  KafkaSource(SourceFactory.Context context, Messages.Content content, boolean mirrors) {
+    this.spark = context.spark();
+    this.settings = context.settings();
+    this.table = context.table();
+    this.content = content;
+    this.needsAll = mirrors && settings.text(RESET).isEmpty();
     this.topic =
         StreamerOptions.require(settings, KafkaSourceFactory.TOPIC.key(), "the topic to read");
-    this.reset = settings.text(RESET).orElse("latest").toLowerCase(Locale.ROOT);
+    this.reset =
+        settings.text(RESET).orElse(mirrors ? "earliest" : "latest").toLowerCase(Locale.ROOT);
     this.limit =
-        limit.orElse(
-            settings
-                .find(KafkaSourceFactory.MAX_EVENTS)
-                .map(Long::parseLong)
-                .orElse(DEFAULT_LIMIT));
+        context
+            .limit()
+            .orElse(
+                settings
+                    .find(KafkaSourceFactory.MAX_EVENTS)
+                    .map(Long::parseLong)
+                    .orElse(DEFAULT_LIMIT));
     StreamerOptions.require(settings, SERVERS, "the brokers' host:port");
     if (!Set.of("earliest", "latest", "group").contains(reset)) {
       throw new GivewayException(
@@ -89,6 +99,7 @@ final class KafkaSource implements SourceReader {
                     || key.matches(
                         ".*\\.deserializer|enable.auto.commit|interceptor.classes|" + RESET));
     client.put("allow.auto.create.topics", "false");
+    client.putIfAbsent("isolation.level", "read_committed"); // guard: aborted-messages
     Map<String, Object> own = new HashMap<>(client);
     own.put("enable.auto.commit", "false");
     try {
@@ -106,27 +117,46 @@ final class KafkaSource implements SourceReader {
 
   @Override
   public Optional<SourceBatch> fetch(Position from) {
+    return fetch(from, 1);
+  }
+
+  @Override
+  public Optional<SourceBatch> fetch(Position from, long times) {
     List<TopicPartition> partitions = partitions();
     Offsets first = offsets(consumer.beginningOffsets(partitions));
     Offsets end = offsets(consumer.endOffsets(partitions));
-    Offsets start =
-        available(
-            from.checkpoint()
-                .map(checkpoint -> stored(checkpoint, partitions, end))
-                .orElseGet(() -> initial(partitions, first, end)),
-            first,
-            end);
-    Offsets until = start.towards(end, limit);
+    Offsets start = start(from, partitions, first, end);
+    Offsets until =
+        start.towards(end, limit > Long.MAX_VALUE / times ? Long.MAX_VALUE : limit * times);
     if (from.checkpoint().equals(Optional.of(until.checkpoint()))) {
       return Optional.empty();
     }
+    Messages messages =
+        new Messages(topic, RecordLimits.of(settings), settings.is(KafkaColumns.OPTION, "true"));
     return Optional.of(
         new SourceBatch(
-            columns -> records(start, until),
+            content.read(messages, Lazy.lazily(() -> rows(start, until))::get),
             Position.at(until.checkpoint()),
+            until.sum() - start.sum(),
             end.sum() - until.sum(),
             start.behind(until),
-            until.behind(end)));
+            until.behind(end),
+            Optional.empty()));
+  }
+
+  /** That of the next message, or of an earlier one if there is no next. */
+  @Override
+  public Optional<List<String>> key(Position from) {
+    List<TopicPartition> partitions = partitions();
+    Offsets first = offsets(consumer.beginningOffsets(partitions));
+    Offsets end = offsets(consumer.endOffsets(partitions));
+    Offsets start = start(from, partitions, first, end);
+    Dataset<Row> rows = rows(start.equals(end) ? first : start, end);
+    List<Row> keyed = rows.where("key IS NOT NULL").takeAsList(1);
+    if (keyed.isEmpty()) {
+      return rows.isEmpty() ? Optional.empty() : Optional.of(List.of());
+    }
+    return Optional.of(content.key(spark.createDataFrame(keyed, rows.schema())));
   }
 
   @Override
@@ -141,7 +171,7 @@ final class KafkaSource implements SourceReader {
       try {
         consumer.commitSync(offsets);
       } catch (KafkaException e) {
-        LOG.warn("The table has the round, but the consumer group's offsets could not be moved", e);
+        LOG.warn("{} has the round, but the consumer group's offsets could not be moved", table, e);
       }
     }
   }
@@ -171,6 +201,20 @@ final class KafkaSource implements SourceReader {
               .formatted(topic, KafkaSourceFactory.TOPIC.key()));
     }
     return partitions;
+  }
+
+  private Offsets start(
+      Position from, List<TopicPartition> partitions, Offsets first, Offsets end) {
+    if (from.checkpoint().isPresent()) {
+      return available(stored(from.checkpoint().get(), partitions, end), first, end);
+    } else if (needsAll && first.sum() > 0) { // guard: snapshot-gone
+      throw new BadInputException(
+          "Topic %s no longer has its first messages, so a new table may lack rows. Have the connector take a new snapshot, unless the topic still has a whole one, and set %s=earliest."
+              .formatted(topic, RESET));
+    } else if (initial == null || reset.equals("earliest")) {
+      initial = initial(partitions, first, end);
+    }
+    return available(initial, first, end);
   }
 
   private Offsets stored(String checkpoint, List<TopicPartition> partitions, Offsets end) {
@@ -204,7 +248,7 @@ final class KafkaSource implements SourceReader {
               "%s Restore the messages, or accept the loss with %s=false."
                   .formatted(loss, KafkaSourceFactory.FAIL_ON_LOSS.key()));
         }
-        LOG.warn("{} Reading goes on from its beginning.", loss);
+        LOG.warn("{}: {} Reading goes on from its beginning.", table, loss);
         offset = first.of(partition);
       }
       start.put(partition, offset);
@@ -213,11 +257,7 @@ final class KafkaSource implements SourceReader {
     return new Offsets(topic, start);
   }
 
-  private JavaRDD<SourceRecord> records(Offsets start, Offsets until) {
-    if (start.equals(until)) {
-      return new JavaSparkContext(spark.sparkContext()).emptyRDD();
-    }
-
+  private Dataset<Row> rows(Offsets start, Offsets until) {
     Map<String, String> options =
         new HashMap<>(
             Map.of(
@@ -227,6 +267,8 @@ final class KafkaSource implements SourceReader {
                 Json.format(Map.of(topic, start.next())),
                 "endingOffsets",
                 Json.format(Map.of(topic, until.next())),
+                "includeHeaders",
+                "true",
                 "failOnDataLoss",
                 String.valueOf(settings.get(KafkaSourceFactory.FAIL_ON_LOSS))));
     client.forEach((key, value) -> options.put("kafka." + key, value));
@@ -236,20 +278,13 @@ final class KafkaSource implements SourceReader {
         .filter(count -> count > 0)
         .ifPresent(count -> options.put("minPartitions", count.toString()));
     // A tombstone or an empty message has no row.
-    Dataset<Row> rows =
-        spark
-            .read()
-            .format("kafka")
-            .options(options)
-            .load()
-            .selectExpr("partition", "offset", "value", "unix_millis(timestamp)", "key")
-            .where("length(value) > 0");
-    return new Messages(
-            topic,
-            messages.prepare(rows),
-            RecordLimits.of(settings),
-            settings.is(KafkaColumns.OPTION, "true"))
-        .read(rows);
+    return spark
+        .read()
+        .format("kafka")
+        .options(options)
+        .load()
+        .selectExpr(Messages.COLUMNS.toArray(String[]::new))
+        .where(start.equals(until) ? "false" : "length(value) > 0");
   }
 
   private Offsets offsets(Map<TopicPartition, Long> byPartition) {

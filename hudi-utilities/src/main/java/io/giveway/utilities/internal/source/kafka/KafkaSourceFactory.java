@@ -6,7 +6,7 @@ import io.giveway.clustering.internal.config.Setting;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.shim.SparkLine;
 import io.giveway.utilities.internal.config.StreamerOptions;
-import io.giveway.utilities.internal.format.ChangeEvents;
+import io.giveway.utilities.internal.debezium.Connector;
 import io.giveway.utilities.internal.format.RecordLimits;
 import io.giveway.utilities.internal.shim.SparkInternals;
 import io.giveway.utilities.internal.shim.UserClasses;
@@ -102,6 +102,11 @@ public final class KafkaSourceFactory implements SourceFactory {
   }
 
   @Override
+  public boolean knowsKey(String name) {
+    return hasEnvelope(name);
+  }
+
+  @Override
   public Map<String, String> merging(String name) {
     return !hasEnvelope(name)
         ? Map.of()
@@ -128,22 +133,20 @@ public final class KafkaSourceFactory implements SourceFactory {
               .formatted(SparkLine.SCALA, context.spark().version()));
     }
     Settings settings = context.settings();
-    MessageFormat format =
+    Messages.Content content =
         switch (name) {
-          case "avro-kafka" -> new AvroMessages(settings, context.schemas());
-          case POSTGRES ->
-              new DebeziumMessages(ChangeEvents.Database.POSTGRES, settings, context.schemas());
-          case MYSQL ->
-              new DebeziumMessages(ChangeEvents.Database.MYSQL, settings, context.schemas());
+          case "avro-kafka" -> Messages.of(new AvroMessages(settings, context.schemas()));
+          case POSTGRES -> new DebeziumMessages(Connector.POSTGRES, context);
+          case MYSQL -> new DebeziumMessages(Connector.MYSQL, context);
           case "proto-kafka" -> {
             UserClasses.require(
                 "com.google.protobuf.MapEntry",
                 "A Protobuf source",
                 "com.google.protobuf:protobuf-java:3.25.8");
-            yield ProtoMessages.of(settings);
+            yield Messages.of(ProtoMessages.of(settings));
           }
-          default -> MessageFormat.json(RecordLimits.of(settings));
+          default -> Messages.of(MessageFormat.json(RecordLimits.of(settings)));
         };
-    return new KafkaSource(context.spark(), settings, format, context.limit());
+    return new KafkaSource(context, content, hasEnvelope(name));
   }
 }

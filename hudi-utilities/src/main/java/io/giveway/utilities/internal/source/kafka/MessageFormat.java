@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.giveway.utilities.internal.format.JsonRecords;
 import io.giveway.utilities.internal.format.RecordLimits;
+import io.giveway.utilities.internal.rows.Origin;
 import io.giveway.utilities.internal.rows.SourceRecord;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -17,7 +18,7 @@ import org.apache.spark.sql.Row;
 interface MessageFormat {
   /** What one task does with each message. */
   interface Decoder {
-    SourceRecord decode(String origin, byte[] value);
+    SourceRecord decode(Origin origin, byte[] value);
   }
 
   /** Makes a task's decoder. */

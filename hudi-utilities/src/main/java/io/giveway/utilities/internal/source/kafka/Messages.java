@@ -3,13 +3,20 @@ package io.giveway.utilities.internal.source.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.giveway.utilities.internal.format.RecordLimits;
+import io.giveway.utilities.internal.rows.Origin;
+import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.rows.SourceRecord;
 import io.giveway.utilities.internal.source.KafkaColumns;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.commons.collections4.IteratorUtils;
+import org.apache.hudi.util.Lazy;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -17,39 +24,83 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes a batch's messages on the executors. A row has a partition, an offset, a value, a time
- * and a key.
+ * Decodes a batch's messages on the executors. A row has a partition, an offset, a value, a time, a
+ * key, and whether Debezium's headers say that it is half of a change of a primary key.
  */
-record Messages(
-    String topic, MessageFormat.Decoders decoders, RecordLimits limits, boolean withOffsets)
-    implements Serializable {
-  JavaRDD<SourceRecord> read(Dataset<Row> rows) {
+record Messages(String topic, RecordLimits limits, boolean withOffsets) implements Serializable {
+  static final List<String> COLUMNS =
+      List.of(
+          "partition",
+          "offset",
+          "value",
+          "unix_millis(timestamp)",
+          "key",
+          "coalesce(exists(headers, header -> header.key IN ('__debezium.oldkey', '__debezium.newkey')), false)");
+
+  /** What a topic's messages are. */
+  interface Content {
+    SourceData read(Messages messages, Supplier<Dataset<Row>> rows);
+
+    /** The fields of a message's key, if they mean anything. */
+    default List<String> key(Dataset<Row> message) {
+      return List.of();
+    }
+  }
+
+  /** What one task does with each message. Null stands for no record. */
+  interface Decoder {
+    @Nullable SourceRecord decode(Origin origin, Row message);
+  }
+
+  /** Makes a task's decoder. */
+  interface Decoders extends Supplier<Decoder>, Serializable {}
+
+  /** Messages whose values are the records. */
+  static Content of(MessageFormat format) {
+    return (messages, rows) -> {
+      Lazy<MessageFormat.Decoders> prepared = Lazy.lazily(() -> format.prepare(rows.get()));
+      return columns -> {
+        MessageFormat.Decoders decoders = prepared.get();
+        return messages.read(
+            rows.get(),
+            () -> {
+              MessageFormat.Decoder decoder = decoders.get();
+              return (origin, message) -> decoder.decode(origin, message.getAs(2));
+            });
+      };
+    };
+  }
+
+  JavaRDD<SourceRecord> read(Dataset<Row> rows, Decoders decoders) {
     return rows.javaRDD()
         .mapPartitions(
             part -> {
-              MessageFormat.Decoder decoder = decoders.get();
+              Decoder decoder = decoders.get();
               IdentityHashMap<StructType, StructType> types = new IdentityHashMap<>();
-              return IteratorUtils.transformedIterator(
-                  part,
-                  row -> {
-                    SourceRecord record = decode(row, decoder);
-                    return withOffsets
-                        ? record.with(
-                            offsets(row), types.computeIfAbsent(record.type(), KafkaColumns::addTo))
-                        : record;
-                  });
+              Iterator<@Nullable SourceRecord> records =
+                  IteratorUtils.transformedIterator(
+                      part,
+                      row -> {
+                        SourceRecord record = decode(row, decoder);
+                        return record != null && withOffsets
+                            ? record.with(
+                                offsets(row),
+                                types.computeIfAbsent(record.type(), KafkaColumns::addTo))
+                            : record;
+                      });
+              return IteratorUtils.filteredIterator(records, Objects::nonNull);
             });
   }
 
-  private SourceRecord decode(Row row, MessageFormat.Decoder decoder) {
-    String origin =
-        "topic " + topic + ", partition " + row.getInt(0) + ", offset " + row.getLong(1);
+  private @Nullable SourceRecord decode(Row row, Decoder decoder) {
+    Origin origin =
+        new Origin("topic " + topic + ", partition " + row.getInt(0) + ", offset ", row.getLong(1));
     byte[] value = row.getAs(2);
     SourceRecord decoded =
         value.length > limits.size()
             ? limits.tooLarge(origin, new String(value, 0, limits.size(), UTF_8))
-            : decoder.decode(origin, value);
-    return decoded.from(String.valueOf(row.getInt(0)));
+            : decoder.decode(origin, row);
+    return decoded == null ? null : decoded.from(String.valueOf(row.getInt(0)));
   }
 
   private static Map<String, @Nullable Object> offsets(Row row) {

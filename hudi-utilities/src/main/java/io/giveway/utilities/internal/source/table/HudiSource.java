@@ -1,137 +1,205 @@
 package io.giveway.utilities.internal.source.table;
 
+import com.google.common.collect.Lists;
 import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.changes.CommitLog;
+import io.giveway.clustering.internal.changes.LostHistoryException;
+import io.giveway.clustering.internal.changes.TableChanges;
 import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.clustering.internal.config.TableProperties;
+import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.util.Failures;
+import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.utilities.internal.config.StreamerOptions;
+import io.giveway.utilities.internal.rows.SourceData;
+import io.giveway.utilities.internal.shim.RowCache;
 import io.giveway.utilities.internal.source.Position;
 import io.giveway.utilities.internal.source.SourceBatch;
+import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
-import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hudi.common.model.HoodieRecord;
-import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.LoggerFactory;
 
-/**
- * The rows that another Hudi table's commits have written. It picks the commits, and then the rows
- * by their commit times, which clustering and compaction keep.
- */
+/** The changes of another Hudi table, deletes included. */
 final class HudiSource implements SourceReader {
   private static final String REQUESTED = "resumeFromInstantRequestTime:";
   private static final String COMPLETED = "resumeFromInstantCompletionTime:";
-  private static final String READ = "hoodie.datasource.read.";
 
+  private final SourceFactory.Context context;
   private final SparkSession spark;
   private final Settings settings;
   private final String path;
+  private Optional<RowCache> kept = Optional.empty();
 
-  HudiSource(SparkSession spark, Settings settings) {
-    this.spark = spark;
-    this.settings = settings;
+  HudiSource(SourceFactory.Context context) {
+    this.context = context;
+    this.spark = context.spark();
+    this.settings = context.settings();
     this.path =
         StreamerOptions.require(settings, TableSourceFactory.PATH.key(), "the table to read");
   }
 
   @Override
   public Optional<SourceBatch> fetch(Position from) {
-    Timeline now = Sessions.table(spark, path).timeline();
-    if (!now.metaClient().getTableConfig().populateMetaFields()) {
-      throw new GivewayException(
-          "The table in %s has no meta fields, so its new rows cannot be found. Read it with the source sql."
-              .formatted(path));
-    }
-    // Table version 6 has no completion times to rely on.
-    boolean old = now.version().lesserThan(HoodieTableVersion.EIGHT);
-    Function<HoodieInstant, String> order =
-        old ? HoodieInstant::requestedTime : HoodieInstant::getCompletionTime;
-    List<HoodieInstant> all = readable(now, old).sorted(Comparator.comparing(order)).toList();
+    close();
     Optional<String> start = from.checkpoint().map(HudiSource::time);
     boolean whole = start.isEmpty() && !beginsAtLatest();
-    if (all.isEmpty()) {
+    GuardedTable table = Sessions.table(spark, path);
+    CommitLog log = new CommitLog(table.timeline(), start.orElse(""));
+    TableChanges changes = new TableChanges(table, log);
+    if (log.commits().isEmpty()) {
       return Optional.empty();
+    } else if (whole) {
+      return Optional.of(
+          batch(everything(changes, log), log, log.latest(), log.commits().size(), 0));
     }
     boolean requested = isRequestedTime(from);
-    Predicate<HoodieInstant> unread =
-        commit ->
-            start
-                .map(
-                    time ->
-                        (requested ? commit.requestedTime() : commit.getCompletionTime())
-                                .compareTo(time)
-                            > 0)
-                .orElse(whole || commit.equals(all.get(all.size() - 1)));
-    List<HoodieInstant> left = all.stream().filter(unread).toList();
-    if (left.isEmpty()) {
-      return Optional.empty();
+    List<HoodieInstant> unread =
+        start
+            .map(
+                time ->
+                    log.commits().stream()
+                        .filter(
+                            commit ->
+                                (requested ? commit.requestedTime() : commit.getCompletionTime())
+                                            .compareTo(time)
+                                        > 0
+                                    && log.isWrite(commit))
+                        .toList())
+            .orElseGet(
+                () -> Lists.reverse(log.commits()).stream().filter(log::isWrite).limit(1).toList());
+    try {
+      if (start.isPresent() && from.detail().equals(detail(start.get()))) {
+        log.requireCommit(start.get());
+      }
+    } catch (LostHistoryException undone) {
+      return Optional.of(scan(changes, log, functions.lit(true), start.isPresent(), undone));
     }
-    List<HoodieInstant> archived =
-        start.stream().flatMap(time -> archive(now, time, requested)).filter(unread).toList();
-    boolean snapshot = whole || !archived.isEmpty() || isCleaned(now, left);
-    // What is unread by requested time is no range of completion times, so it is read at once.
+    return unread.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            next(changes, log, start, unread, start.isEmpty() || requested == log.goesByRequest()));
+  }
+
+  /** What is unread by another clock than the log's is no range of it, and so is read at once. */
+  private SourceBatch next(
+      TableChanges changes,
+      CommitLog log,
+      Optional<String> start,
+      List<HoodieInstant> unread,
+      boolean isRange) {
+
     int count =
-        snapshot || requested != old
-            ? left.size()
-            : Math.min(left.size(), settings.get(TableSourceFactory.COMMITS));
-    List<HoodieInstant> chosen = left.subList(0, count);
-    String end =
-        order.apply(count == left.size() ? all.get(all.size() - 1) : chosen.get(count - 1));
-    Dataset<Row> rows =
-        snapshot
-            ? spark.read().format("hudi").load(path)
-            : changes(order.apply(chosen.get(0)), end);
-
-    Column wanted =
-        writtenBy(Stream.concat(archived.stream(), chosen.stream()))
-            .or(whole ? writtenBefore(now) : functions.lit(false));
-    return Optional.of(
-        TableSourceFactory.batch(
-            rows.schema().isEmpty() ? rows : rows.where(wanted),
-            "a row of " + path,
-            settings,
-            new Position(Optional.of(end), "", old),
-            left.size() - count));
-  }
-
-  /**
-   * The archived commits that may be after a checkpoint. One that ran for up to a day can have been
-   * archived before one that completed earlier.
-   */
-  private static Stream<HoodieInstant> archive(Timeline now, String time, boolean requested) {
-    if (now.mayBeArchived(time)) {
-      return now.archiveFrom("0").getInstantsAsStream();
+        isRange ? Math.min(unread.size(), settings.get(TableSourceFactory.COMMITS)) : unread.size();
+    String until = count == unread.size() ? log.latest() : log.position(unread.get(count - 1));
+    int first = log.commits().indexOf(unread.get(0));
+    String after =
+        first > 0
+            ? log.position(log.commits().get(first - 1))
+            : start.filter(time -> isRange).orElse("0");
+    Column isUnread =
+        functions
+            .col(HoodieRecord.COMMIT_TIME_METADATA_FIELD)
+            .isInCollection(unread.stream().map(HoodieInstant::requestedTime).toList());
+    try {
+      RowCache rows =
+          RowCache.of(
+              SparkLine.frame(spark, changes.between(after, until).rdd(), changes.columns()));
+      kept = Optional.of(rows);
+      rows.count();
+      Column written =
+          functions.col(TableChanges.TYPE).isin(TableChanges.INSERT, TableChanges.AFTER);
+      return batch(
+              rows.frame().where(isRange ? written : written.and(isUnread)),
+              log,
+              until,
+              count,
+              unread.size() - count)
+          .without(gone(rows.frame().where(functions.not(written)), false));
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      Optional<LostHistoryException> cleaned = Failures.find(e, LostHistoryException.class);
+      if (cleaned.isEmpty()) {
+        throw e;
+      }
+      return scan(changes, log, isUnread, start.isPresent(), cleaned.get());
     }
-    return requested || time.length() < 17
-        ? Stream.empty()
-        : now.archiveFrom(
-                HoodieInstantTimeGenerator.instantTimeMinusMillis(
-                    time, Duration.ofDays(1).toMillis()))
-            .getInstantsAsStream();
   }
 
-  /** By requested time, a write that is pending holds back those after it. */
-  private static Stream<HoodieInstant> readable(Timeline now, boolean old) {
-    return now.completed().stream()
-        .filter(
-            commit ->
-                !old
-                    || now.pendingWrites().stream()
-                        .allMatch(
-                            write -> commit.requestedTime().compareTo(write.requestedTime()) < 0));
+  @Override
+  public Optional<List<String>> key(Position from) {
+    return Optional.of(
+        new TableProperties(path, Sessions.hadoop(spark))
+            .require()
+            .text(HoodieTableConfig.RECORDKEY_FIELDS.key())
+            .map(Settings::split)
+            .orElse(List.of()));
+  }
+
+  @Override
+  public Optional<Dataset<Row>> snapshot(StructType comparedWith) {
+    return Optional.of(
+        TableSourceFactory.data(spark.read().format("hudi").load(path), "", context).rows());
+  }
+
+  @Override
+  public void close() {
+    kept.ifPresent(RowCache::close);
+    kept = Optional.empty();
+  }
+
+  /** The present rows that are new; and all others, by which the deleted keys are found. */
+  private SourceBatch scan(
+      TableChanges changes,
+      CommitLog log,
+      Column isNew,
+      boolean findsDeletes,
+      LostHistoryException why) {
+    LoggerFactory.getLogger(HudiSource.class)
+        .warn("{} catches up by a scan of {}, since {}", context.table(), path, why.reason());
+    Dataset<Row> all = everything(changes, log);
+    return batch(all.where(isNew), log, log.latest(), 0, 0)
+        .without(gone(all, true).filter(rows -> findsDeletes));
+  }
+
+  private Dataset<Row> everything(TableChanges changes, CommitLog log) {
+    return SparkLine.frame(spark, changes.between("", log.latest()).rdd(), changes.columns());
+  }
+
+  private SourceBatch batch(Dataset<Row> rows, CommitLog log, String until, long size, long lag) {
+    return new SourceBatch(
+        data(rows),
+        new Position(Optional.of(until), detail(until), log.goesByRequest()),
+        size,
+        lag);
+  }
+
+  private Optional<SourceBatch.Gone> gone(Dataset<Row> rows, boolean allOthers) {
+    return settings.get(StreamerOptions.DELETES)
+            && settings.is("hoodie.datasource.write.operation", "upsert")
+        ? Optional.of(new SourceBatch.Gone(data(rows), allOthers))
+        : Optional.empty();
+  }
+
+  private SourceData data(Dataset<Row> changes) {
+    return TableSourceFactory.data(changes.drop(TableChanges.TYPE), "a row of " + path, context);
+  }
+
+  /** Says that the checkpoint is the position of a commit, and not any time. */
+  static String detail(String position) {
+    return Json.versioned().put("commit", position).toString();
   }
 
   private static boolean isRequestedTime(Position from) {
@@ -142,60 +210,9 @@ final class HudiSource implements SourceReader {
         .isPresent();
   }
 
-  private static Column writtenBy(Stream<HoodieInstant> commits) {
-    return functions
-        .col(HoodieRecord.COMMIT_TIME_METADATA_FIELD)
-        .isInCollection(commits.map(HoodieInstant::requestedTime).toList());
-  }
-
-  /** The rows of archived commits, which may be later than one with a savepoint. */
-  private static Column writtenBefore(Timeline now) {
-    return functions
-        .col(HoodieRecord.COMMIT_TIME_METADATA_FIELD)
-        .lt(now.completed().get(now.completed().size() - 1).requestedTime())
-        .and(
-            functions.not(
-                writtenBy(Stream.concat(now.completed().stream(), now.pendingWrites().stream()))));
-  }
-
-  private Dataset<Row> changes(String first, String last) {
-    return spark
-        .read()
-        .format("hudi")
-        .option("hoodie.datasource.query.type", "incremental")
-        .option(
-            READ + "begin.instanttime", HoodieInstantTimeGenerator.instantTimeMinusMillis(first, 1))
-        .option(READ + "end.instanttime", last)
-        .option(READ + "incr.fallback.fulltablescan.enable", "true")
-        .load(path);
-  }
-
   private boolean beginsAtLatest() {
     return settings.get(TableSourceFactory.LATEST)
-        || StreamerOptions.require(
-                settings,
-                TableSourceFactory.MISSING.key(),
-                "READ_UPTO_LATEST_COMMIT for the whole table or READ_LATEST for its latest commit, since there is no checkpoint yet")
-            .equals("READ_LATEST");
-  }
-
-  /** Whether the cleaner may have taken files of these commits. */
-  private static boolean isCleaned(Timeline now, List<HoodieInstant> commits) {
-    return now.metaClient()
-        .getActiveTimeline()
-        .getCleanerTimeline()
-        .filterCompletedInstants()
-        .lastInstant()
-        .toJavaOptional()
-        .map(
-            clean ->
-                StringUtils.defaultIfEmpty(
-                    Uncheck.get(() -> now.metaClient().getActiveTimeline().readCleanMetadata(clean))
-                        .getEarliestCommitToRetain(),
-                    clean.requestedTime()))
-        .filter(
-            kept -> commits.stream().anyMatch(commit -> commit.requestedTime().compareTo(kept) < 0))
-        .isPresent();
+        || settings.find(TableSourceFactory.MISSING).filter("READ_LATEST"::equals).isPresent();
   }
 
   private static String time(String checkpoint) {

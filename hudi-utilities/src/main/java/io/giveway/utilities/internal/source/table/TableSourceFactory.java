@@ -3,10 +3,8 @@ package io.giveway.utilities.internal.source.table;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.OptionGroup;
 import io.giveway.clustering.internal.config.Setting;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.SourceData;
-import io.giveway.utilities.internal.source.Position;
 import io.giveway.utilities.internal.source.SourceBatch;
 import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
@@ -31,7 +29,7 @@ public final class TableSourceFactory implements SourceFactory {
           PREFIX + "hoodieincr.missing.checkpoint.strategy",
           "READ_LATEST|READ_UPTO_LATEST_COMMIT",
           "READ_LATEST or READ_UPTO_LATEST_COMMIT",
-          "Without a checkpoint: begin with the latest commit, or with the whole table.");
+          "Without a checkpoint: begin with the latest commit, or by default with the whole table.");
   static final Setting<Boolean> LATEST =
       ALL.flag(
           PREFIX + "hoodieincr.read_latest_on_missing_ckpt", "false", "The same as `READ_LATEST`.");
@@ -56,25 +54,30 @@ public final class TableSourceFactory implements SourceFactory {
   @Override
   public SourceReader open(String name, Context context) {
     if (name.equals("hudi")) {
-      return new HudiSource(context.spark(), context.settings());
+      return new HudiSource(context);
     }
     String query = StreamerOptions.require(context.settings(), SQL.key(), "the query to run");
     // It leaves the position alone, so that it can fill a table between two runs on another source.
     return from ->
         Optional.of(
-            batch(run(context.spark(), query), "a row of the query", context.settings(), from, 0));
+            new SourceBatch(
+                data(run(context.spark(), query), "a row of the query", context), from, 0, 0));
   }
 
-  static SourceBatch batch(
-      Dataset<Row> rows, String origin, Settings settings, Position next, long lag) {
+  @Override
+  public boolean knowsKey(String name) {
+    return name.equals("hudi");
+  }
+
+  /** Of Hudi's meta fields, transformers get the partition path. */
+  static SourceData.Typed data(Dataset<Row> rows, String origin, Context context) {
+    boolean keepsPath = context.transformed() && !context.settings().get(NO_META);
     String[] meta =
         HoodieRecord.HOODIE_META_COLUMNS.stream()
             .filter(
-                column ->
-                    settings.get(NO_META)
-                        || !column.equals(HoodieRecord.PARTITION_PATH_METADATA_FIELD))
+                column -> !keepsPath || !column.equals(HoodieRecord.PARTITION_PATH_METADATA_FIELD))
             .toArray(String[]::new);
-    return new SourceBatch(new SourceData.Typed(rows.drop(meta), functions.lit(origin)), next, lag);
+    return new SourceData.Typed(rows.drop(meta), functions.lit(origin));
   }
 
   private static Dataset<Row> run(SparkSession spark, String query) {

@@ -6,6 +6,7 @@ import io.giveway.clustering.internal.config.Settings;
 import io.giveway.testing.TestSpark;
 import io.giveway.utilities.internal.rows.ColumnWidening;
 import io.giveway.utilities.internal.rows.KnownColumns;
+import io.giveway.utilities.internal.rows.RowCheck;
 import io.giveway.utilities.internal.rows.RowValidator;
 import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.rows.ValidatedRows;
@@ -31,6 +32,7 @@ abstract class InputTestBase {
   protected final Map<String, String> options = new HashMap<>();
   protected StructType known = new StructType();
   protected boolean fixed;
+  protected String omissible = "";
   protected List<String> keys = List.of("id");
   protected List<String> rejects = List.of();
   @TempDir Path folder;
@@ -52,12 +54,12 @@ abstract class InputTestBase {
         new RowValidator(
             spark,
             settings,
-            new KnownColumns(known, fixed, keys, List.of()),
-            new RowValidator.Required(keys, List.of(), List.of()));
+            new KnownColumns(known, fixed, keys, List.of(), omissible),
+            new RowCheck(keys, List.of(), List.of()));
     try (ValidatedRows valid =
         fixed
-            ? validator.validate(spark, data, known)
-            : validator.evolve(spark, settings, data, new NothingStored(), type -> {})) {
+            ? validator.validate(data, known)
+            : validator.evolve(data, new NothingStored(), type -> {})) {
       known = valid.type();
       rejects =
           valid.rejectCount() == 0

@@ -44,7 +44,7 @@ class SavedFilesTest extends InputTestBase {
           "8|2.0|null");
 
   @ParameterizedTest
-  @ValueSource(strings = {"UTF-8", "UTF-16", "UTF-16LE", "x-UTF-16LE-BOM", "windows-1252"})
+  @ValueSource(strings = {"UTF-8", "UTF-16", "x-UTF-16LE-BOM", "X-UTF-32LE-BOM"})
   void encodingsLineEndsAndGzip(String charset) throws IOException {
     Function<String, byte[]> save =
         text -> text(text).replace("\n", "\r\n").getBytes(Charset.forName(charset));
@@ -120,10 +120,8 @@ class SavedFilesTest extends InputTestBase {
         "csv ^ 1,2~3,4 ^ does not look like a header",
         "csv ^ id,a~,x ^ no record key",
         "csv ^ id,a,n~1,x,2~2,y,5~Total,,7 ^ row of totals",
-        "csv ^ id,n~a,1~b,2~c,4~Yhteensä,7 ^ hoodie.giveway.csv.totals",
         "json ^ {'id':1}~{'id':2,'id':3} ^ line 2: it is not valid JSON",
-        "json ^ {'id':1,'a':1,'A':2} ^ two fields",
-        "json ^ {'id':1} {'id':2} ^ more after",
+        "json ^ {'id':1}~{'id':2} x ^ line 2: it is not valid JSON",
         "json ^ [{'id':1},~{'id': ^ line 2"
       })
   void badInputIsNamed(String format, String text, String message) {
@@ -184,19 +182,15 @@ class SavedFilesTest extends InputTestBase {
   void releasedListOfFilesIsRead() {
     FilePosition read =
         FilePosition.of(new Position(Optional.of("2000"), Samples.text("read-files.json")));
-    assertThat(
-            Stream.of("a.csv", "b.csv")
-                .map(
-                    name ->
-                        read.has(
-                            new FileStatus(
-                                10,
-                                false,
-                                1,
-                                1,
-                                2000,
-                                new org.apache.hadoop.fs.Path("file:/in/" + name)))))
-        .containsExactly(true, false);
+    List<FileStatus> files =
+        Stream.of("a.csv", "b.csv")
+            .map(
+                name ->
+                    new FileStatus(
+                        10, false, 1, 1, 2000, new org.apache.hadoop.fs.Path("file:/in/" + name)))
+            .toList();
+    assertThat(read.unread(new org.apache.hadoop.fs.Path("file:/in"), files))
+        .containsExactly(files.get(1));
     assertThat(read.position().detail()).isEqualTo(Samples.text("read-files.json"));
   }
 

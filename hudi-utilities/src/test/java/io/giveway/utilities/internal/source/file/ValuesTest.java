@@ -54,7 +54,15 @@ class ValuesTest extends InputTestBase {
         "csv ^ id,day~a,1500-01-01 ^ id:string,day:date ^ a|1500-01-01",
         "csv ^ id,Change ($),Change (%)~a,7,8 ^ id:string,change:bigint,change_percent:bigint ^ a|7|8",
         "csv ^ ,id,n~0,a,5~1,b,6 ^ _c0:bigint,id:string,n:bigint ^ 0|a|5",
-        "csv ^ id,2025,Цена,名前,Op~a,1,2,x,U ^ id:string,_2025:bigint,цена:bigint,名前:string,Op:string ^ a|1|2|x|U",
+        "csv ^ id,2025,Цена,名前~a,1,2,x ^ id:string,_2025:bigint,цена:bigint,名前:string ^ a|1|2|x",
+        "csv ^ id,नाम,नीम~a,x,y ^ id:string,_c1:string,_c2:string ^ a|x|y",
+        "csv ^ id,n~a,1~b,2~c,3~d,6 ^ id:string,n:bigint ^ d|6",
+        "csv ^ id,a,b,c~x,\033y,z\0,w ^ id:string,a:string,b:string,c:string ^ x|\033y|z\0|w",
+        "csv ^ id,sizes,price~a,'1,2',1.500~b,'3,4',2.250 ^ id:string,sizes:string,price:double ^ a|1,2|1.5",
+        "csv ^ id,release~a,2.1.2019~b,10.3.1120 ^ id:string,release:string ^ a|2.1.2019",
+        "json ^ {'id':'a','e':'trade','E':17} ^ id:string,e:string,E_2:bigint ^ a|trade|17",
+        "json ^ {'id':'a','n':1}{'id':'b','n':2} ^ id:string,n:bigint ^ b|2",
+        "json ^ {'id':'a','n':1}~{'id':'b','n':2} {'id':'c','n':3} ^ id:string,n:bigint ^ c|3",
         "csv ^ id,town,staff~Shell,,1~Total,,2 ^ id:string,staff:bigint ^ Total|2",
         "json ^ {'id':'a','C':1,'C++':2,'C#':3} ^ id:string,C:bigint,C_plus_plus:bigint,C_number:bigint ^ a|1|2|3",
         "json ^ {'id':'a','@timestamp':'x','timestamp':'y'} ^ id:string,timestamp_commercial_at:string,timestamp:string ^ a|x|y",
@@ -69,10 +77,33 @@ class ValuesTest extends InputTestBase {
 
   @Test
   void laterValuesWidenTheirColumnsAndLaterNamesKeepTheirs() throws IOException {
-    read("csv", "id,zip,n,C++~a,94110,1,x");
-    assertThat(read("csv", "id,zip,n,C,C++~b,02134,1.5,y,z"))
+    read("csv", "id,n,C++,नाम,नीम~a,1,x,p,q");
+    assertThat(read("csv", "id,नीम,n,C,C++,नाम~b,q,1.5,y,z,p"))
         .containsExactly(
-            "struct<id:string,zip:string,n:double,c:string,c_2:string>", "b|02134|1.5|z|y");
+            "struct<id:string,n:double,c:string,_c3:string,_c4:string,c_2:string>",
+            "b|1.5|z|p|q|y");
+    known = new StructType();
+    read("json", "{'id':'a','e':'trade'}");
+    read("json", "{'id':'a','E':17,'e':'trade'}");
+    assertThat(read("json", "{'id':'b','E':18,'new':1}"))
+        .containsExactly("struct<id:string,e:string,E_2:bigint,new:bigint>", "b|null|18|1");
+  }
+
+  @Test
+  void storedNumbersStayNumbersAndSettleADoubt() throws IOException {
+    read("csv", "id,n,x~a,3,1.5");
+    assertThatThrownBy(() -> read("csv", "id,n,x~c,1,n/a"))
+        .hasMessageContainingAll("line 2", "n/a", "csv.nullValue");
+    assertThatThrownBy(() -> read("csv", "id,n,x~c,02134,1")).hasMessageContaining("02134");
+    assertThat(read("csv", "id,n,x~b,'1,500','1,234.50'~c,2 500,1"))
+        .containsExactly("struct<id:string,n:bigint,x:double>", "b|1500|1234.5", "c|2500|1.0");
+  }
+
+  @Test
+  void valueBeyondTheFirstRecordsStillDecidesItsColumnsType() throws IOException {
+    assertThat(read("json", "{'id':'a','n':1}~".repeat(600) + "{'id':'b','n':'5','late':true}"))
+        .startsWith("struct<id:string,n:string,late:boolean>")
+        .endsWith("b|5|true");
   }
 
   @Test
@@ -83,14 +114,23 @@ class ValuesTest extends InputTestBase {
     assertThat(read("csv", "id,day~a,03.04.2026")).endsWith("a|2026-03-04");
   }
 
+  @ParameterizedTest
+  @CsvSource({"windows-1250, Łódź", "windows-1252, größe", "UTF-16LE, Łódź"})
+  void otherEncodingIsRefusedUntilItIsNamed(String charset, String city) throws IOException {
+    byte[] file = ("id,city\na," + city).getBytes(Charset.forName(charset));
+    assertThatThrownBy(() -> read("csv", file))
+        .hasMessageContaining("hoodie.giveway.source.encoding");
+    options.put("hoodie.streamer.csv.encoding", charset);
+    assertThat(read("csv", file)).endsWith("a|" + city);
+  }
+
   @Test
-  void otherLegacyEncodingIsRefusedUntilItIsNamed() throws IOException {
-    byte[] russian =
-        ("id,text\n" + "a,Съешь ещё этих французских булок\n".repeat(8))
-            .getBytes(Charset.forName("windows-1251"));
-    assertThatThrownBy(() -> read("csv", russian)).hasMessageContaining("csv.encoding");
-    options.put("hoodie.streamer.csv.encoding", "windows-1251");
-    assertThat(read("csv", russian)).endsWith("a|Съешь ещё этих французских булок");
+  void rowWithoutTheOmissibleColumnIsNoHeader() throws IOException {
+    fixed = true;
+    omissible = "Op";
+    known = StructType.fromDDL("Op STRING, id INT, kind STRING, email STRING");
+    assertThat(read("csv", "1,email,a@x.org~2,phone,b@x.org"))
+        .endsWith("null|1|email|a@x.org", "null|2|phone|b@x.org");
   }
 
   @Test
@@ -134,20 +174,23 @@ class ValuesTest extends InputTestBase {
       assertThat(read.size() - 1 + rejects.size()).isEqualTo(given.size());
       assertThat(rejects).allMatch(reject -> reject.matches(".*file, line \\d.*in column [a-h].*"));
       for (String row : read.subList(1, read.size())) {
-        assertSame(List.of(row.split("\\|")), given);
+        assertSame(List.of(row.split("\\|")), given, round > 0);
         kept++;
       }
     }
     assertThat(kept).isPositive();
   }
 
-  private void assertSame(List<String> row, Map<String, List<String>> given) {
+  private void assertSame(List<String> row, Map<String, List<String>> given, boolean stored) {
     for (int column = 1; column < row.size(); column++) {
       String cell = given.get(row.get(0)).get(column - 1);
       int at = column - 1;
-      // Beside fractions or negative numbers, spaces separate thousands.
+      // In a stored column of numbers, or beside fractions or negative ones, spaces separate
+      // thousands.
       boolean amounts =
-          given.values().stream().anyMatch(cells -> cells.get(at).matches("-.*|\\d+\\.\\d+.*"));
+          stored
+              || given.values().stream()
+                  .anyMatch(cells -> cells.get(at).matches("-.*|\\d+\\.\\d+.*"));
       if (known.fields()[column].dataType() instanceof NumericType) {
         assertThat(cell).doesNotMatch("[0+]\\d.*");
         assertThat(new BigDecimal(row.get(column)))

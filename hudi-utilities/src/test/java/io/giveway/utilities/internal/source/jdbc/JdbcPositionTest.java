@@ -11,7 +11,7 @@ class JdbcPositionTest {
   @Test
   void sampleIsRead() {
     String sample = Samples.text("jdbc-position.json");
-    JdbcSource.Ties ties = Json.checked(Json.parse(sample), JdbcSource.Ties.class, "The sample");
+    JdbcPosition ties = Json.checked(Json.parse(sample), JdbcPosition.class, "The sample");
     assertThat(ties.hashes()).containsExactly(1L, 2L);
     assertThat(Json.versioned(ties)).hasToString(sample);
   }

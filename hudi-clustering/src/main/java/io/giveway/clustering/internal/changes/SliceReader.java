@@ -1,8 +1,11 @@
-package io.giveway.clustering.internal.catchup;
+package io.giveway.clustering.internal.changes;
 
 import io.giveway.clustering.internal.columns.KeySet;
 import io.giveway.clustering.internal.merge.SliceMerger;
 import io.giveway.clustering.internal.rewrite.HeapShare;
+import io.giveway.clustering.internal.rewrite.PlanSchema;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.clustering.internal.timeline.Timeline;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -16,6 +19,7 @@ import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.schema.HoodieSchemaUtils;
 import org.apache.hudi.common.table.read.HoodieFileGroupReader;
 import org.apache.hudi.common.util.collection.ClosableIterator;
 import org.apache.hudi.common.util.collection.CloseableMappingIterator;
@@ -26,7 +30,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Reads the whole rows of file slices, in any JVM. */
-final class SliceReader implements Serializable {
+public final class SliceReader implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final long MERGE_BYTES = HeapShare.MAX_BYTES / 8;
   private static final int ORIGIN = HoodieRecord.FILENAME_META_FIELD_ORD;
@@ -35,21 +39,26 @@ final class SliceReader implements Serializable {
   private final HoodieSchema schema;
   private final boolean byPosition;
 
-  SliceReader(TableState state) {
-    HoodieWriteConfig config = state.table.config();
-    schema = state.rowSchema();
+  /** {@code latest} is the requested time of the last commit to read. */
+  public SliceReader(GuardedTable table, Timeline now, PlanSchema columns, String latest) {
+    HoodieWriteConfig config = table.config();
+    schema = HoodieSchemaUtils.addMetadataFields(HoodieSchema.parse(columns.avro()));
     byPosition = config.getBooleanOrDefault(HoodieReaderConfig.MERGE_USE_RECORD_POSITIONS);
     merger =
         new SliceMerger(
-            state.table.context(),
-            state.now.metaClient(),
+            table.context(),
+            now.metaClient(),
             config,
             schema,
-            state.schema.internal().orElse(""),
-            state.now.completed().get(state.now.completed().size() - 1).requestedTime());
+            columns.internal().orElse(""),
+            latest);
   }
 
-  StructType columns() {
+  HoodieSchema schema() {
+    return schema;
+  }
+
+  public StructType columns() {
     return HoodieSchemaConversionUtils.convertHoodieSchemaToStructType(schema);
   }
 
@@ -57,7 +66,7 @@ final class SliceReader implements Serializable {
    * The slice's rows, each with its file id in place of its file's name. A row is valid until the
    * next.
    */
-  ClosableIterator<InternalRow> rows(FileSlice slice) throws IOException {
+  public ClosableIterator<InternalRow> rows(FileSlice slice) throws IOException {
     UTF8String origin = UTF8String.fromString(slice.getFileId());
     StructType columns = columns();
     return new CloseableMappingIterator<>(
@@ -73,8 +82,13 @@ final class SliceReader implements Serializable {
         });
   }
 
+  /** The slice's rows as they are, with the log files up to that requested time. */
+  ClosableIterator<InternalRow> rowsUpTo(FileSlice slice, String latest) throws IOException {
+    return merger.upTo(latest).open(slice, schema, byPosition, MERGE_BYTES).getClosableIterator();
+  }
+
   /** The keys that some of a slice's log files write or delete. */
-  KeySet keysIn(FileSlice slice, Predicate<HoodieLogFile> chosen) throws IOException {
+  public KeySet keysIn(FileSlice slice, Predicate<HoodieLogFile> chosen) throws IOException {
     FileSlice logs = new FileSlice(slice.getFileGroupId(), slice.getBaseInstantTime());
     slice.getLogFiles().filter(chosen).forEach(logs::addLogFile);
     KeySet keys = new KeySet();
@@ -88,7 +102,7 @@ final class SliceReader implements Serializable {
     return keys;
   }
 
-  Function<InternalRow, IndexedRecord> toAvro() {
+  public Function<InternalRow, IndexedRecord> toAvro() {
     return AvroConversionUtils.createInternalRowToAvroConverter(columns(), schema, false)::apply;
   }
 }

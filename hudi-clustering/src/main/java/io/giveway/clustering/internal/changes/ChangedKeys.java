@@ -1,4 +1,4 @@
-package io.giveway.clustering.internal.catchup;
+package io.giveway.clustering.internal.changes;
 
 import io.giveway.clustering.internal.columns.Column;
 import io.giveway.clustering.internal.columns.KeySet;
@@ -10,20 +10,20 @@ import org.jspecify.annotations.Nullable;
  * @param written null if any key may differ
  * @param live all keys that the file group has now; null if the deleted keys are among the written
  */
-record ChangedKeys(@Nullable KeySet written, @Nullable KeySet live) {
-  static final ChangedKeys ALL = new ChangedKeys(null, null);
+public record ChangedKeys(@Nullable KeySet written, @Nullable KeySet live) {
+  public static final ChangedKeys ALL = new ChangedKeys(null, null);
 
-  static ChangedKeys of(KeySet keys) {
+  public static ChangedKeys of(KeySet keys) {
     return new ChangedKeys(keys, null);
   }
 
-  boolean contains(Column keys, int row) {
+  public boolean contains(Column keys, int row) {
     return written == null
         || written.find(keys, row) >= 0
         || (live != null && live.find(keys, row) < 0);
   }
 
-  boolean isWritten(String key) {
+  public boolean isWritten(String key) {
     return written == null || written.find(key) >= 0;
   }
 }

@@ -1,0 +1,299 @@
+package io.giveway.utilities.internal.debezium;
+
+import io.giveway.utilities.internal.rows.BadInputException;
+import io.giveway.utilities.internal.rows.ColumnNames;
+import io.giveway.utilities.internal.rows.Origin;
+import io.giveway.utilities.internal.rows.SourceRecord;
+import io.giveway.utilities.internal.shim.SparkValues;
+import io.giveway.utilities.internal.shim.TypedRow;
+import java.io.Serializable;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.ObjectUtils;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the change events of one Kafka partition into flat records, with the columns that Hudi's
+ * streamer adds. One task uses it.
+ */
+public final class ChangeEvents {
+  /**
+   * The notes of a record: its offset; the columns that it has left out, and those whose null may
+   * mean that; whether it is half of a change of the primary key; and which columns it has.
+   */
+  static final StructType NOTES =
+      StructType.fromDDL(
+          "offset LONG, unavailable ARRAY<STRING>, doubtful ARRAY<STRING>, moved BOOLEAN, layout INT");
+
+  /**
+   * How to read the events.
+   *
+   * @param stored the types that columns have so far
+   * @param stock whether a new column gets the type that Hudi's streamer gives it
+   * @param stockColumns those that get it in any case
+   * @param mirror if false, a {@code TRUNCATE} is a bad row, and a text that was left out keeps its
+   *     placeholder
+   */
+  record Reading(
+      Connector connector,
+      StructType stored,
+      boolean stock,
+      Set<String> stockColumns,
+      boolean mirror)
+      implements Serializable {}
+
+  /** What the events of one schema have in common. */
+  private record Layout(
+      ConnectType row,
+      StructType type,
+      Map<String, DataType> types,
+      List<SourceColumn> columns,
+      int id,
+      Set<String> doubtful) {}
+
+  private final Reading reading;
+  private final Connector connector;
+  private final EventFacts facts;
+  private final StructType leading;
+  private final List<String> sourceFields;
+  private final IdentityHashMap<ConnectType, Layout> layouts = new IdentityHashMap<>();
+  private final Map<List<String>, Layout> bareLayouts = new HashMap<>();
+  private @Nullable Layout lastLayout;
+  private LogPlace lastPlace = LogPlace.START;
+
+  ChangeEvents(Reading reading, EventFacts facts) {
+    this.reading = reading;
+    this.connector = reading.connector();
+    this.facts = facts;
+    this.leading = connector.leadingColumns();
+    this.sourceFields = connector.sourceFields();
+  }
+
+  /**
+   * Null for an event that has no row.
+   *
+   * @param moved whether its headers say that it is half of a change of the primary key
+   * @param raw is asked for only if the event is bad
+   */
+  public @Nullable SourceRecord read(
+      Origin origin, Envelope event, List<String> key, boolean moved, Supplier<String> raw) {
+    String operation = String.valueOf(ConnectValues.get(event.payload(), "op"));
+    Map<String, @Nullable Object> fields = describe(event.payload(), operation);
+    LogPlace place = connector.place(fields::get);
+    EventTime time =
+        new EventTime(ConnectValues.number(fields.get(Connector.PROCESSED)), place.number());
+    Object image = ConnectValues.get(event.payload(), operation.equals("d") ? "before" : "after");
+    if (operation.equals("t") && reading.mirror()) {
+      facts.truncated = ObjectUtils.max(facts.truncated, time);
+      return null;
+    } else if (image == null) {
+      return SourceRecord.unreadable(
+          origin,
+          raw.get(),
+          operation.equals("t")
+              ? "it says that the table was truncated, which only an upsert with Debezium's payload follows"
+              : "it is not a change event of Debezium's, with op, source, before and after");
+    }
+    Layout layout = layoutOf(event.type().field("after"), image);
+    // With REPLICA IDENTITY FULL an update has the old row, and the connector leaves nothing out.
+    boolean partial =
+        connector == Connector.POSTGRES
+            && ConnectValues.get(event.payload(), "before") == null
+            && (operation.equals("u") || moved);
+    List<String> unavailable = new ArrayList<>();
+    List<String> doubtful = new ArrayList<>();
+    for (SourceColumn column : layout.columns()) {
+      String name = column.name();
+      Object value = ConnectValues.get(image, name);
+      if (connector == Connector.POSTGRES
+          && !operation.equals("r")
+          && ConnectValues.isUnavailable(value)) {
+        unavailable.add(name);
+        value = !reading.mirror() && value instanceof CharSequence ? value : null;
+      } else if (value == null && partial && layout.doubtful().contains(name)) {
+        doubtful.add(name);
+      }
+      try {
+        fields.put(
+            name,
+            layout.types().isEmpty()
+                ? value
+                : ConnectValues.plain(
+                    value,
+                    layout.row().field(name),
+                    Objects.requireNonNull(layout.types().get(name))));
+      } catch (IllegalArgumentException | DateTimeException e) {
+        return SourceRecord.unreadable(
+            origin,
+            raw.get(),
+            "its value in column %s is not of the type that its schema gives".formatted(name));
+      }
+    }
+    note(place, time, ConnectValues.get(event.payload(), "source"));
+    if (!operation.equals("d")) {
+      noteColumns(layout, image, place, time, fields);
+      facts.leftOut.addAll(unavailable);
+      facts.leftOut.addAll(doubtful);
+    }
+    facts.moves |=
+        connector == Connector.POSTGRES
+            && (moved || (operation.equals("c") && !unavailable.isEmpty()));
+    if (!key.isEmpty()) {
+      facts.keys.add(key);
+    }
+    Object[] notes = {origin.number(), texts(unavailable), texts(doubtful), moved, layout.id()};
+    return new SourceRecord(
+        origin, "", "", fields, null, layout.type(), "", TypedRow.of(notes, NOTES));
+  }
+
+  private Map<String, @Nullable Object> describe(Object event, String operation) {
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    fields.put(Connector.OPERATION, operation);
+    fields.put(Connector.PROCESSED, ConnectValues.get(event, "ts_ms"));
+    Object source = ConnectValues.get(event, "source");
+    for (String field : sourceFields) {
+      fields.put(leading.fields()[fields.size()].name(), ConnectValues.get(source, field));
+    }
+    // A row of an incremental snapshot has no place.
+    if (connector == Connector.MYSQL && fields.get(Connector.FILE) != null) {
+      LogPlace place = connector.place(fields::get);
+      fields.putAll(
+          connector.columnsAt(place.file().isEmpty() ? new LogPlace("0", place.number()) : place));
+    } else if (connector == Connector.POSTGRES && operation.equals("r")) {
+      fields.putIfAbsent(Connector.LSN, 0L);
+    }
+    return fields;
+  }
+
+  private void note(LogPlace place, EventTime time, @Nullable Object source) {
+    String snapshot = String.valueOf(ConnectValues.get(source, "snapshot"));
+    facts.places.merge(
+        place.file(), new EventFacts.Span(place.number(), place.number()), EventFacts.Span::plus);
+    facts.ordered &= !lastPlace.outranks(place);
+    facts.earliest = ObjectUtils.min(facts.earliest, time);
+    lastPlace = place;
+    boolean first = snapshot.startsWith("first");
+    boolean last = snapshot.startsWith("last");
+    if (first || last || snapshot.equals("true")) {
+      facts.snapshotEarliest = Math.min(facts.snapshotEarliest, time.processed());
+      facts.snapshotFirst = first ? time.processed() : facts.snapshotFirst;
+      facts.snapshotLast = last ? time.processed() : facts.snapshotLast;
+    }
+  }
+
+  private void noteColumns(
+      Layout layout,
+      Object image,
+      LogPlace place,
+      EventTime time,
+      Map<String, @Nullable Object> fields) {
+    if (lastLayout == null || lastLayout.id() != layout.id()) {
+      facts.runs.add(
+          new EventFacts.Run(
+              layout.columns(),
+              time,
+              place,
+              ConnectValues.number(fields.get(Connector.CHANGED)),
+              "r".equals(fields.get(Connector.OPERATION)),
+              new HashSet<>()));
+      lastLayout = layout;
+    }
+    if (layout.types().isEmpty()) {
+      layout.columns().stream()
+          .map(SourceColumn::name)
+          .filter(name -> ConnectValues.get(image, name) == null)
+          .forEach(facts.runs.get(facts.runs.size() - 1).hadNull()::add);
+    }
+  }
+
+  private Layout layoutOf(ConnectType row, Object image) {
+    return row.fields().isEmpty()
+        ? bareLayouts.computeIfAbsent(ConnectValues.names(image), this::bare)
+        : layouts.computeIfAbsent(row, this::layout);
+  }
+
+  private Layout layout(ConnectType row) {
+    Map<String, DataType> types = new LinkedHashMap<>();
+    row.fields().forEach((name, type) -> types.put(name, columnType(name, type)));
+    List<SourceColumn> columns =
+        types.keySet().stream().map(name -> SourceColumn.of(name, row.field(name))).toList();
+    return new Layout(
+        row,
+        declared(types),
+        types,
+        columns,
+        SchemaChanges.id(columns),
+        types.keySet().stream()
+            .filter(name -> row.field(name).lacksPlaceholder())
+            .collect(Collectors.toSet()));
+  }
+
+  /** Without a schema, a null may stand for any list or struct. */
+  private Layout bare(List<String> names) {
+    List<SourceColumn> columns =
+        names.stream().map(name -> SourceColumn.of(name, ConnectType.UNKNOWN)).toList();
+    return new Layout(
+        ConnectType.UNKNOWN,
+        declared(Map.of()),
+        Map.of(),
+        columns,
+        SchemaChanges.id(columns),
+        names.stream()
+            .filter(
+                name ->
+                    stored(name)
+                        .map(type -> type instanceof ArrayType || type instanceof StructType)
+                        .orElse(true))
+            .collect(Collectors.toSet()));
+  }
+
+  private DataType columnType(String name, ConnectType type) {
+    Optional<DataType> stored = stored(name);
+    if (stored.isEmpty()) {
+      return reading.stock() || reading.stockColumns().contains(name) ? type.stock() : type.real();
+    }
+    return type.suiting(stored.get())
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "Column %s is now of type %s in the database, which the table's %s cannot hold. Nothing of this round was committed. Mirror into a new table, from a new snapshot."
+                        .formatted(name, type.real().simpleString(), stored.get().simpleString())));
+  }
+
+  private Optional<DataType> stored(String name) {
+    int column = ColumnNames.find(name, List.of(reading.stored().fields()));
+    return column < 0
+        ? Optional.empty()
+        : Optional.of(reading.stored().fields()[column].dataType());
+  }
+
+  private StructType declared(Map<String, DataType> types) {
+    StructType all = leading;
+    for (Map.Entry<String, DataType> column : types.entrySet()) {
+      all = all.add(column.getKey(), column.getValue());
+    }
+    return connector == Connector.MYSQL ? all.add(Connector.SEQUENCE, DataTypes.StringType) : all;
+  }
+
+  private static Object texts(List<String> names) {
+    Object[] texts = new Object[names.size()];
+    Arrays.setAll(texts, i -> SparkValues.of(names.get(i)));
+    return SparkValues.array(texts);
+  }
+}

@@ -1,0 +1,63 @@
+package io.giveway.utilities.internal.streamer;
+
+import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.config.Settings;
+import io.giveway.utilities.internal.config.StreamerOptions;
+import io.giveway.utilities.internal.source.SchemaProvider;
+import io.giveway.utilities.internal.source.SourceFactory;
+import io.giveway.utilities.internal.source.SourceReader;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.ServiceLoader;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** All rows that a table's source has now, after the streamer's transformers. */
+public final class SourceSnapshot {
+  private final Map<String, String> given;
+  private final Settings settings;
+  private final ChosenSource source;
+  private final Transformers chain;
+  private final SchemaProvider schemas;
+
+  /** {@code name} is that of {@code --source-class}, or empty text. */
+  public SourceSnapshot(
+      String name, List<String> transformers, Map<String, String> given, Configuration hadoop) {
+    List<SourceFactory> factories =
+        ServiceLoader.load(SourceFactory.class).stream().map(ServiceLoader.Provider::get).toList();
+    this.given = given;
+    this.settings = Settings.of(StreamerProperties.normalise(given));
+    boolean hasTable =
+        settings.text(StreamerOptions.STOCK_PREFIX + "source.hoodieincr.path").isPresent();
+    ChosenSource named =
+        ChosenSource.of(name.isEmpty() ? hasTable ? "hudi" : "jdbc" : name, factories);
+    this.source =
+        named.factory().hasEnvelope(named.name()) ? ChosenSource.of("jdbc", factories) : named;
+    if (!source.name().matches("jdbc|hudi")) {
+      throw new GivewayException(
+          "A table can be compared only with the sources jdbc and hudi, not with %s."
+              .formatted(name));
+    }
+    this.chain = new Transformers(transformers, given, hadoop);
+    this.schemas = new SchemaProvider("infer", settings, hadoop);
+    Refusals refusals = new Refusals();
+    StreamerProperties.check(given, factories, Optional.of(source), chain.hasCustom(), refusals);
+    refusals.throwIfAny();
+  }
+
+  /** {@code columns} are those of the table at that path. */
+  public Dataset<Row> read(SparkSession spark, String path, StructType columns) {
+    try (SourceReader reader =
+        source.open(
+            new SourceFactory.Context(
+                spark, path, settings, given, schemas, OptionalLong.empty(), !chain.isEmpty()))) {
+      return chain.apply(
+          reader.snapshot(chain.isEmpty() ? columns : new StructType()).orElseThrow());
+    }
+  }
+}

@@ -1,0 +1,226 @@
+package io.giveway.utilities.internal.verify;
+
+import io.giveway.clustering.internal.util.Json;
+import io.giveway.utilities.internal.format.JsonRecords;
+import io.giveway.utilities.internal.format.RecordLimits;
+import io.giveway.utilities.internal.rows.Infinity;
+import io.giveway.utilities.internal.rows.Origin;
+import io.giveway.utilities.internal.rows.SourceRecord;
+import io.giveway.utilities.internal.shim.TypedRow;
+import io.giveway.utilities.internal.source.SourceReader;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spells the values of one column alike on both sides, whichever of its types the table has given
+ * it.
+ *
+ * @param scale that of the source's column
+ * @param zone the one in which the table holds a time that has none in the source
+ */
+record CommonForm(Kind kind, long scale, ZoneId zone) implements Serializable {
+  /** What the source's values are. For a list, what its elements are. */
+  enum Kind {
+    NUMBER,
+    FLOAT,
+    DATE,
+    LOCAL_TIMESTAMP,
+    INSTANT,
+    TIME,
+    JSON,
+    OTHER
+  }
+
+  private static final Pattern HSTORE_ENTRY =
+      Pattern.compile(
+          "\"((?:[^\"\\\\]++|\\\\.)*+)\"=>(?:NULL|\"((?:[^\"\\\\]++|\\\\.)*+)\")", Pattern.DOTALL);
+
+  /** Empty if the table has the column in a form that cannot be compared. */
+  static Optional<CommonForm> of(StructField source, DataType stored, ZoneId zone) {
+    Metadata about = source.metadata();
+    String name =
+        about.contains(SourceReader.SQL_TYPE)
+            ? StringUtils.removeStart(about.getString(SourceReader.SQL_TYPE), "_")
+            : "";
+    DataType given = source.dataType();
+    DataType held = stored;
+    if (given instanceof ArrayType list && held instanceof ArrayType other) {
+      given = list.elementType();
+      held = other.elementType();
+    }
+    Kind kind = kind(given, name);
+    boolean comparable =
+        held instanceof NullType
+            || switch (kind) {
+              case NUMBER, FLOAT -> !(held instanceof BinaryType);
+              case OTHER ->
+                  given.typeName().equals(held.typeName())
+                      && !name.matches("timetz|(var)?bit|money|geometry|point");
+              default -> true;
+            };
+    return comparable
+        ? Optional.of(
+            new CommonForm(
+                kind,
+                about.contains(SourceReader.SQL_SCALE) ? about.getLong(SourceReader.SQL_SCALE) : 6,
+                zone))
+        : Optional.empty();
+  }
+
+  private static Kind kind(DataType type, String name) {
+    if (type instanceof ArrayType) {
+      return Kind.OTHER;
+    } else if (type instanceof FloatType || name.matches("float4?")) {
+      return Kind.FLOAT;
+    } else if (type instanceof NumericType
+        || type instanceof BooleanType
+        || name.matches("(numeric|decimal|number|bigint).*")) {
+      return Kind.NUMBER;
+    } else if (type instanceof StringType) {
+      return name.equals("time")
+          ? Kind.TIME
+          : name.matches("jsonb?|hstore") ? Kind.JSON : Kind.OTHER;
+    }
+    return type instanceof DateType
+        ? Kind.DATE
+        : type instanceof TimestampNTZType
+            ? Kind.LOCAL_TIMESTAMP
+            : type instanceof TimestampType && !name.equals("timetz") ? Kind.INSTANT : Kind.OTHER;
+  }
+
+  /** Of a plain value of either side. */
+  String text(@Nullable Object value) {
+    if (value == null) {
+      return "null";
+    } else if (value instanceof List<?> list) {
+      return list.stream().map(this::text).toList().toString();
+    }
+    try {
+      return switch (kind) {
+        case NUMBER -> number(value);
+        case FLOAT -> String.valueOf(Float.parseFloat(value.toString()) + 0.0f);
+        case DATE ->
+            value instanceof Number days
+                ? LocalDate.ofEpochDay(days.longValue()).toString()
+                : value.toString();
+        case LOCAL_TIMESTAMP -> local(value).toString();
+        case INSTANT -> instant(value).toString();
+        case TIME -> time(value).toString();
+        case JSON -> other(value instanceof String text ? parse(text) : value);
+        case OTHER -> other(value);
+      };
+    } catch (NumberFormatException | DateTimeException notOfThatKind) {
+      return other(value);
+    }
+  }
+
+  private static String number(Object value) {
+    if (value instanceof TypedRow unbounded
+        && unbounded.get("value") instanceof byte[] digits
+        && unbounded.get("scale") instanceof Number scale) {
+      return number(new BigDecimal(new BigInteger(digits), scale.intValue()));
+    }
+    return value instanceof Boolean flag
+        ? flag ? "1" : "0"
+        : new BigDecimal(value.toString()).stripTrailingZeros().toString();
+  }
+
+  private Object local(Object value) {
+    if (value instanceof Number count) {
+      return Math.abs(count.doubleValue()) > 9e15 * (scale > 3 ? 1000 : 1)
+          ? Infinity.of(count.longValue() > 0)
+          : LocalDateTime.ofInstant(
+              Instant.EPOCH.plus(
+                  count.longValue(), scale > 3 ? ChronoUnit.MICROS : ChronoUnit.MILLIS),
+              ZoneOffset.UTC);
+    }
+    return value instanceof Instant time ? LocalDateTime.ofInstant(time, zone) : value;
+  }
+
+  private static Object instant(Object value) {
+    if (value instanceof String text) {
+      return text.endsWith("infinity")
+          ? Infinity.of(!text.startsWith("-")).toInstant(ZoneOffset.UTC)
+          : OffsetDateTime.parse(text).toInstant();
+    }
+    return value;
+  }
+
+  private static Duration time(Object value) {
+    if (value instanceof Number count) {
+      return Duration.of(
+          count.longValue(), value instanceof Integer ? ChronoUnit.MILLIS : ChronoUnit.MICROS);
+    }
+    return Duration.parse(
+        value.toString().replaceFirst("^(-?)(\\d+):(\\d+):(.*)", "$1PT$2H$3M$4S"));
+  }
+
+  /** JSON, or PostgreSQL's text of an hstore. */
+  private static @Nullable Object parse(String text) {
+    Map<String, @Nullable Object> hstore = new HashMap<>();
+    if (text.isEmpty() || HSTORE_ENTRY.matcher(text).lookingAt()) {
+      UnaryOperator<@Nullable String> unescaped =
+          part -> part == null ? null : part.replaceAll("(?s)\\\\(.)", "$1");
+      HSTORE_ENTRY
+          .matcher(text)
+          .results()
+          .forEach(
+              entry ->
+                  hstore.put(unescaped.apply(entry.group(1)), unescaped.apply(entry.group(2))));
+      return hstore;
+    }
+    SourceRecord json =
+        new JsonRecords(new RecordLimits(Integer.MAX_VALUE, 500))
+            .read(new Origin("", -1), "{\"value\":" + text + "}");
+    return json.error().isEmpty() ? json.parsed().get("value") : text;
+  }
+
+  /** The order of a map's entries does not count. */
+  private static String other(@Nullable Object value) {
+    if (value instanceof TypedRow row) {
+      return other(row.toMap());
+    } else if (value instanceof Map<?, ?> map) {
+      return map.entrySet().stream()
+          .map(entry -> other(entry.getKey()) + ":" + other(entry.getValue()))
+          .sorted()
+          .collect(Collectors.joining(",", "{", "}"));
+    } else if (value instanceof List<?> list) {
+      return list.stream().map(CommonForm::other).toList().toString();
+    }
+    return value instanceof Number number && Double.isFinite(number.doubleValue())
+        ? number(number)
+        : Json.format(value);
+  }
+}
