@@ -1,5 +1,7 @@
 package io.giveway.spark;
 
+import java.util.stream.IntStream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -150,7 +152,15 @@ class ChangesTest extends TableTestBase {
   }
 
   @Test
-  void streamGoesOnFromItsCheckpointAndNamesARollback() throws Exception {
+  void queryFailsOnceArchivalAndTheCleanerHaveTakenAGroupsPast() {
+    Map.of("hoodie.keep.min.commits", "2", "hoodie.keep.max.commits", "3", "hoodie.clean.commits.retained", "1", "hoodie.commits.archival.batch", "1").forEach(table::with);
+    table.upsert(0, 1);
+    String begin = latest();
+    IntStream.range(0, 5).forEach(i -> table.upsert(0));
+    assertThatThrownBy(() -> lines(changes(Map.of(BEGIN, begin)))).hasStackTraceContaining("the cleaner has taken");
+  }
+
+  @Test void streamGoesOnFromItsCheckpointAndNamesARollback() throws Exception {
     table.upsert(0, 1);
     assertThat(drain()).containsExactlyInAnyOrder("insert [0,a,v1,1]", "insert [1,a,v1,1]");
     table.save(SaveMode.Append, Map.of(TestTable.OPERATION, "delete"), table.rows(0));

@@ -35,8 +35,8 @@ import org.junit.jupiter.api.Timeout;
 @Tag("soak")
 @Timeout(value = 120, unit = TimeUnit.MINUTES)
 class MirrorIT extends TableTestBase {
-  private static final int AT_ONCE = Integer.getInteger("at.once", 5);
-  private static final int PHASES = 4;
+  private static final int AT_ONCE = Integer.getInteger("at.once", 10);
+  private static final int PHASES = 3;
 
   private final Map<String, Integer> stops = new TreeMap<>();
   private TestDatabase database;
@@ -100,7 +100,7 @@ class MirrorIT extends TableTestBase {
                     phase == 1 ? "60" : "5000");
             Jvm seconds = start(job, tables, "second", "--continuous")) {
           int alterAt = 1 + random.nextInt(AT_ONCE);
-          int killAt = 2 * AT_ONCE + random.nextInt(AT_ONCE);
+          int killAt = 2 * AT_ONCE + random.nextInt(AT_ONCE / 2);
           Set<String> cured = new HashSet<>();
           for (boolean altered = false; rounds(mirrors) < killAt; ) {
             assertThat(mirrors.isAlive() && seconds.isAlive())

@@ -96,7 +96,30 @@ class StreamerTest extends StreamerTestBase {
     stream("--op", "insert").lines(0);
     file("now.json", System.currentTimeMillis(), "{'id':9}");
     stream("--op", "insert").lines(0);
-    assertThat(rows("id")).containsExactlyInAnyOrder("1", "2", "7", "8", "9");
+    file("ancient.json", 1000, "{'id':10}");
+    file("ancient2.json", 2000, "{'id':11}");
+    assertThat(stream("--op", "insert", "--source-limit", "1").out()).contains("lag 1");
+    stream("--op", "insert").lines(0);
+    assertThat(stream("--op", "insert").out()).startsWith("no new input");
+    assertThat(rows("id")).containsExactlyInAnyOrder("1", "2", "7", "8", "9", "10", "11");
+  }
+
+  @Test
+  void checkpointFlagTakesEffectOnceAlsoWithARunBetweenThatLacksIt() throws IOException {
+    file("a.json", 1000, "{'id':1}");
+    stream("--op", "INSERT", "--checkpoint", "0").lines(0);
+    file("b.json", 2000, "{'id':2}");
+    stream("--op", "INSERT").lines(0);
+    assertThat(stream("--op", "INSERT", "--checkpoint", "0").out()).startsWith("no new input");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1.0", "1.0, 1"})
+  void keyInAnotherSpellingIsRefused(String first, String second) throws IOException {
+    file("a.csv", 1000, "id,n", first + ",5");
+    stream("--source-class", "csv").lines(0);
+    file("b.csv", 2000, "id,n", second + ",7");
+    assertThat(stream("--source-class", "csv").err()).contains("both '1' and '1.0'");
   }
 
   @ParameterizedTest

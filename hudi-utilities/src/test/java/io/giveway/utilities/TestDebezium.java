@@ -88,8 +88,7 @@ final class TestDebezium implements AutoCloseable {
             TestDatabase.USER,
             "database.password",
             TestDatabase.PASSWORD,
-            "database.dbname",
-            "postgres",
+            
             "slot.name",
             name,
             "topic.prefix",

@@ -115,7 +115,7 @@ public record HudiBatch(
             kept.mapToPair(byIdentity),
             Math.max(1, Math.max(keys.getNumPartitions(), kept.getNumPartitions())))
         .values()
-        .filter(ofKey -> !ofKey._2().iterator().hasNext()) // guard: written-not-deleted
+        .filter(ofKey -> !ofKey._2().iterator().hasNext())
         .map(ofKey -> tombstone(ofKey._1().iterator().next(), type));
   }
 

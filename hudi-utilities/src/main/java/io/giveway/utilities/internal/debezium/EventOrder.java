@@ -33,10 +33,7 @@ record EventOrder(Connector connector, StructType type, List<String> key) {
         rival
             .map(
                 place ->
-                    connector
-                        .file()
-                        .equalTo(place.file())
-                        .and(connector.number().geq(place.number())))
+                    connector.file().isin(place.file()).and(connector.number().geq(place.number())))
             .orElse(functions.lit(true));
     return lacksValues().or(functions.not(functions.coalesce(regular, functions.lit(false))));
   }

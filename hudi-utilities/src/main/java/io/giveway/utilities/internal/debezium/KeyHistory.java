@@ -149,7 +149,7 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
     }
     LogPlace rival = before == null ? rules.floor() : before.written();
     LogPlace written =
-        rules.mirror() && rival.outranks(place) ? rival.plus(1) : place; // guard: raised-place
+        rules.mirror() && rival.outranks(place) ? rival.plus(1) : place;
     if (!written.equals(place)) {
       rules
           .connector()
@@ -204,7 +204,7 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
     Version source =
         before != null && before.isLive()
             ? before
-            : moved == null ? null : deleted; // guard: moved-values
+            : moved == null ? null : deleted;
     for (int column : positions(notes, "unavailable")) {
       if (source == null || lacks(source, column)) {
         now.gaps().add(column);

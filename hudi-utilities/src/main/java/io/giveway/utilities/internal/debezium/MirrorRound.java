@@ -297,7 +297,7 @@ final class MirrorRound {
   private void requireValues(Dataset<Row> gaps) {
     for (Row gap :
         gaps.select(functions.struct(StoredRows.columns(key)), functions.col(KeyHistory.GAP))
-            .takeAsList(1)) { // guard: left-out-value
+            .takeAsList(1)) {
       throw lacksValue(gap.getString(1), "the row " + name(gap.getStruct(0)));
     }
   }

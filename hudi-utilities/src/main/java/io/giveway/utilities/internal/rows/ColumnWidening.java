@@ -184,6 +184,6 @@ public final class ColumnWidening {
         .filter(next -> !need.unfit.contains(next))
         .filter(next -> !(type instanceof LongType) || stored.fitsDouble(path))
         .findFirst()
-        .orElse(need.declaredText ? DataTypes.StringType : type); // guard: stays-number
+        .orElse(need.declaredText ? DataTypes.StringType : type);
   }
 }

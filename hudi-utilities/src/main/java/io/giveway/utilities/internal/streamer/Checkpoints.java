@@ -42,7 +42,7 @@ final class Checkpoints {
             flags
                 .reset()
                 .or(() -> first(latest, RESET_KEYS))
-                .or(() -> first(state, RESET_KEYS)), // guard: checkpoint-once
+                .or(() -> first(state, RESET_KEYS)),
             flags
                 .ignore()
                 .or(() -> first(latest, List.of(IGNORE_KEY)))

@@ -66,7 +66,7 @@ final class DmsChanges {
         .withColumn(
             CHANGED,
             functions.max(RANK + ".change").over(Window.partitionBy(StoredRows.columns(identity))))
-        .where(RANK + ".change OR NOT " + CHANGED) // guard: dms-load
+        .where(RANK + ".change OR NOT " + CHANGED)
         .sortWithinPartitions(
             Stream.of(
                     Stream.of(RANK + ".change"),

@@ -49,7 +49,7 @@ final class KeySpellings {
         all.groupBy("plain")
             .agg(functions.min("spelt").as("one"), functions.max("spelt").as("other"))
             .where("one != other")
-            .takeAsList(1)) { // guard: key-spelling
+            .takeAsList(1)) {
       throw new BadInputException(
           "The key (%s) is spelt both '%s' and '%s', which would be two rows. Nothing of this round was committed. Correct the file; or, if these are different keys, give a schema file."
               .formatted(String.join(", ", fields), twice.getString(1), twice.getString(2)));

@@ -87,7 +87,7 @@ record MovedRows(StreamSetup setup, Column isDelete, Column isUpdate, List<Strin
                 old ->
                     StoredRows.hudiKeys(
                         StoredRows.lacking(
-                            old, latest.frame().select(KEY, PARTITION)))))); // guard: moved-row
+                            old, latest.frame().select(KEY, PARTITION))))));
   }
 
   private String scope(Supplier<List<String>> primaryKey) {
@@ -127,7 +127,7 @@ record MovedRows(StreamSetup setup, Column isDelete, Column isUpdate, List<Strin
         all.groupBy(KEY)
             .agg(functions.expr("count(DISTINCT %s) - sum(deletes)".formatted(PARTITION)).as("n"))
             .where("n > 1")
-            .takeAsList(1)) { // guard: shared-key
+            .takeAsList(1)) {
       throw new BadInputException(
           "The key %s is in several partitions, and the feed does not say whether that is one row that has moved. Nothing of this round was committed. If %s is unique in the whole table, set %s=table; otherwise set that to partition."
               .formatted(

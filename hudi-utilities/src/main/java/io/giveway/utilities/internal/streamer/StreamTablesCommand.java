@@ -142,7 +142,7 @@ public final class StreamTablesCommand extends StreamFlags {
             || watch.isEmpty()
             || !termination.isEmpty()
             || Failures.find(e, TakenOverException.class)
-                .isPresent()) { // guard: no-retry-after-take-over
+                .isPresent()) {
           break;
         }
       }

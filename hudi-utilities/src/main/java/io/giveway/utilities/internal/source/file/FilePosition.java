@@ -82,7 +82,7 @@ record FilePosition(long greatest, long floor, Map<String, Long> recent, @Nullab
                     ? !recent.containsKey(digest(file))
                     : known
                         .filter(read -> !read.contains(digest(file).substring(0, SHORT)))
-                        .isPresent()) // guard: late-file
+                        .isPresent())
         .toList();
   }
 

@@ -142,7 +142,7 @@ final class Database implements Serializable {
   /** Db2 refuses to close a connection within a transaction. */
   static void close(Connection connection) {
     try (connection) {
-      connection.rollback(); // guard: end-transaction
+      connection.rollback();
     } catch (SQLException e) {
       LoggerFactory.getLogger(Database.class).debug("A connection did not close", e);
     }

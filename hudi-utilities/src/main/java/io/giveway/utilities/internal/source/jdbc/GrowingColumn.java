@@ -67,7 +67,7 @@ record GrowingColumn(StructField field) implements Serializable {
         value instanceof Temporal && !(value instanceof LocalDate) && JdbcTypes.scale(field) == 3;
     return rounded
         ? ((Temporal) value).plus(above ? ROUNDING : ROUNDING.negated())
-        : value; // guard: rounded-bound
+        : value;
   }
 
   /** The value so long before, if the column is one of times. */

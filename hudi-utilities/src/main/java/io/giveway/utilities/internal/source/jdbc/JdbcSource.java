@@ -161,7 +161,7 @@ final class JdbcSource implements SourceReader {
     Optional<Object> floor =
         read.map(JdbcPosition::above)
             .map(above -> Optional.of(above).filter(text -> !text.isEmpty()).map(column::parse))
-            .orElse(start); // guard: jdbc-look-back
+            .orElse(start);
     String lower =
         start.isEmpty()
             ? " OR " + name + " IS NULL"

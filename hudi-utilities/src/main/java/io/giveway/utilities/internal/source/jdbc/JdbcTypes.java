@@ -81,7 +81,7 @@ final class JdbcTypes {
               stored.map(type -> type instanceof ArrayType list ? list.elementType() : type)));
     } else if (spark instanceof TimestampType
         && name.matches(mysql ? "datetime" : "timestamp|date|(small)?datetime2?")) {
-      return DataTypes.TimestampNTZType; // guard: zoneless-time
+      return DataTypes.TimestampNTZType;
     } else if (stored.isEmpty()) {
       return spark;
     } else if (spark instanceof DecimalType

@@ -99,7 +99,7 @@ final class KafkaSource implements SourceReader {
                     || key.matches(
                         ".*\\.deserializer|enable.auto.commit|interceptor.classes|" + RESET));
     client.put("allow.auto.create.topics", "false");
-    client.putIfAbsent("isolation.level", "read_committed"); // guard: aborted-messages
+    client.putIfAbsent("isolation.level", "read_committed");
     Map<String, Object> own = new HashMap<>(client);
     own.put("enable.auto.commit", "false");
     try {

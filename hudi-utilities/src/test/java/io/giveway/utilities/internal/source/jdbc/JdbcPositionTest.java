@@ -1,5 +1,8 @@
 package io.giveway.utilities.internal.source.jdbc;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.util.Json;
@@ -8,9 +11,10 @@ import org.junit.jupiter.api.Test;
 
 /** The released sample of the JDBC source's position. */
 class JdbcPositionTest {
-  @Test
-  void sampleIsRead() {
-    String sample = Samples.text("jdbc-position.json");
+  @ParameterizedTest
+  @ValueSource(strings = {"jdbc-position.json", "jdbc-position-window.json"})
+  void sampleIsRead(String name) {
+    String sample = Samples.text(name);
     JdbcPosition ties = Json.checked(Json.parse(sample), JdbcPosition.class, "The sample");
     assertThat(ties.hashes()).containsExactly(1L, 2L);
     assertThat(Json.versioned(ties)).hasToString(sample);
