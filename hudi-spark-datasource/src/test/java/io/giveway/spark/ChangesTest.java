@@ -1,7 +1,5 @@
 package io.giveway.spark;
 
-import java.util.stream.IntStream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,6 +16,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.hudi.client.SparkRDDWriteClient;
@@ -65,7 +64,9 @@ class ChangesTest extends TableTestBase {
             "hoodie.compact.inline.max.delta.commits",
             "3",
             "hoodie.clean.automatic",
-            "false")
+            "false",
+            "hoodie.logfile.data.block.format",
+            version.equals("6") ? "parquet" : "avro")
         .forEach(table::with);
     Random random = new Random(Long.getLong("seed", 23));
     NavigableMap<String, List<Row>> states = new TreeMap<>(Map.of("0", List.of()));
@@ -153,14 +154,25 @@ class ChangesTest extends TableTestBase {
 
   @Test
   void queryFailsOnceArchivalAndTheCleanerHaveTakenAGroupsPast() {
-    Map.of("hoodie.keep.min.commits", "2", "hoodie.keep.max.commits", "3", "hoodie.clean.commits.retained", "1", "hoodie.commits.archival.batch", "1").forEach(table::with);
+    Map.of(
+            "hoodie.keep.min.commits",
+            "2",
+            "hoodie.keep.max.commits",
+            "3",
+            "hoodie.clean.commits.retained",
+            "1",
+            "hoodie.commits.archival.batch",
+            "1")
+        .forEach(table::with);
     table.upsert(0, 1);
     String begin = latest();
     IntStream.range(0, 5).forEach(i -> table.upsert(0));
-    assertThatThrownBy(() -> lines(changes(Map.of(BEGIN, begin)))).hasStackTraceContaining("the cleaner has taken");
+    assertThatThrownBy(() -> lines(changes(Map.of(BEGIN, begin))))
+        .hasStackTraceContaining("the cleaner has taken");
   }
 
-  @Test void streamGoesOnFromItsCheckpointAndNamesARollback() throws Exception {
+  @Test
+  void streamGoesOnFromItsCheckpointAndNamesARollback() throws Exception {
     table.upsert(0, 1);
     assertThat(drain()).containsExactlyInAnyOrder("insert [0,a,v1,1]", "insert [1,a,v1,1]");
     table.save(SaveMode.Append, Map.of(TestTable.OPERATION, "delete"), table.rows(0));

@@ -71,8 +71,15 @@ public final class Bench extends BaseCommand {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Further measurements: planning, backlog, files, reading, tables and s3; or none. Default: the first three.")
+          "Further measurements: planning, backlog, files, reading, chain, tables and s3; or none. Default: the first three.")
   @Nullable List<String> probes;
+
+  @Option(
+      names = "--kafka-servers",
+      paramLabel = "HOST:PORT",
+      description =
+          "Brokers that make topics as needed. The probe chain then also measures a mirror of Debezium's events.")
+  String kafka = "";
 
   public static void main(String[] args) {
     Launch.main(() -> new Bench(), args);
@@ -194,7 +201,7 @@ public final class Bench extends BaseCommand {
         probe.label(),
         List.of(),
         Probe.class,
-        List.of(probe.name(), flags.endpoint, Files.createDirectories(scratch).toString()));
+        List.of(probe.name(), flags.endpoint, Files.createDirectories(scratch).toString(), kafka));
     if (Files.exists(scratch.resolve(Trial.RESULT))) {
       Files.move(scratch.resolve(Trial.RESULT), result);
     }

@@ -9,7 +9,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
-/** The measurements beside the streams. Arguments: the probe, the S3 endpoint and a folder. */
+/**
+ * The measurements beside the streams. Arguments: the probe, the S3 endpoint, a folder and Kafka's
+ * brokers.
+ */
 public enum Probe {
   PLANNING,
   BACKLOG,
@@ -27,7 +30,7 @@ public enum Probe {
           case BACKLOG -> ScaleProbes.backlog(folder);
           case FILES -> FileProbes.fileCount(folder);
           case READING -> StreamerProbes.reading(folder);
-          case CHAIN -> StreamerProbes.chain(folder);
+          case CHAIN -> ChainProbe.run(folder, args[3]);
           case TABLES -> StreamerProbes.tables(folder);
           case S3 -> FileProbes.s3(args[1]);
         };

@@ -18,7 +18,6 @@ import org.apache.spark.sql.SparkSession;
 final class StreamerProbes {
   private static final String COLUMNS = "id STRING, n LONG, amount DOUBLE, day STRING, note STRING";
   private static final long TEXT_BYTES = 100_000_000;
-  private static final long CHAIN_ROWS = 1_000_000;
 
   private StreamerProbes() {}
 
@@ -85,75 +84,8 @@ final class StreamerProbes {
     return report.toString();
   }
 
-  /**
-   * Each round changes 10,000 rows all over a table of a million: it deletes a tenth, and adds a
-   * tenth.
-   */
-  static String chain(Path folder) {
-    SparkSession spark = spark();
-    StringBuilder report = new StringBuilder();
-    for (String type : List.of("COPY_ON_WRITE", "MERGE_ON_READ")) {
-      String base = "file:" + folder.resolve(type);
-      List<String> call =
-          List.of(
-              "stream",
-              "--table-type",
-              type,
-              "--hoodie-conf",
-              "hoodie.datasource.write.recordkey.field=id");
-      Runnable first =
-          () ->
-              run(
-                  call,
-                  "--source-class",
-                  "json",
-                  "--target-base-path",
-                  base + "/first",
-                  "--hoodie-conf",
-                  "hoodie.streamer.source.dfs.root=" + base + "/input");
-      Runnable second =
-          () ->
-              run(
-                  call,
-                  "--source-class",
-                  "hudi",
-                  "--target-base-path",
-                  base + "/second",
-                  "--hoodie-conf",
-                  "hoodie.streamer.source.hoodieincr.path=" + base + "/first");
-      int[] round = {0};
-      Runnable input =
-          () -> {
-            int number = round[0]++;
-            (number == 0
-                    ? spark.range(0, CHAIN_ROWS, 1, 2)
-                    : spark.range(number, CHAIN_ROWS, 100, 1))
-                .selectExpr(
-                    "IF(%d > 0 AND id DIV 100 %% 10 = 1, id + %d, id) AS id"
-                        .formatted(number, CHAIN_ROWS),
-                    "id * 7 + %d AS n".formatted(number),
-                    "id / 4 AS amount",
-                    "concat(md5(string(id + %d)), ' and some more words') AS note"
-                        .formatted(number),
-                    "%d > 0 AND id DIV 100 %% 10 = 0 AS _hoodie_is_deleted".formatted(number))
-                .write()
-                .mode("append")
-                .json(base + "/input");
-          };
-      double[] seconds = medians(input, first, second);
-      report.append(
-          Probe.compare(
-              "A round on " + type + ", s",
-              "of the first table",
-              seconds[1],
-              "of the second",
-              seconds[2]));
-    }
-    return report.toString();
-  }
-
   /** Runs the steps in turn, eight times. The first three warm the JVM. */
-  private static double[] medians(Runnable... steps) {
+  static double[] medians(Runnable... steps) {
     double[][] seconds = new double[steps.length][8];
     for (int turn = 0; turn < 8; turn++) {
       for (int step = 0; step < steps.length; step++) {
@@ -205,12 +137,12 @@ final class StreamerProbes {
         + Probe.compare("Their live heap, MB", "of one table", heap[1], "of ten", heap[2]);
   }
 
-  private static SparkSession spark() {
+  static SparkSession spark() {
     return Trial.spark(
         Map.of("spark.sql.extensions", ClassNames.HUDI_EXTENSION + "," + ClassNames.EXTENSION));
   }
 
-  private static void run(List<String> call, String... more) {
+  static void run(List<String> call, String... more) {
     int code =
         Launch.parser(new RootCommand())
             .execute(Stream.concat(call.stream(), Stream.of(more)).toArray(String[]::new));

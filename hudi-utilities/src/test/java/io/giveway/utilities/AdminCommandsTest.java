@@ -202,6 +202,7 @@ class AdminCommandsTest extends TableTestBase {
             "lastPause",
             "lock",
             "compaction",
+            "streamer",
             "alerts");
     assertThat(json.at("/pending/0").fieldNames())
         .toIterable()

@@ -55,6 +55,12 @@ public final class DebeziumApp {
   }
 
   public static void main(String[] args) throws IOException {
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, error) -> {
+              error.printStackTrace();
+              Runtime.getRuntime().halt(1);
+            });
     Properties properties = new Properties();
     properties.load(new StringReader(Files.readString(Path.of(args[0]))));
     DebeziumApp app = new DebeziumApp(properties, Path.of(args[2]));
@@ -85,7 +91,6 @@ public final class DebeziumApp {
                 (success, message, error) -> {
                   System.err.println(message);
                   Optional.ofNullable(error).ifPresent(Throwable::printStackTrace);
-                  Runtime.getRuntime().halt(1);
                 })
         .notifying(
             (events, committer) -> {
@@ -102,6 +107,7 @@ public final class DebeziumApp {
             })
         .build()
         .run();
+    Runtime.getRuntime().halt(1);
   }
 
   private ProducerRecord<byte[], byte[]> message(SourceRecord event) {

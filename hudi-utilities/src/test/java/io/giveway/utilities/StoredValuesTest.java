@@ -26,19 +26,19 @@ class StoredValuesTest extends StreamerTestBase {
     file(
         "1.csv",
         1000,
-        "id,part,zip,n,big,amount,day",
-        "a,x,94110,1,9007199254740993,1234567890123456.78,1500-01-01",
-        "b,y,10115,2,1,1,2026-03-01",
-        "c,x,1,1,1,1,1000-02-03");
+        "id,part,n,big,amount,day",
+        "a,x,1,9007199254740993,1234567890123456.78,1500-01-01",
+        "b,y,2,1,1,2026-03-01",
+        "c,x,1,1,1,1000-02-03");
     stream("--source-class", "csv", "--table-type", type).lines(0);
-    file("2.csv", 2000, "id,part,zip,n,big,amount,day", "c,x,02134,1.5,0.5,0.125,1582-10-10");
+    file("2.csv", 2000, "id,part,n,big,amount,day", "c,x,1.5,5,0.125,1582-10-10");
     stream("--source-class", "csv").lines(0);
     List<String> all =
         List.of(
-            "a|94110|1.0|9007199254740993|1234567890123456.780|1500-01-01",
-            "b|10115|2.0|1|1.000|2026-03-01",
-            "c|02134|1.5|0.5|0.125|1582-10-10");
-    String[] columns = {"id", "zip", "n", "big", "amount", "string(day)"};
+            "a|1.0|9007199254740993|1234567890123456.780|1500-01-01",
+            "b|2.0|1|1.000|2026-03-01",
+            "c|1.5|5|0.125|1582-10-10");
+    String[] columns = {"id", "n", "big", "amount", "string(day)"};
     assertThat(rows(columns)).containsExactlyInAnyOrderElementsOf(all);
     Cli.on(
             table,

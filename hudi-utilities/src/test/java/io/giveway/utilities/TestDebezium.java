@@ -88,7 +88,6 @@ final class TestDebezium implements AutoCloseable {
             TestDatabase.USER,
             "database.password",
             TestDatabase.PASSWORD,
-            
             "slot.name",
             name,
             "topic.prefix",

@@ -5,6 +5,8 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import io.giveway.clustering.internal.columns.KeySet;
+import io.giveway.clustering.internal.columns.UnsupportedLayoutException;
 import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.clustering.internal.util.Failures;
 import java.io.FileNotFoundException;
@@ -26,6 +28,7 @@ import org.apache.commons.io.function.IOSupplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.client.utils.SparkPartitionUtils;
 import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.util.collection.ClosableIterator;
@@ -56,6 +59,10 @@ final class ChangedRows implements Serializable {
   private static final int KEY = HoodieRecord.RECORD_KEY_META_FIELD_ORD;
 
   private final SliceReader reader;
+
+  /** Null under schema on read, where a file's columns may not mean what they are called. */
+  private final @Nullable ChosenRows chosen;
+
   private final HoodieTableMetaClient table;
   private final boolean stamped;
   private final boolean appends;
@@ -64,7 +71,13 @@ final class ChangedRows implements Serializable {
   /** A row's key, partition path and data. Its commit time is kept apart. */
   private final StructType content;
 
-  ChangedRows(SliceReader reader, CommitLog log, boolean stamped, String since) {
+  ChangedRows(
+      SliceReader reader,
+      @Nullable ChosenRows chosen,
+      CommitLog log,
+      boolean stamped,
+      String since) {
+    this.chosen = chosen;
     this.reader = reader;
     this.table = log.timeline().metaClient();
     this.stamped = stamped;
@@ -92,7 +105,7 @@ final class ChangedRows implements Serializable {
     return pairs.flatMap(
         pair ->
             Iterators.transform(
-                read(pair, true, ChangedKeys.ALL),
+                read(pair, true, ChangedKeys.ALL, new HashMap<>()),
                 row -> change(row._1(), row._2(), TableChanges.INSERT)));
   }
 
@@ -109,12 +122,13 @@ final class ChangedRows implements Serializable {
       throws IOException {
     ChangedKeys keys =
         orCleaned(() -> pair.changedKeys(reader, table.getStorage(), stamped, appends));
+    Map<String, Optional<List<InternalRow>>> baseRows = new HashMap<>();
     return Iterators.concat(
         Iterators.transform(
             List.of(false, true).iterator(),
             after ->
                 Iterators.transform(
-                    read(pair, after, keys),
+                    read(pair, after, keys, baseRows),
                     row ->
                         new Tuple2<>(
                             pair.partition() + "\n" + row._2().getString(0),
@@ -171,16 +185,31 @@ final class ChangedRows implements Serializable {
     return new GenericInternalRow(new Object[] {UTF8String.fromString(value)});
   }
 
-  /** The commit time and the content of one slice's rows. A content is valid until the next. */
+  /**
+   * The commit time and the content of one slice's rows. A content is valid until the next. Two
+   * slices with one base file share its {@code baseRows}.
+   */
   private Iterator<Tuple2<String, UnsafeRow>> read(
-      SlicePair pair, boolean after, ChangedKeys keys) {
+      SlicePair pair,
+      boolean after,
+      ChangedKeys keys,
+      Map<String, Optional<List<InternalRow>>> baseRows) {
     FileSlice slice = after ? pair.after() : pair.before();
     if (slice == null || (keys.written() != null && keys.written().size() == 0)) {
       return Collections.emptyIterator();
     }
     UnsafeProjection toContent = toContent(pair.partition());
+    Optional<List<InternalRow>> given =
+        slice
+            .getBaseFile()
+            .toJavaOptional()
+            .flatMap(
+                base ->
+                    baseRows.computeIfAbsent(
+                        base.getFileName(), name -> orCleaned(() -> choose(base, keys))));
     ClosableIterator<InternalRow> rows =
-        orCleaned(() -> reader.rowsUpTo(slice, after ? pair.afterUpTo() : pair.beforeUpTo()));
+        orCleaned(
+            () -> reader.rowsUpTo(slice, after ? pair.afterUpTo() : pair.beforeUpTo(), given));
     // Emptied on closing, so that a task with many slices does not keep their buffers.
     AtomicReference<ClosableIterator<InternalRow>> open = new AtomicReference<>(rows);
     TaskCompletionListener close =
@@ -199,6 +228,20 @@ final class ChangedRows implements Serializable {
         return endOfData();
       }
     };
+  }
+
+  /** Empty if Hudi's reader has to go through all rows of the file. */
+  private Optional<List<InternalRow>> choose(HoodieBaseFile base, ChangedKeys keys)
+      throws IOException {
+    KeySet wanted = keys.written();
+    if (chosen == null || wanted == null || !SlicePair.isPlain(base)) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(chosen.read(table.getStorage(), base, wanted));
+    } catch (UnsupportedLayoutException leftToHudisReader) {
+      return Optional.empty();
+    }
   }
 
   private UnsafeProjection toContent(String partition) {

@@ -74,13 +74,10 @@ record SlicePair(
   }
 
   private static boolean isPlain(FileSlice slice) {
-    return !slice.hasLogFiles()
-        && slice
-            .getBaseFile()
-            .map(
-                file ->
-                    file.getFileName().endsWith(".parquet")
-                        && file.getBootstrapBaseFile().isEmpty())
-            .orElse(false);
+    return !slice.hasLogFiles() && slice.getBaseFile().map(SlicePair::isPlain).orElse(false);
+  }
+
+  static boolean isPlain(HoodieBaseFile file) {
+    return file.getFileName().endsWith(".parquet") && file.getBootstrapBaseFile().isEmpty();
   }
 }

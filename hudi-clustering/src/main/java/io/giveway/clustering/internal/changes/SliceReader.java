@@ -9,6 +9,8 @@ import io.giveway.clustering.internal.timeline.Timeline;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.avro.generic.IndexedRecord;
@@ -42,7 +44,7 @@ public final class SliceReader implements Serializable {
   /** {@code latest} is the requested time of the last commit to read. */
   public SliceReader(GuardedTable table, Timeline now, PlanSchema columns, String latest) {
     HoodieWriteConfig config = table.config();
-    schema = HoodieSchemaUtils.addMetadataFields(HoodieSchema.parse(columns.avro()));
+    schema = withMetaFields(columns);
     byPosition = config.getBooleanOrDefault(HoodieReaderConfig.MERGE_USE_RECORD_POSITIONS);
     merger =
         new SliceMerger(
@@ -52,6 +54,10 @@ public final class SliceReader implements Serializable {
             schema,
             columns.internal().orElse(""),
             latest);
+  }
+
+  static HoodieSchema withMetaFields(PlanSchema columns) {
+    return HoodieSchemaUtils.addMetadataFields(HoodieSchema.parse(columns.avro()));
   }
 
   HoodieSchema schema() {
@@ -82,9 +88,19 @@ public final class SliceReader implements Serializable {
         });
   }
 
-  /** The slice's rows as they are, with the log files up to that requested time. */
-  ClosableIterator<InternalRow> rowsUpTo(FileSlice slice, String latest) throws IOException {
-    return merger.upTo(latest).open(slice, schema, byPosition, MERGE_BYTES).getClosableIterator();
+  /**
+   * The slice's rows as they are, with the log files up to that requested time.
+   *
+   * @param baseRows those of its base file that are wanted, if they have been read
+   */
+  ClosableIterator<InternalRow> rowsUpTo(
+      FileSlice slice, String latest, Optional<List<InternalRow>> baseRows) throws IOException {
+    if (baseRows.isEmpty()) {
+      return merger.upTo(latest).open(slice, schema, byPosition, MERGE_BYTES).getClosableIterator();
+    }
+    return slice.hasLogFiles()
+        ? merger.upTo(latest).open(slice, baseRows.get(), MERGE_BYTES).getClosableIterator()
+        : ClosableIterator.wrap(baseRows.get().iterator());
   }
 
   /** The keys that some of a slice's log files write or delete. */

@@ -10,8 +10,10 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.hudi.HoodieSchemaConversionUtils;
 import org.apache.hudi.client.common.HoodieSparkEngineContext;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.FileSlice;
@@ -44,16 +46,29 @@ public final class TableChanges {
   private final GuardedTable table;
   private final CommitLog log;
 
+  /** Empty before the first write with rows. */
+  private final Optional<PlanSchema> schema;
+
   public TableChanges(GuardedTable table, CommitLog log) {
     this.table = table;
     this.log = log;
+    this.schema =
+        log.commits().isEmpty() || table.config().getSchema() == null
+            ? Optional.empty()
+            : Optional.of(PlanSchema.newest(log.timeline()));
   }
 
   /**
    * A row's commit time, key and partition path, the table's present columns, and {@link #TYPE}.
    */
   public StructType columns() {
-    return ChangedRows.columns(hasRows() ? reader().columns() : new StructType());
+    return ChangedRows.columns(
+        schema
+            .map(
+                found ->
+                    HoodieSchemaConversionUtils.convertHoodieSchemaToStructType(
+                        SliceReader.withMetaFields(found)))
+            .orElse(new StructType()));
   }
 
   /**
@@ -65,15 +80,23 @@ public final class TableChanges {
   public JavaRDD<InternalRow> between(String after, String until) {
     JavaSparkContext spark = HoodieSparkEngineContext.getSparkContext(table.context());
     List<SlicePair> pairs =
-        !hasRows() ? List.of() : after.isEmpty() ? everything(until) : touched(after, until);
+        schema.isEmpty() ? List.of() : after.isEmpty() ? everything(until) : touched(after, until);
     if (pairs.isEmpty()) {
       return spark.emptyRDD();
     }
     long bytes = pairs.stream().mapToLong(SlicePair::bytes).sum();
     int tasks = (int) Math.max(spark.defaultParallelism(), bytes / BYTES_PER_TASK);
+    SliceReader reader =
+        new SliceReader(table, log.timeline(), schema.orElseThrow(), lastRequested());
     ChangedRows rows =
         new ChangedRows(
-            reader(), log, !Mergers.areCustom(log.timeline().metaClient().getTableConfig()), after);
+            reader,
+            schema.get().internal().isPresent()
+                ? null
+                : new ChosenRows(table, reader.schema(), reader.columns()),
+            log,
+            !Mergers.areCustom(log.timeline().metaClient().getTableConfig()),
+            after);
     // Kryo cannot serialize a record.
     JavaRDD<SlicePair> work =
         spark
@@ -93,15 +116,6 @@ public final class TableChanges {
     return pairs.stream().allMatch(pair -> pair.before() == null)
         ? rows.inserts(work)
         : rows.net(work, tasks);
-  }
-
-  private boolean hasRows() {
-    return !log.commits().isEmpty() && table.config().getSchema() != null;
-  }
-
-  private SliceReader reader() {
-    return new SliceReader(
-        table, log.timeline(), PlanSchema.newest(log.timeline()), lastRequested());
   }
 
   private String lastRequested() {

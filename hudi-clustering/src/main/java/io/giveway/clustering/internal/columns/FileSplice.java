@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -65,13 +66,18 @@ public final class FileSplice implements Closeable {
 
   /** The rows at these ascending positions, which will be those of the edits. */
   public List<Column> read(int[] positions) throws IOException {
+    return read(positions, column -> true);
+  }
+
+  /** The same for some columns. The others stay empty. */
+  public List<Column> read(int[] positions, IntPredicate wanted) throws IOException {
     hits = columns.stream().map(Column::new).toList();
     long end = 0;
     for (int group = 0; group < groups.size(); group++) {
       end += groups.get(group).getRowCount();
       for (int column = 0; column < columns.size(); column++) {
         Column rows = hits.get(column);
-        if (rows.rows() < positions.length && positions[rows.rows()] < end) {
+        if (wanted.test(column) && rows.rows() < positions.length && positions[rows.rows()] < end) {
           chunk(group, column).addRows(positions, rows);
         }
       }

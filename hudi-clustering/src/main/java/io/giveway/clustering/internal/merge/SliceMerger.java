@@ -3,10 +3,12 @@ package io.giveway.clustering.internal.merge;
 import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.shim.HudiLine;
 import java.io.Serializable;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hudi.common.config.HoodieMemoryConfig;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.engine.HoodieReaderContext;
 import org.apache.hudi.common.engine.ReaderContextFactory;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.schema.HoodieSchema;
@@ -78,10 +80,34 @@ public final class SliceMerger implements Serializable {
   /** A reader of some of the table's columns. Past {@code mergeBytes}, it spills the logs' rows. */
   public HoodieFileGroupReader<InternalRow> open(
       FileSlice slice, HoodieSchema columns, boolean byPosition, long mergeBytes) {
+    return open(contexts.getContext(), slice, columns, byPosition, mergeBytes);
+  }
+
+  /** A reader of all columns, that merges the logs into these rows in place of the base file's. */
+  public HoodieFileGroupReader<InternalRow> open(
+      FileSlice slice, List<InternalRow> baseRows, long mergeBytes) {
+    return open(
+        new GivenBaseRows(
+            contexts.getContext(),
+            metaClient.getTableConfig(),
+            slice.getBaseFile().get().getFileName(),
+            baseRows),
+        slice,
+        schema,
+        false,
+        mergeBytes);
+  }
+
+  private HoodieFileGroupReader<InternalRow> open(
+      HoodieReaderContext<InternalRow> context,
+      FileSlice slice,
+      HoodieSchema columns,
+      boolean byPosition,
+      long mergeBytes) {
     TypedProperties own = TypedProperties.copy(options);
     own.setProperty(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), String.valueOf(mergeBytes));
     return HudiLine.reader(slice, SerDeHelper.fromJson(history))
-        .withReaderContext(contexts.getContext())
+        .withReaderContext(context)
         .withHoodieTableMetaClient(metaClient)
         .withLatestCommitTime(latest)
         .withDataSchema(schema)

@@ -21,9 +21,6 @@ import org.apache.hudi.commit.DatasetBulkInsertOverwriteCommitActionExecutor;
 import org.apache.hudi.commit.DatasetBulkInsertOverwriteTableCommitActionExecutor;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.fs.FSUtils;
-import org.apache.hudi.common.model.EmptyHoodieRecordPayload;
-import org.apache.hudi.common.model.HoodieAvroRecord;
-import org.apache.hudi.common.model.HoodieEmptyRecord;
 import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.WriteOperationType;
@@ -35,14 +32,11 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieInternalConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.exception.HoodieException;
-import org.apache.hudi.index.SparkHoodieIndexFactory;
 import org.apache.hudi.keygen.factory.HoodieSparkKeyGeneratorFactory;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.api.java.function.PairFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import scala.Tuple2;
 
 /**
  * A batch that has its instant, and its rows in the forms that Hudi's operations take.
@@ -89,40 +83,21 @@ public record HudiBatch(
 
   /** The rows as records in the client's schema, without duplicates that an insert must drop. */
   public JavaRDD<HoodieRecord<Object>> records() {
-    JavaRDD<HoodieRecord<Object>> written = records(rows);
-    return deletes.map(gone -> written.union(tombstones(gone, written))).orElse(written);
+    return records(rows);
   }
 
-  private JavaRDD<HoodieRecord<Object>> tombstones(
-      Deletes gone, JavaRDD<HoodieRecord<Object>> written) {
-    JavaRDD<HoodieKey> keys =
-        gone.areKeys()
-            ? gone.rows().javaRDD().map(row -> new HoodieKey(row.getString(0), row.getString(1)))
-            : records(gone.rows()).map(HoodieRecord::getKey);
-    JavaRDD<HoodieKey> kept =
-        gone.except()
-            .map(more -> written.union(records(more)))
-            .orElse(written)
-            .map(HoodieRecord::getKey);
-    HoodieWriteConfig config = client.getConfig();
-    boolean global = SparkHoodieIndexFactory.isGlobalIndex(config);
-    PairFunction<HoodieKey, String, HoodieKey> byIdentity =
-        key ->
-            new Tuple2<>((global ? "" : key.getPartitionPath()) + "\n" + key.getRecordKey(), key);
-    HoodieRecord.HoodieRecordType type = config.getRecordMerger().getRecordType();
-    return keys.mapToPair(byIdentity)
-        .cogroup(
-            kept.mapToPair(byIdentity),
-            Math.max(1, Math.max(keys.getNumPartitions(), kept.getNumPartitions())))
-        .values()
-        .filter(ofKey -> !ofKey._2().iterator().hasNext())
-        .map(ofKey -> tombstone(ofKey._1().iterator().next(), type));
-  }
-
-  private static HoodieRecord<Object> tombstone(HoodieKey key, HoodieRecord.HoodieRecordType type) {
-    return type == HoodieRecord.HoodieRecordType.AVRO
-        ? new HoodieAvroRecord(key, new EmptyHoodieRecordPayload())
-        : new HoodieEmptyRecord<>(key, type);
+  /** Empty if the batch deletes nothing beside its rows. */
+  public Optional<Tombstones> tombstones() {
+    return deletes.map(
+        gone ->
+            new Tombstones(
+                gone.areKeys()
+                    ? gone.rows()
+                        .javaRDD()
+                        .map(row -> new HoodieKey(row.getString(0), row.getString(1)))
+                    : records(gone.rows()).map(HoodieRecord::getKey),
+                gone.except().map(kept -> records(kept).map(HoodieRecord::getKey)),
+                client.getConfig()));
   }
 
   private JavaRDD<HoodieRecord<Object>> records(Dataset<Row> rows) {

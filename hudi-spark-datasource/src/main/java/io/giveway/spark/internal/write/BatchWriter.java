@@ -6,6 +6,9 @@ import io.giveway.clustering.internal.shim.SmallRdd;
 import io.giveway.clustering.internal.smallbatch.SmallBatchClient;
 import io.giveway.spark.internal.service.Counters;
 import io.giveway.spark.internal.shim.HudiBatch;
+import io.giveway.spark.internal.shim.Tombstones;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.config.HoodieWriteConfig;
@@ -21,7 +24,10 @@ interface BatchWriter {
   static Choice choose(HudiBatch batch, Counters counters) {
     HoodieWriteConfig config = batch.client().getConfig();
     int limit = SmallBatchClient.limit(config);
-    BatchWriter spark = new SparkBatchWriter(batch::records, counters);
+    Optional<Tombstones> deletes = batch.tombstones();
+    UnaryOperator<JavaRDD<HoodieRecord<Object>>> whole =
+        records -> deletes.map(keys -> keys.addTo(records)).orElse(records);
+    BatchWriter spark = new SparkBatchWriter(() -> whole.apply(batch.records()), counters);
     if (batch.operation() != WriteOperationType.UPSERT
         && batch.operation() != WriteOperationType.INSERT) {
       return new Choice(spark, "by Spark, as its operation is " + batch.operation().value());
@@ -36,8 +42,10 @@ interface BatchWriter {
     }
     JavaRDD<HoodieRecord<Object>> kept = batch.client().persistUntilClosed(batch.records());
     // Hudi persists and releases the RDD that it is given, so it gets one of its own.
-    BatchWriter large = new SparkBatchWriter(() -> kept.map(record -> record), counters);
+    BatchWriter large =
+        new SparkBatchWriter(() -> whole.apply(kept.map(record -> record)), counters);
     return SmallRdd.collect(kept, limit)
+        .flatMap(few -> deletes.isEmpty() ? Optional.of(few) : deletes.get().addTo(few, limit))
         .map(few -> new Choice(new SmallBatchWriter(few, counters), "as a small batch"))
         .orElse(new Choice(large, "by Spark, as it has over %d bytes".formatted(limit)));
   }

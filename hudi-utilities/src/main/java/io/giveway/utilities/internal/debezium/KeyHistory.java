@@ -148,8 +148,7 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
       return;
     }
     LogPlace rival = before == null ? rules.floor() : before.written();
-    LogPlace written =
-        rules.mirror() && rival.outranks(place) ? rival.plus(1) : place;
+    LogPlace written = rules.mirror() && rival.outranks(place) ? rival.plus(1) : place;
     if (!written.equals(place)) {
       rules
           .connector()
@@ -201,10 +200,7 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
         delete != null && delete.place().equals(now.place()) && now.operation().equals("c")
             ? delete
             : null;
-    Version source =
-        before != null && before.isLive()
-            ? before
-            : moved == null ? null : deleted;
+    Version source = before != null && before.isLive() ? before : moved == null ? null : deleted;
     for (int column : positions(notes, "unavailable")) {
       if (source == null || lacks(source, column)) {
         now.gaps().add(column);

@@ -48,7 +48,8 @@ public final class SparkInternals {
    */
   public static List<String> jdbcConditions(Dataset<Row> table) {
     JDBCRelation relation =
-        (JDBCRelation) ((LogicalRelation) table.queryExecution().analyzed().collectLeaves().head()).relation();
+        (JDBCRelation)
+            ((LogicalRelation) table.queryExecution().analyzed().collectLeaves().head()).relation();
     return Stream.of(relation.parts())
         .map(part -> Objects.requireNonNullElse(((JDBCPartition) part).whereClause(), ""))
         .toList();

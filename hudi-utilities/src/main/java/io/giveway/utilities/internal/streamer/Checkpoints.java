@@ -39,10 +39,7 @@ final class Checkpoints {
     Map<String, String> latest = table.flatMap(Checkpoints::latest).orElse(Map.of());
     this.applied =
         new Flags(
-            flags
-                .reset()
-                .or(() -> first(latest, RESET_KEYS))
-                .or(() -> first(state, RESET_KEYS)),
+            flags.reset().or(() -> first(latest, RESET_KEYS)).or(() -> first(state, RESET_KEYS)),
             flags
                 .ignore()
                 .or(() -> first(latest, List.of(IGNORE_KEY)))

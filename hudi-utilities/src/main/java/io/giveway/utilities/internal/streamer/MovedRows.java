@@ -86,8 +86,7 @@ record MovedRows(StreamSetup setup, Column isDelete, Column isUpdate, List<Strin
             stored.map(
                 old ->
                     StoredRows.hudiKeys(
-                        StoredRows.lacking(
-                            old, latest.frame().select(KEY, PARTITION))))));
+                        StoredRows.lacking(old, latest.frame().select(KEY, PARTITION))))));
   }
 
   private String scope(Supplier<List<String>> primaryKey) {

@@ -141,8 +141,7 @@ public final class StreamTablesCommand extends StreamFlags {
         if (!continuous
             || watch.isEmpty()
             || !termination.isEmpty()
-            || Failures.find(e, TakenOverException.class)
-                .isPresent()) {
+            || Failures.find(e, TakenOverException.class).isPresent()) {
           break;
         }
       }

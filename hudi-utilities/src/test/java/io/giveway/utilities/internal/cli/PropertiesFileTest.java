@@ -26,9 +26,17 @@ class PropertiesFileTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"UTF-8", "UTF-16", "UTF-16LE", "x-UTF-16LE-BOM", "windows-1252"})
+  @ValueSource(strings = {"UTF-8", "UTF-16", "x-UTF-16LE-BOM"})
   void encodings(String charset) throws IOException {
     assertThat(read(CLEAN.getBytes(Charset.forName(charset)))).isEqualTo(OPTIONS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-16LE", "windows-1252"})
+  void otherEncodingsWithoutAMarkAreRefused(String charset) {
+    assertThatThrownBy(() -> read(CLEAN.getBytes(Charset.forName(charset))))
+        .isInstanceOf(GivewayException.class)
+        .hasMessageContaining("UTF-8");
   }
 
   @ParameterizedTest

@@ -1,9 +1,10 @@
 package io.giveway.utilities.internal.debezium;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.giveway.testing.Samples;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The sample of the state that a mirror's commits carry. */
 class MirrorStateTest {

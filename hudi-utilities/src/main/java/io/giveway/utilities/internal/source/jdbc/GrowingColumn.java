@@ -65,9 +65,7 @@ record GrowingColumn(StructField field) implements Serializable {
   Object beside(Object value, boolean above) {
     boolean rounded =
         value instanceof Temporal && !(value instanceof LocalDate) && JdbcTypes.scale(field) == 3;
-    return rounded
-        ? ((Temporal) value).plus(above ? ROUNDING : ROUNDING.negated())
-        : value;
+    return rounded ? ((Temporal) value).plus(above ? ROUNDING : ROUNDING.negated()) : value;
   }
 
   /** The value so long before, if the column is one of times. */

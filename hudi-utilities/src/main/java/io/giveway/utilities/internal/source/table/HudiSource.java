@@ -21,6 +21,7 @@ import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.table.HoodieTableConfig;
@@ -128,7 +129,14 @@ final class HudiSource implements SourceReader {
               until,
               count,
               unread.size() - count)
-          .without(gone(rows.frame().where(functions.not(written)), false));
+          .without(
+              gone(
+                  rows.frame()
+                      .where(
+                          keepsPlaces()
+                              ? functions.col(TableChanges.TYPE).equalTo(TableChanges.DELETE)
+                              : functions.not(written)),
+                  false));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       Optional<LostHistoryException> cleaned = Failures.find(e, LostHistoryException.class);
       if (cleaned.isEmpty()) {
@@ -158,6 +166,31 @@ final class HudiSource implements SourceReader {
   public void close() {
     kept.ifPresent(RowCache::close);
     kept = Optional.empty();
+  }
+
+  /** Whether an update in the source leaves a row's key and partition in the table as they are. */
+  private boolean keepsPlaces() {
+    Settings source = new TableProperties(path, Sessions.hadoop(spark)).require();
+    List<String> fixed =
+        source
+            .text(HoodieTableConfig.RECORDKEY_FIELDS.key())
+            .map(Settings::split)
+            .orElse(List.of());
+    return !context.transformed()
+        && Stream.of(
+                "hoodie.datasource.write.recordkey.field",
+                HoodieTableConfig.RECORDKEY_FIELDS.key(),
+                "hoodie.datasource.write.partitionpath.field",
+                HoodieTableConfig.PARTITION_FIELDS.key())
+            .flatMap(option -> settings.text(option).stream())
+            .allMatch(fields -> fixed.containsAll(Settings.split(fields)))
+        && settings
+            .under(
+                "hoodie.datasource.write.keygenerator.class",
+                HoodieTableConfig.KEY_GENERATOR_CLASS_NAME.key())
+            .values()
+            .stream()
+            .allMatch(name -> name.startsWith("org.apache.hudi."));
   }
 
   /** The present rows that are new; and all others, by which the deleted keys are found. */

@@ -197,10 +197,18 @@ class SavedFilesTest extends InputTestBase {
   @Test
   void oldFileThatHasArrivedIsFoundOrCounted() {
     org.apache.hadoop.fs.Path in = new org.apache.hadoop.fs.Path("file:/in");
-    List<FileStatus> files = Stream.of("a.csv", "b.csv").map(name -> new FileStatus(10, false, 1, 1, 500, new org.apache.hadoop.fs.Path(in, name))).toList();
+    List<FileStatus> files =
+        Stream.of("a.csv", "b.csv")
+            .map(
+                name ->
+                    new FileStatus(10, false, 1, 1, 500, new org.apache.hadoop.fs.Path(in, name)))
+            .toList();
     String sample = Samples.text("read-files-older.json");
-    assertThat(FilePosition.of(new Position(Optional.of("2000"), sample)).unread(in, files)).containsExactly(files.get(1));
-    FilePosition tooMany = FilePosition.of(new Position(Optional.of("2000"), sample.replaceAll("(digests\":\")\\w+", "$1")));
+    assertThat(FilePosition.of(new Position(Optional.of("2000"), sample)).unread(in, files))
+        .containsExactly(files.get(1));
+    FilePosition tooMany =
+        FilePosition.of(
+            new Position(Optional.of("2000"), sample.replaceAll("(digests\":\")\\w+", "$1")));
     assertThat(tooMany.unread(in, files)).isEmpty();
     assertThat(tooMany.passedOver(in, files)).isOne();
   }

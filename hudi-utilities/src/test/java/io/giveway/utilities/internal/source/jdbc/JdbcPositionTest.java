@@ -1,13 +1,11 @@
 package io.giveway.utilities.internal.source.jdbc;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.util.Json;
 import io.giveway.testing.Samples;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The released sample of the JDBC source's position. */
 class JdbcPositionTest {
