@@ -8,7 +8,6 @@ import io.debezium.engine.format.ChangeEventFormat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringReader;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +20,7 @@ import java.util.concurrent.Future;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.EncoderFactory;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -140,6 +140,8 @@ public final class DebeziumApp {
     int id = schema.toString().hashCode() & Integer.MAX_VALUE;
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try {
+      // What ignore.default.for.nullables sets. This version has no option for it.
+      FieldUtils.writeField(avro, "ignoreDefaultForNullables", true, true);
       if (!Files.exists(folder.resolve(id + ".avsc"))) {
         Files.move(
             Files.writeString(folder.resolve("next"), schema.toString()),
@@ -150,8 +152,8 @@ public final class DebeziumApp {
           .write(
               avro.fromConnectData(type, value),
               EncoderFactory.get().directBinaryEncoder(out, null));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    } catch (IOException | IllegalAccessException e) {
+      throw new IllegalStateException(e);
     }
     return out.toByteArray();
   }

@@ -134,6 +134,10 @@ class MirrorIT extends TableTestBase {
 
   private void disturb(int phase, List<RandomTable> tables, TestDebezium debezium)
       throws Exception {
+    if (database.isMysql && phase == 1) {
+      // Killed just after an ALTER, this connector can restart with the wrong columns, and stops.
+      debezium.restart();
+    }
     for (RandomTable table : tables) {
       System.out.println(table.alter());
     }
@@ -143,7 +147,7 @@ class MirrorIT extends TableTestBase {
     if (database.isMysql && phase == 2) {
       debezium.catchUp();
       debezium.startAnew("no_data", "RESET BINARY LOGS AND GTIDS TO 2"); // As on another server.
-    } else if (phase > 0) {
+    } else if (!database.isMysql && phase > 0) {
       debezium.restart();
     }
   }

@@ -76,6 +76,7 @@ class MirrorTest extends StreamerTestBase {
   @CsvSource({
     "000900, 000002, 9, MERGE_ON_READ",
     "999999, 1000000, 9, COPY_ON_WRITE",
+    "999999, 1000000, 6, MERGE_ON_READ",
     "000900, 000002, 6, COPY_ON_WRITE"
   })
   void laterBinlogFileWinsWhateverItsName(String before, String after, String version, String type)
@@ -94,6 +95,16 @@ class MirrorTest extends StreamerTestBase {
     sendRaw(3, event("c", 3, "'v':'back'", place.formatted(after, 6)));
     stream(flags).lines(0);
     assertThat(rows("id", "v")).containsExactlyInAnyOrder("1|new", "3|back");
+    sendRaw(3, event("d", 3, "'v':'back'", place.formatted(after, 7)));
+    stream(flags).lines(0);
+    kafka.send(
+        topic,
+        0,
+        "{'op':'t','ts_ms':%d,'source':{%s}}".formatted(clock++, place.formatted(after, 8)));
+    sendRaw(1, event("c", 1, "'v':'truncated'", place.formatted("000001", 4)));
+    sendRaw(3, event("c", 3, "'v':'deleted'", place.formatted("000001", 5)));
+    stream(flags).lines(0);
+    assertThat(rows("id", "v")).containsExactlyInAnyOrder("1|truncated", "3|deleted");
   }
 
   @Test

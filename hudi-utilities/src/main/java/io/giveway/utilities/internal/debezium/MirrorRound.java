@@ -217,11 +217,7 @@ final class MirrorRound {
       stored =
           stored(filled)
               .map(rows -> StoredRows.having(rows, keys(events.where(needed))))
-              .map(
-                  rows ->
-                      past.truncates()
-                          ? rows.where(functions.not(past.truncated().isAfterRow(connector)))
-                          : rows)
+              .map(rows -> past.truncates() ? endedBy(past.truncated(), rows) : rows)
               .map(
                   rows ->
                       rows.drop(
@@ -233,10 +229,7 @@ final class MirrorRound {
     // A delete in a log file keeps its place, and no query shows it.
     boolean hidesRows =
         !finds || table.settings().is("hoodie.datasource.write.table.type", "MERGE_ON_READ");
-    LogPlace floor =
-        hidesRows && !past.highest().file().equals(LogPlace.END.file())
-            ? past.highest()
-            : LogPlace.START;
+    LogPlace floor = hidesRows ? past.highest() : LogPlace.START;
     Set<Integer> excused =
         positions.entrySet().stream()
             .filter(column -> !matters(column.getKey()))
@@ -250,6 +243,18 @@ final class MirrorRound {
         TypedRow.read(order.sorted(events, stored, moves))
             .mapPartitions(part -> new KeyHistory(rules, part)),
         KeyHistory.output((StructType) ColumnNames.withoutOwners(type)));
+  }
+
+  /**
+   * A truncated row counts as deleted. It stays, since Hudi still compares its place with a new
+   * row's.
+   */
+  private Dataset<Row> endedBy(EventTime truncated, Dataset<Row> rows) {
+    return rows.withColumn(
+        Connector.OPERATION,
+        functions
+            .when(truncated.isAfterRow(connector), "d")
+            .otherwise(functions.col(Connector.OPERATION)));
   }
 
   /** Whether the rows that a snapshot lacks are to be deleted. A snapshot may have had a filter. */
