@@ -3,6 +3,7 @@ package io.giveway.utilities;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.TimelineZone;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -307,13 +310,20 @@ class DatabaseStreamerTest extends StreamerTestBase {
         "CREATE TABLE zoned AS SELECT 1 AS id, timestamp '2026-03-29 02:30' AS at, timestamptz 'infinity' AS until");
     conf.put(JDBC + "table.name", "zoned");
     TimeZone before = TimeZone.getDefault();
+    // Outside UTC, the first table decides the zone of a JVM's instants. Other tests share this
+    // JVM.
+    AtomicReference<?> claim =
+        (AtomicReference<?>) FieldUtils.readStaticField(TimelineZone.class, "CLAIM", true);
+    claim.set(null);
     TimeZone.setDefault(TimeZone.getTimeZone("Europe/Berlin"));
     try {
       // It does not write, since Hudi's instants follow the JVM's zone too.
-      assertThat(stream("--source-class", "jdbc", "--dry-run").out())
-          .contains("at:timestamp_ntz", "2026-03-29T02:30:00.000\"", "9999-12-31T23:59:59.999Z");
+      assertThat(String.join("\n", stream("--source-class", "jdbc", "--dry-run").lines(0)))
+          .contains(
+              "at:timestamp_ntz", "2026-03-29T02:30:00.000\"", "+10000-01-01T00:59:59.999+01:00");
     } finally {
       TimeZone.setDefault(before);
+      claim.set(null);
     }
   }
 

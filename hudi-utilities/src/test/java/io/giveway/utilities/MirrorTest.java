@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Written events of Debezium's, through a real Kafka: the orders and gaps that a database gives
@@ -181,6 +182,24 @@ class MirrorTest extends StreamerTestBase {
     stream("--source-class", "debezium-postgres", "--source-limit", "1").lines(0);
     assertThat(rows("id", "w")).containsExactlyInAnyOrder("1|EUR", "2|EUR");
     Cli.on(table, "status", "--check").lines(0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void largeValueThatWasLeftOutAfterARenameStopsTheMirror(boolean list) throws Exception {
+    String column =
+        list
+            ? "{'field':'%s','type':'array','optional':true,'items':{'type':'float','optional':true}}"
+            : "{'field':'%s','type':'string','optional':true}";
+    String value = list ? LARGE : "'large'";
+    columns = column.formatted("old");
+    send("c", 1, 1, "'old':" + value);
+    columns = column.formatted("renamed");
+    send("u", 1, 2, "'renamed':" + (list ? "null" : UNAVAILABLE));
+    assertThat(stream(POSTGRES).err()).contains("column renamed has come as", "new snapshot");
+    snapshot("incremental", 1, "'renamed':" + value);
+    stream(POSTGRES).lines(0);
+    assertThat(rows("id", "renamed IS NULL")).containsExactly("1|false");
   }
 
   @Test

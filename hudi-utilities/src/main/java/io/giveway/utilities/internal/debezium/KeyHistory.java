@@ -42,6 +42,8 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
    * @param positions those of the database's columns that an event may have left out, by name
    * @param unknown those of them that a stored row cannot supply
    * @param excused those of them that may be left without their value
+   * @param altered those of them that a change of the schema has given values that no event shows
+   * @param superseded the layouts from before that change
    * @param floor a key without a row gets no place that this one outranks
    * @param raised whether a stored row may have a later place than its event had
    * @param mirror if false, the table gets every event as it came, apart from the values left out
@@ -52,6 +54,8 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
       Map<String, Integer> positions,
       Set<Integer> unknown,
       Set<Integer> excused,
+      Set<Integer> altered,
+      Set<Integer> superseded,
       LogPlace floor,
       boolean raised,
       boolean mirror)
@@ -222,6 +226,8 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
 
   private boolean lacks(Version source, int column) {
     return source.gaps().contains(column)
+        || (rules.altered().contains(column)
+            && (source.isStored() || rules.superseded().contains(source.layout())))
         || (source.isStored() && rules.unknown().contains(column));
   }
 

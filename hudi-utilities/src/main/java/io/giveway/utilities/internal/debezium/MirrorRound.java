@@ -131,7 +131,7 @@ final class MirrorRound {
           truncated.map(StoredRows::hudiKeys),
           0);
     }
-    RowCache cache = applied(events, order, facts, past);
+    RowCache cache = applied(events, order, facts, past, schema);
     kept.accept(cache);
     return checked(cache, truncated, past, checksSnapshot, schema);
   }
@@ -196,7 +196,8 @@ final class MirrorRound {
   }
 
   /** The round's events after {@link KeyHistory}. */
-  private RowCache applied(Dataset<Row> events, EventOrder order, EventFacts facts, Past past) {
+  private RowCache applied(
+      Dataset<Row> events, EventOrder order, EventFacts facts, Past past, SchemaChanges schema) {
     Map<String, Integer> positions = new HashMap<>();
     facts.leftOut.stream()
         .filter(field -> position(field) >= 0)
@@ -237,7 +238,16 @@ final class MirrorRound {
             .collect(Collectors.toSet());
     KeyHistory.Rules rules =
         new KeyHistory.Rules(
-            connector, type, positions, unknown, excused, floor, past.raised(), table.isMirror());
+            connector,
+            type,
+            positions,
+            unknown,
+            excused,
+            schema.columns().stream().map(this::position).collect(Collectors.toSet()),
+            schema.superseded(),
+            floor,
+            past.raised(),
+            table.isMirror());
     return new RowCache(
         events.sparkSession(),
         TypedRow.read(order.sorted(events, stored, moves))
@@ -279,6 +289,7 @@ final class MirrorRound {
         functions
             .col(KeyHistory.LAYOUT)
             .isInCollection(schema.outdated())
+            .or(functions.col(KeyHistory.GAP).isInCollection(schema.columns()))
             .or(
                 schema
                     .cutoff()

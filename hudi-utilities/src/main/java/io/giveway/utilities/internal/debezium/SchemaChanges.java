@@ -1,5 +1,6 @@
 package io.giveway.utilities.internal.debezium;
 
+import com.google.common.collect.Sets;
 import io.giveway.utilities.internal.rows.ColumnNames;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,6 +25,7 @@ final class SchemaChanges {
   private final Set<String> seen = new HashSet<>();
   private final Predicate<String> matters;
   private final Set<Integer> outdated = new HashSet<>();
+  private final Set<Integer> superseded = new HashSet<>();
   private final List<String> causes = new ArrayList<>();
   private final Set<String> columns = new LinkedHashSet<>();
   private EventFacts.@Nullable Run current;
@@ -43,8 +45,12 @@ final class SchemaChanges {
     this.matters = matters;
     stored.forEach(name -> seen.add(ColumnNames.fold(name)));
     List<EventFacts.Run> late = new ArrayList<>();
+    Set<Integer> passed = new HashSet<>();
     for (EventFacts.Run run :
         runs.stream().sorted(Comparator.comparing(EventFacts.Run::time)).toList()) {
+      if (current != null) {
+        passed.add(id(current.columns()));
+      }
       if (current != null && id(current.columns()) == id(run.columns())) {
         continue;
       } else if (current != null && isOlder(run, current)) {
@@ -52,6 +58,8 @@ final class SchemaChanges {
         continue;
       } else if (current != null && breaks(current, run, runs, true)) {
         cutoff = Optional.of(run.time());
+        superseded.addAll(passed);
+        superseded.remove(id(run.columns()));
       }
       current = run;
       run.columns().forEach(column -> seen.add(ColumnNames.fold(column.name())));
@@ -83,6 +91,11 @@ final class SchemaChanges {
   /** So is one whose latest event has one of these layouts. */
   Set<Integer> outdated() {
     return outdated;
+  }
+
+  /** All layouts from before the change, whether their events came late or not. */
+  Set<Integer> superseded() {
+    return new HashSet<>(Sets.union(superseded, outdated));
   }
 
   /** What has happened in the database, in words. */
