@@ -8,11 +8,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the SQL, the connector's settings and the commands of docs/mirror.md, with the launcher. */
+@Tag("slow")
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class WalkthroughIT {
   @Test

@@ -6,6 +6,8 @@ import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.clustering.internal.smallbatch.DriverContext;
 import io.giveway.clustering.internal.table.GuardedTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,9 +30,22 @@ public final class Sessions {
   }
 
   /** An existing table, for looking at it. */
-  public static GuardedTable table(SparkSession spark, String path) {
+  public static GuardedTable table(SparkSession spark, String given) {
+    String path = absolute(spark, given);
     return GuardedTable.open(
         context(spark, path), TableSetup.ofReader(path, hadoop(spark), Map.of()));
+  }
+
+  /** Hudi cannot open a table by a relative path. */
+  public static String absolute(SparkSession spark, String path) {
+    org.apache.hadoop.fs.Path given = new org.apache.hadoop.fs.Path(path);
+    try {
+      return given.isAbsolute()
+          ? path
+          : given.getFileSystem(hadoop(spark)).makeQualified(given).toString();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Hudi's writer takes its Hadoop configuration from the context, not from the session. */

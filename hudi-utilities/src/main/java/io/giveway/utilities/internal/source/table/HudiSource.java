@@ -50,7 +50,9 @@ final class HudiSource implements SourceReader {
     this.spark = context.spark();
     this.settings = context.settings();
     this.path =
-        StreamerOptions.require(settings, TableSourceFactory.PATH.key(), "the table to read");
+        Sessions.absolute(
+            spark,
+            StreamerOptions.require(settings, TableSourceFactory.PATH.key(), "the table to read"));
   }
 
   @Override
