@@ -154,16 +154,7 @@ class ChangesTest extends TableTestBase {
 
   @Test
   void queryFailsOnceArchivalAndTheCleanerHaveTakenAGroupsPast() {
-    Map.of(
-            "hoodie.keep.min.commits",
-            "2",
-            "hoodie.keep.max.commits",
-            "3",
-            "hoodie.clean.commits.retained",
-            "1",
-            "hoodie.commits.archival.batch",
-            "1")
-        .forEach(table::with);
+    table.archivingEarly();
     table.upsert(0, 1);
     String begin = latest();
     IntStream.range(0, 5).forEach(i -> table.upsert(0));

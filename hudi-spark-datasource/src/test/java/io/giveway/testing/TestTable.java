@@ -91,6 +91,14 @@ public final class TestTable {
     return this;
   }
 
+  /** It keeps the files of one commit, and three commits on its timeline at most. */
+  public TestTable archivingEarly() {
+    return with("hoodie.keep.min.commits", "2")
+        .with("hoodie.keep.max.commits", "3")
+        .with("hoodie.clean.commits.retained", "1")
+        .with("hoodie.commits.archival.batch", "1");
+  }
+
   /** Keys 0 to 5 and 100 to 105, in three files for each partition. */
   public TestTable loaded() {
     List<Row> rows = rows(0, 1, 100, 101, 2, 3, 102, 103, 4, 5, 104, 105);

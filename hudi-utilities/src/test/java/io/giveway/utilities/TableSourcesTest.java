@@ -60,16 +60,7 @@ class TableSourcesTest extends StreamerTestBase {
   @Test
   void startThatIsMissingOrArchivedAndCleaned() {
     TestTable source = new TestTable(folder.resolve("source"));
-    Map.of(
-            "hoodie.keep.min.commits",
-            "2",
-            "hoodie.keep.max.commits",
-            "3",
-            "hoodie.clean.commits.retained",
-            "1",
-            "hoodie.commits.archival.batch",
-            "1")
-        .forEach(source::with);
+    source.archivingEarly();
     source.without(TestTable.SWITCH).upsert(0);
     source.upsert(1);
     conf.put(INCR + "path", source.path());

@@ -73,4 +73,12 @@ public final class TableProperties {
   public void update(Map<String, String> set, Set<String> delete) {
     HoodieTableConfig.updateAndDeleteProps(storage, folder, TypedProperties.fromMap(set), delete);
   }
+
+  /** The fields of the record key, which may be none. Throws if there is no table. */
+  public List<String> requireKeyFields() {
+    return require()
+        .text(HoodieTableConfig.RECORDKEY_FIELDS.key())
+        .map(Settings::split)
+        .orElse(List.of());
+  }
 }

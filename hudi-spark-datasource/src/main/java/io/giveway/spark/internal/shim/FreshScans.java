@@ -3,7 +3,6 @@ package io.giveway.spark.internal.shim;
 import io.giveway.clustering.internal.shim.SparkLine;
 import org.apache.hudi.DefaultSource;
 import org.apache.hudi.HoodieFileIndex;
-import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -21,7 +20,7 @@ public final class FreshScans extends AbstractPartialFunction<LogicalPlan, Logic
 
   private FreshScans(SparkSession spark, String table) {
     this.spark = spark;
-    this.table = qualified(table);
+    this.table = Sessions.qualified(spark, table);
   }
 
   public static LogicalPlan of(SparkSession spark, String table, LogicalPlan plan) {
@@ -33,7 +32,7 @@ public final class FreshScans extends AbstractPartialFunction<LogicalPlan, Logic
     return plan instanceof LogicalRelation scan
         && scan.relation() instanceof HadoopFsRelation files
         && files.location() instanceof HoodieFileIndex index
-        && qualified(index.metaClient().getBasePath().toString()).equals(table);
+        && Sessions.qualified(spark, index.metaClient().getBasePath().toString()).equals(table);
   }
 
   @Override
@@ -47,11 +46,5 @@ public final class FreshScans extends AbstractPartialFunction<LogicalPlan, Logic
     BaseRelation fresh =
         new DefaultSource().createRelation(spark.sqlContext(), stale.options(), stale.schema());
     return (B) SparkLine.withRelation(scan, fresh);
-  }
-
-  private String qualified(String path) {
-    return HadoopFSUtils.getFs(path, Sessions.hadoop(spark))
-        .makeQualified(new org.apache.hadoop.fs.Path(path))
-        .toString();
   }
 }

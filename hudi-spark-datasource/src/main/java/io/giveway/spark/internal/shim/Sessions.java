@@ -6,8 +6,6 @@ import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.clustering.internal.smallbatch.DriverContext;
 import io.giveway.clustering.internal.table.GuardedTable;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,6 +13,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.client.common.HoodieSparkEngineContext;
+import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -38,14 +37,14 @@ public final class Sessions {
 
   /** Hudi cannot open a table by a relative path. */
   public static String absolute(SparkSession spark, String path) {
-    org.apache.hadoop.fs.Path given = new org.apache.hadoop.fs.Path(path);
-    try {
-      return given.isAbsolute()
-          ? path
-          : given.getFileSystem(hadoop(spark)).makeQualified(given).toString();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new org.apache.hadoop.fs.Path(path).isAbsolute() ? path : qualified(spark, path);
+  }
+
+  /** The absolute form of a path, with its scheme. */
+  static String qualified(SparkSession spark, String path) {
+    return HadoopFSUtils.getFs(path, hadoop(spark))
+        .makeQualified(new org.apache.hadoop.fs.Path(path))
+        .toString();
   }
 
   /** Hudi's writer takes its Hadoop configuration from the context, not from the session. */

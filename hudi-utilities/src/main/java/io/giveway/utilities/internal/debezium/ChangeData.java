@@ -20,7 +20,7 @@ public final class ChangeData implements SourceData {
   public interface Readers extends Supplier<ChangeEvents>, Serializable {}
 
   private final SparkSession spark;
-  private final Connector connector;
+
   private final Function<Readers, JavaRDD<SourceRecord>> messages;
   private final ChangeEvents.Reading reading;
   private @Nullable CollectionAccumulator<EventFacts> gathered;
@@ -38,13 +38,13 @@ public final class ChangeData implements SourceData {
       Function<Readers, JavaRDD<SourceRecord>> messages,
       ChangeEvents.Reading reading) {
     this.spark = spark;
-    this.connector = reading.connector();
+
     this.messages = messages;
     this.reading = reading;
   }
 
   public Connector connector() {
-    return connector;
+    return reading.connector();
   }
 
   @Override

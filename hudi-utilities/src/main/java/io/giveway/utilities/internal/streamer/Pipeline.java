@@ -165,7 +165,7 @@ final class Pipeline {
               + round.fetched().next().checkpoint().orElse("");
       report(
           rows.addStage(
-              validator(result, required())
+              resultValidator(result)
                   .validate(new SourceData.Typed(changed, functions.lit(origin)), result)),
           "target");
     }
@@ -201,8 +201,7 @@ final class Pipeline {
   }
 
   private ValidatedRows read(Round round, SourceData data, KnownColumns columns) {
-    RowValidator validator =
-        new RowValidator(spark, settings, columns, round.direct() ? required() : RowCheck.NOTHING);
+    RowValidator validator = inputValidator(round, columns);
     Consumer<StructType> check = round.direct() ? setup::checkColumns : type -> {};
     if (columns.fixed()) {
       check.accept(columns.known());
@@ -300,15 +299,12 @@ final class Pipeline {
   private void delete(Round round, SourceBatch.Gone gone, KnownColumns columns) {
     RoundRows rows = round.rows();
     ValidatedRows old =
-        rows.keep(
-            new RowValidator(
-                    spark, settings, columns, round.direct() ? required() : RowCheck.NOTHING)
-                .setAsideBad(gone.rows(), rows.read().type()));
+        rows.keep(inputValidator(round, columns).setAsideBad(gone.rows(), rows.read().type()));
     if (!round.direct()) {
       StructType result = rows.written().type();
       old =
           rows.keep(
-              validator(result, required())
+              resultValidator(result)
                   .setAsideBad(
                       new SourceData.Typed(transformers.apply(old.rows()), functions.lit("")),
                       result));
@@ -321,9 +317,14 @@ final class Pipeline {
     }
   }
 
-  private RowValidator validator(StructType type, RowCheck check) {
+  private RowValidator inputValidator(Round round, KnownColumns columns) {
     return new RowValidator(
-        spark, settings, new KnownColumns(type, true, setup.keys(), setup.named(), ""), check);
+        spark, settings, columns, round.direct() ? required() : RowCheck.NOTHING);
+  }
+
+  private RowValidator resultValidator(StructType type) {
+    return new RowValidator(
+        spark, settings, new KnownColumns(type, true, setup.keys(), setup.named(), ""), required());
   }
 
   private RowCheck required() {

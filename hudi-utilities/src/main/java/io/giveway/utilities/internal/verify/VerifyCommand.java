@@ -1,7 +1,6 @@
 package io.giveway.utilities.internal.verify;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.utilities.internal.cli.JobSpark;
 import io.giveway.utilities.internal.cli.Launch;
@@ -9,7 +8,6 @@ import io.giveway.utilities.internal.cli.OptionsCommand;
 import io.giveway.utilities.internal.streamer.SourceSnapshot;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import picocli.CommandLine;
@@ -58,12 +56,7 @@ public final class VerifyCommand extends OptionsCommand {
   @Override
   public Integer call() {
     String path = qualified("--base-path", basePath);
-    List<String> key =
-        new TableProperties(path, hadoop())
-            .require()
-            .text(HoodieTableConfig.RECORDKEY_FIELDS.key())
-            .map(Settings::split)
-            .orElse(List.of());
+    List<String> key = new TableProperties(path, hadoop()).requireKeyFields();
     if (maxKeys < 0) {
       throw new GivewayException("--max-keys must be 0 or more.");
     }

@@ -150,12 +150,7 @@ final class HudiSource implements SourceReader {
 
   @Override
   public Optional<List<String>> key(Position from) {
-    return Optional.of(
-        new TableProperties(path, Sessions.hadoop(spark))
-            .require()
-            .text(HoodieTableConfig.RECORDKEY_FIELDS.key())
-            .map(Settings::split)
-            .orElse(List.of()));
+    return Optional.of(new TableProperties(path, Sessions.hadoop(spark)).requireKeyFields());
   }
 
   @Override
@@ -172,12 +167,7 @@ final class HudiSource implements SourceReader {
 
   /** Whether an update in the source leaves a row's key and partition in the table as they are. */
   private boolean keepsPlaces() {
-    Settings source = new TableProperties(path, Sessions.hadoop(spark)).require();
-    List<String> fixed =
-        source
-            .text(HoodieTableConfig.RECORDKEY_FIELDS.key())
-            .map(Settings::split)
-            .orElse(List.of());
+    List<String> fixed = new TableProperties(path, Sessions.hadoop(spark)).requireKeyFields();
     return !context.transformed()
         && Stream.of(
                 "hoodie.datasource.write.recordkey.field",
