@@ -1,5 +1,7 @@
 package io.giveway.spark;
 
+import java.nio.file.Path;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -119,6 +121,14 @@ class ChangesTest extends TableTestBase {
     FileUtils.deleteDirectory(new File(table.path(), "a"));
     assertThat(lines(changes(Map.of(BEGIN, loaded))))
         .containsExactlyInAnyOrder("update_preimage [100,b,v1,1]", "update_postimage [100,b,v2,2]");
+  }
+
+  @Test
+  void tableIsFoundByARelativePath() {
+    table.upsert(100);
+    String relative = Path.of("").toAbsolutePath().relativize(Path.of(table.path())).toString();
+    assertThat(lines(spark.read().format("giveway-changes").load(relative)))
+        .containsExactly("insert [100,b,v1,1]");
   }
 
   @ParameterizedTest

@@ -142,6 +142,8 @@ class MirrorTest extends StreamerTestBase {
           event("c", id + 1, "'text':" + UNAVAILABLE, place),
           "__debezium.oldkey");
     }
+    // A round begins with the partition that lags most. This makes it the one with the first delete.
+    send("c", 8, 40, "'text':'other'");
     for (int round = 0;
         !stream("--source-class", "debezium-postgres", "--source-limit", "1")
             .lines(0)
@@ -150,7 +152,7 @@ class MirrorTest extends StreamerTestBase {
         round++) {
       assertThat(round).isLessThan(4);
     }
-    assertThat(rows("id", "text")).containsExactly("4|large");
+    assertThat(rows("id", "text")).containsExactlyInAnyOrder("4|large", "8|other");
   }
 
   @ParameterizedTest

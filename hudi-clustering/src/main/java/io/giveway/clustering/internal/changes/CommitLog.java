@@ -118,7 +118,7 @@ public final class CommitLog {
     }
   }
 
-  Timeline timeline() {
+  public Timeline timeline() {
     return now;
   }
 

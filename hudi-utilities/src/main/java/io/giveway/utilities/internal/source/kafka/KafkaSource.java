@@ -100,6 +100,9 @@ final class KafkaSource implements SourceReader {
                         ".*\\.deserializer|enable.auto.commit|interceptor.classes|" + RESET));
     client.put("allow.auto.create.topics", "false");
     client.putIfAbsent("isolation.level", "read_committed");
+    // Only messages that exist are read. Yet the client asks for more, and waits for that answer
+    // before it can seek or close.
+    client.putIfAbsent("fetch.max.wait.ms", "10");
     Map<String, Object> own = new HashMap<>(client);
     own.put("enable.auto.commit", "false");
     try {
