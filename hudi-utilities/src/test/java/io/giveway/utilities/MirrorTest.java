@@ -142,7 +142,8 @@ class MirrorTest extends StreamerTestBase {
           event("c", id + 1, "'text':" + UNAVAILABLE, place),
           "__debezium.oldkey");
     }
-    // A round begins with the partition that lags most. This makes it the one with the first delete.
+    // A round begins with the partition that lags most. This makes it the one with the first
+    // delete.
     send("c", 8, 40, "'text':'other'");
     for (int round = 0;
         !stream("--source-class", "debezium-postgres", "--source-limit", "1")

@@ -173,9 +173,11 @@ class TableSourcesTest extends StreamerTestBase {
   }
 
   @ParameterizedTest
-  @CsvSource({"csv, COPY_ON_WRITE", "parquet, MERGE_ON_READ"})
+  @CsvSource({"csv, COPY_ON_WRITE, 9", "parquet, MERGE_ON_READ, 9", "parquet, MERGE_ON_READ, 6"})
   @Tag("smoke")
-  void fullLoadOfDmsAndThenItsChanges(String format, String type) throws IOException {
+  void fullLoadOfDmsAndThenItsChanges(String format, String type, String version)
+      throws IOException {
+    conf.put("hoodie.write.table.version", version);
     List<String> flags =
         new ArrayList<>(
             List.of(
@@ -195,17 +197,23 @@ class TableSourcesTest extends StreamerTestBase {
           "{'name':'at','type':'int'},{'name':'id','type':'int'},{'name':'v','type':'string'}");
       flags.addAll(List.of("--schemaprovider-class", "file"));
     }
-    dms(format, "LOAD00000001", "(1, 1, 'a'), (1, 2, 'b'), (1, 3, 'c') t(at, id, v)");
+    dms(
+        format,
+        "LOAD00000001",
+        "(1, 1, 'a'), (1, 2, 'b'), (1, 3, 'c'), (3, 6, 'loaded') t(at, id, v)");
     stream(flags.toArray(String[]::new)).lines(0);
     dms(
         format,
         "20260301-2",
         "('D', 2, 2, 'b'), ('U', 2, 1, 'last'), ('I', 2, 4, 'x'), ('U', 2, 4, 'd') t(Op, at, id, v)");
-    dms(format, "20260301-1", "('U', 2, 1, 'first'), ('U', 2, 5, 'changed') t(Op, at, id, v)");
+    dms(
+        format,
+        "20260301-1",
+        "('U', 2, 1, 'first'), ('U', 2, 5, 'changed'), ('U', 2, 6, 'changed') t(Op, at, id, v)");
     dms(format, "LOAD00000002", "(3, 5, 'loaded') t(at, id, v)");
     stream(flags.toArray(String[]::new)).lines(0);
     assertThat(rows("id", "v", "Op"))
-        .containsExactlyInAnyOrder("1|last|U", "3|c|", "4|d|U", "5|changed|U");
+        .containsExactlyInAnyOrder("1|last|U", "3|c|", "4|d|U", "5|changed|U", "6|changed|U");
   }
 
   private void dms(String format, String name, String values) throws IOException {

@@ -84,7 +84,7 @@ public final class CsvFile implements RecordReader {
     }
     for (int i = row.cells().size(); i < names.size(); i++) {
       if (layout.hasHeading(i)) {
-        return "it has only %d cells, and none for column %s"
+        return "it ends after cell %d, and has none for column %s"
             .formatted(row.cells().size(), names.get(i));
       }
     }

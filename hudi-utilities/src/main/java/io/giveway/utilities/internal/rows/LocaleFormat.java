@@ -46,7 +46,7 @@ public record LocaleFormat(
     private boolean amounts;
     private boolean fractions;
     private boolean assumesPoint;
-    private @Nullable Boolean contested;
+    private @Nullable Boolean usualElsewhere;
 
     /** In a comma-separated file the mark is a point, unless the column has a comma. */
     private Evidence(String delimiter, List<Evidence> file) {
@@ -81,9 +81,9 @@ public record LocaleFormat(
     }
 
     /** Whether another column of numbers has the usual mark. A file has only one. */
-    private boolean isContested(String usual) {
-      if (contested == null) {
-        contested =
+    private boolean othersHave(String usual) {
+      if (usualElsewhere == null) {
+        usualElsewhere =
             file.stream()
                 .anyMatch(
                     other ->
@@ -92,7 +92,7 @@ public record LocaleFormat(
                             && other.fractions
                             && other.marks().equals(Set.of(usual)));
       }
-      return contested;
+      return usualElsewhere;
     }
 
     private static boolean note(Set<String> readings, Set<String> proven) {
@@ -137,7 +137,7 @@ public record LocaleFormat(
     return mark.equals(AUTO)
         && number.indexOf(usualMark.equals(POINT) ? ',' : '.') >= 0
         && number(number, usualMark).isEmpty()
-        && column.get().isContested(usualMark);
+        && column.get().othersHave(usualMark);
   }
 
   /** A {@link LocalDate}, {@link LocalDateTime} or {@link Instant}. Throws if it could be two. */
@@ -165,7 +165,9 @@ public record LocaleFormat(
             .findFirst();
   }
 
-  /** By the user's choice, the column's other values, or else the test. */
+  /**
+   * By the user's choice, the column's other values, the test, or else the file's other columns.
+   */
   private <T> Optional<T> choose(
       Map<String, T> readings, Setting<String> option, String text, Predicate<T> fits) {
     boolean isMark = option.key().equals(StreamerOptions.DECIMAL_MARK.key());
@@ -180,12 +182,14 @@ public record LocaleFormat(
       return under(readings, found.isEmpty() ? AUTO : found.iterator().next());
     }
     List<T> fitting = readings.values().stream().filter(fits).toList();
-    if (fitting.size() != 1) {
-      throw new BadValueException(
-          "'%s' can be read in two ways; set %s to %s"
-              .formatted(text, option.key(), isMark ? "point or comma" : "DMY or MDY"));
+    if (fitting.size() == 1) {
+      return Optional.of(fitting.get(0));
+    } else if (isMark && found.isEmpty() && column.get().othersHave(usualMark)) {
+      return under(readings, usualMark);
     }
-    return Optional.of(fitting.get(0));
+    throw new BadValueException(
+        "'%s' can be read in two ways; set %s to %s"
+            .formatted(text, option.key(), isMark ? "point or comma" : "DMY or MDY"));
   }
 
   private static <T> Optional<T> under(Map<String, T> readings, String choice) {

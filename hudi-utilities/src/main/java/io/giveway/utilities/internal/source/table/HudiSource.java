@@ -135,7 +135,8 @@ final class HudiSource implements SourceReader {
               gone(
                   rows.frame()
                       .where(
-                          keepsPlaces(log) ? functions.col(TableChanges.TYPE).equalTo(TableChanges.DELETE)
+                          keepsPlaces(log)
+                              ? functions.col(TableChanges.TYPE).equalTo(TableChanges.DELETE)
                               : functions.not(written)),
                   false));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
@@ -166,7 +167,13 @@ final class HudiSource implements SourceReader {
 
   /** Whether an update in the source leaves a row's key and partition in the table as they are. */
   private boolean keepsPlaces(CommitLog log) {
-    List<String> fixed = List.of(log.timeline().metaClient().getTableConfig().getRecordKeyFields().orElse(new String[0]));
+    List<String> fixed =
+        List.of(
+            log.timeline()
+                .metaClient()
+                .getTableConfig()
+                .getRecordKeyFields()
+                .orElse(new String[0]));
     return !context.transformed()
         && Stream.of(
                 "hoodie.datasource.write.recordkey.field",

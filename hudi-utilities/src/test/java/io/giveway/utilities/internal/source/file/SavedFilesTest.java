@@ -93,9 +93,17 @@ class SavedFilesTest extends InputTestBase {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"id,x,n~a,'1,234.50','1,200'", "id;x;n~a;1.234,50;1.200"})
+  void otherColumnsShowThatAFileHasItsUsualDecimalMark(String text) throws IOException {
+    assertThat(read("csv", text))
+        .containsExactly("struct<id:string,x:double,n:bigint>", "a|1234.5|1200");
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '^',
       value = {
+        "id;release;n~1;1.5;1,799 ^ hoodie.giveway.decimal.mark ^ comma ^ 1|1.5|1.799",
         "id,day~1,03/04/2026 ^ hoodie.giveway.date.order ^ dmy ^ 1|2026-04-03",
         "id;n~1;1,234 ^ hoodie.giveway.decimal.mark ^ comma ^ 1|1.234",
         "id;n~1;1.234 ^ hoodie.giveway.decimal.mark ^ comma ^ 1|1234"
@@ -112,7 +120,7 @@ class SavedFilesTest extends InputTestBase {
       delimiter = '^',
       quoteCharacter = '`',
       value = {
-        "csv ^ id,a~1,x~2~3,y ^ line 3: it has only 1 cells",
+        "csv ^ id,a~1,x~2~3,y ^ line 3: it ends after cell 1",
         "csv ^ id,a~1,x,y ^ line 2: its cell 3",
         "csv ^ id,a~1,'x~2,y ^ line 2: a quote is never closed",
         "csv ^ id,a~1,'x'y ^ line 2: it has over",
