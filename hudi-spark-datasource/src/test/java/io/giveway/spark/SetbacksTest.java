@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.planning.ConflictRisk;
 import io.giveway.clustering.internal.rounds.CatchUpObserver;
@@ -20,6 +21,9 @@ import io.giveway.testing.Feed;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
 import io.giveway.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.streaming.StreamingQueryException;
@@ -158,5 +162,17 @@ class SetbacksTest extends TableTestBase {
             Sessions.context(spark, table.path()),
             TableSetup.ofReader(table.path(), Sessions.hadoop(spark), Map.of()))
         .alerts();
+  }
+
+  @Test
+  void folderOfATableThatWasNeverCreatedIsDiscardedAndNoOther() throws IOException {
+    TestTable other = new TestTable(folder.resolve("other"));
+    Path properties = Path.of(other.path(), ".hoodie", "hoodie.properties");
+    Files.createDirectories(properties.resolveSibling("timeline"));
+    other.upsert(1);
+    Path lost = Files.move(properties, folder.resolve("lost"));
+    new TableProperties(other.path(), spark.sparkContext().hadoopConfiguration()).repair();
+    Files.move(lost, properties);
+    assertThat(other.commits()).hasSize(1);
   }
 }

@@ -213,6 +213,21 @@ class StreamerTest extends StreamerTestBase {
   }
 
   @Test
+  void jobThatDiedAsItWroteTheTablesPropertiesStartsAgain() throws IOException {
+    Path properties = Path.of(table.path(), ".hoodie", "hoodie.properties");
+    Files.createDirectories(properties.resolveSibling("timeline"));
+    Files.createFile(properties);
+    Cli.on(table, "status").assertRefused("is not a Hudi table");
+    Files.writeString(input.resolve("a.json"), "{\"id\":1}");
+    stream().lines(0);
+    Files.move(properties, properties.resolveSibling("hoodie.properties.backup"));
+    Files.createFile(properties);
+    Files.writeString(input.resolve("b.json"), "{\"id\":2}");
+    stream().lines(0);
+    assertThat(rows("id")).containsExactlyInAnyOrder("1", "2");
+  }
+
+  @Test
   void firstRoundWithoutAGoodRowStillMovesOn() throws IOException {
     conf.put("hoodie.giveway.rejects.path", folder.resolve("rejects").toString());
     conf.put("hoodie.metadata.enable", "true");

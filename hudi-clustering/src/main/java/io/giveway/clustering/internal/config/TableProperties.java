@@ -1,11 +1,16 @@
 package io.giveway.clustering.internal.config;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.giveway.clustering.GivewayException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.engine.HoodieEngineContext;
@@ -18,9 +23,16 @@ import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.HoodieStorageUtils;
 import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.StoragePathInfo;
 
 /** Reads and changes a table's {@code hoodie.properties}. */
 public final class TableProperties {
+  private static final String FILE = HoodieTableConfig.HOODIE_PROPERTIES_FILE;
+  private static final String BACKUP = HoodieTableConfig.HOODIE_PROPERTIES_FILE_BACKUP;
+
+  /** How long a job that is alive may take to write the file. */
+  private static final int WRITING_SECONDS = 3;
+
   private final HoodieStorage storage;
   private final StoragePath folder;
 
@@ -36,14 +48,16 @@ public final class TableProperties {
 
   /** Empty if there is no table. */
   public Optional<Settings> read() {
-    String file = HoodieTableConfig.HOODIE_PROPERTIES_FILE;
-    String backup = HoodieTableConfig.HOODIE_PROPERTIES_FILE_BACKUP;
     try {
-      // During an update only the backup exists, and after it only the file again.
-      for (String name : List.of(file, backup, file)) {
+      // During an update only the backup is whole, and after it only the file again.
+      for (String name : List.of(FILE, BACKUP, FILE)) {
         if (storage.exists(new StoragePath(folder, name))) {
-          return Optional.of(
-              Settings.of(ConfigUtils.fetchConfigs(storage, folder, file, backup, 5, 200)));
+          TypedProperties found =
+              ConfigUtils.fetchConfigs(
+                  storage, folder, name, name.equals(FILE) ? BACKUP : FILE, 5, 200);
+          if (!found.isEmpty()) {
+            return Optional.of(Settings.of(found));
+          }
         }
       }
       return Optional.empty();
@@ -80,5 +94,52 @@ public final class TableProperties {
         .text(HoodieTableConfig.RECORDKEY_FIELDS.key())
         .map(Settings::split)
         .orElse(List.of());
+  }
+
+  /**
+   * Repairs what a job has left that died before it had written the file. Hudi would take that for
+   * a table that it cannot open.
+   */
+  public void repair() {
+    try {
+      if (!isUnwritten()) {
+        return;
+      }
+      Uninterruptibles.sleepUninterruptibly(WRITING_SECONDS, TimeUnit.SECONDS);
+      if (!isUnwritten()) {
+        return;
+      }
+      StoragePath backup = new StoragePath(folder, BACKUP);
+      if (storage.exists(backup)) {
+        // The backup stays, in case that job is only slow.
+        storage.deleteFile(new StoragePath(folder, FILE));
+        try (InputStream in = storage.open(backup);
+            OutputStream out = storage.create(new StoragePath(folder, FILE), true)) {
+          in.transferTo(out);
+        }
+        return;
+      }
+      if (!storage.listFiles(folder).stream()
+          .allMatch(TableProperties::holdsNothing)) { // guard: unfinished-table
+        return;
+      }
+      storage.deleteDirectory(folder);
+    } catch (IOException e) {
+      throw new HoodieIOException("Cannot repair the properties in " + folder, e);
+    }
+  }
+
+  private boolean isUnwritten() throws IOException {
+    try {
+      return storage.getPathInfo(new StoragePath(folder, FILE)).getLength() == 0;
+    } catch (FileNotFoundException missing) {
+      return storage.exists(folder) && !storage.exists(new StoragePath(folder, BACKUP));
+    }
+  }
+
+  /** The empty file of properties, or Hadoop's checksum of it. */
+  private static boolean holdsNothing(StoragePathInfo file) {
+    String name = file.getPath().getName();
+    return name.equals(FILE) ? file.getLength() == 0 : name.equals("." + FILE + ".crc");
   }
 }

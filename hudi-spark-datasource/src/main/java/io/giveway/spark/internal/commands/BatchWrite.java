@@ -1,5 +1,6 @@
 package io.giveway.spark.internal.commands;
 
+import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.rounds.RoundRunner;
 import io.giveway.clustering.internal.shim.ExpectedWarnings;
@@ -76,6 +77,7 @@ public final class BatchWrite implements CreatableRelationProvider {
               setup.path());
     }
     ExpectedWarnings.silence();
+    new TableProperties(setup.path(), Sessions.hadoop(spark)).repair();
     HoodieEngineContext context = Sessions.context(spark, setup.path());
     BatchSchemas schemas = new BatchSchemas(spark, setup, mode);
     GuardedWrite guarded =

@@ -3,6 +3,7 @@ package io.giveway.spark.internal.write;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.config.TimelineServer;
 import io.giveway.clustering.internal.state.WriterLog;
@@ -94,6 +95,7 @@ public final class TableWriter {
     this.context = Sessions.context(spark, to.setup().path());
     this.to = to;
     this.setup = to.setup();
+    new TableProperties(setup.path(), Sessions.hadoop(spark)).repair();
     this.state = state;
     this.aborted = aborted;
     this.counters = counters;
