@@ -119,6 +119,35 @@ class DatabaseStreamerTest extends StreamerTestBase {
     }
   }
 
+  /** The connector has other numbers for infinity in its snapshots than in its changes. */
+  @Test
+  void infinityIsTheSameHoweverTheConnectorHasReadIt() throws Exception {
+    String insert =
+        "INSERT INTO ends SELECT %d + i, t::date, t::timestamp, t::timestamp, t::timestamptz, ARRAY[t::date], ARRAY[t::timestamp], ARRAY[t::timestamptz] FROM unnest('{-infinity,infinity,0001-01-01}'::text[]) WITH ORDINALITY e(t, i)";
+    postgres.run(
+        "CREATE TABLE ends (id int PRIMARY KEY, a date, b timestamp, c timestamp(3), d timestamptz, e date[], f timestamp[], g timestamptz[]); "
+            + insert.formatted(0));
+    try (TestDebezium debezium =
+        new TestDebezium(folder, postgres, kafka, List.of("ends"), Map.of())) {
+      conf.put("hoodie.streamer.source.kafka.topic", debezium.topic("ends"));
+      debezium.catchUp();
+      postgres.run(insert.formatted(3));
+      debezium.catchUp();
+    }
+    stream("--source-class", "debezium-postgres").lines(0);
+    String row = "{%s, %1$s %s, %1$s %2$s, %1$s %2$s, [%1$s], [%1$s %2$s], [%1$s %2$s]}";
+    String first = row.formatted("0001-01-01", "00:00:00");
+    String last = row.formatted("9999-12-31", "23:59:59.999999");
+    assertThat(rows("id", "_change_operation_type", "string(struct(a, b, c, d, e, f, g))"))
+        .containsExactlyInAnyOrder(
+            "1|r|" + first,
+            "2|r|" + last,
+            "3|r|" + first,
+            "4|c|" + first,
+            "5|c|" + last,
+            "6|c|" + first);
+  }
+
   private List<String> configure(TestDebezium debezium, String format, String type) {
     conf.putAll(
         Map.of(
@@ -262,6 +291,8 @@ class DatabaseStreamerTest extends StreamerTestBase {
         Files.writeString(folder.resolve("password"), TestDatabase.PASSWORD + "\n").toString());
     stream("--source-class", "jdbc").lines(0);
     assertThat(rows("id", "v")).containsExactly("1|a");
+    postgres.run("ALTER TABLE whole ADD grid int[][] DEFAULT '{{1},{2}}'");
+    assertThat(stream(BY_JDBC).err()).contains("in column grid", "Read a view");
   }
 
   @Test

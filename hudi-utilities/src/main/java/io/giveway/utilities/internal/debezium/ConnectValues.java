@@ -54,9 +54,35 @@ final class ConnectValues {
           UUID.nameUUIDFromBytes(UNAVAILABLE_BYTES).toString(),
           Json.format(Map.of(UNAVAILABLE, UNAVAILABLE)));
 
-  /** The connector counts infinity as a huge time, and lets the count of its days overflow. */
+  /**
+   * Whether a count of days stands for infinity or for its negative. The connector lets a huge
+   * count overflow: the first four are of its changes, and the others of its snapshots and lists,
+   * with a day more in zones east of UTC.
+   */
   private static final Map<Long, Boolean> INFINITE_DAYS =
-      Map.of(-2147472692L, true, -2147472691L, false, -2147483648L, false, 2147483647L, true);
+      Map.of(
+          -2147472692L,
+          true,
+          -2147472691L,
+          false,
+          -2147483648L,
+          false,
+          2147483647L,
+          true,
+          -622191234L,
+          true,
+          -622191233L,
+          true,
+          -625821272L,
+          false,
+          -625821271L,
+          false);
+
+  /** Negative infinity in a list of times with a zone, which has lost its era. */
+  private static final String FIRST_IN_A_LIST = "+292269055-";
+
+  /** Many programs write 0001-01-01 for no time. Snapshots and lists take it for a Julian date. */
+  private static final LocalDateTime FIRST_AS_JULIAN = Infinity.FIRST.minusDays(2);
 
   private static final long INFINITE_MICROS = 9_223_372_000_000_000_000L;
 
@@ -181,8 +207,8 @@ final class ConnectValues {
     if (!(value instanceof Number count)) {
       String text = value.toString();
       time =
-          text.endsWith("infinity")
-              ? Infinity.of(!text.startsWith("-"))
+          text.endsWith("infinity") || text.startsWith(FIRST_IN_A_LIST)
+              ? Infinity.of(text.equals("infinity"))
               : column instanceof DateType
                   ? LocalDate.parse(text).atStartOfDay()
                   : OffsetDateTime.parse(text)
@@ -201,6 +227,9 @@ final class ConnectValues {
               ? Infinity.of(count.longValue() > 0)
               : LocalDateTime.ofInstant(
                   Instant.EPOCH.plus(count.longValue(), unit(logical)), ZoneOffset.UTC);
+    }
+    if (!(column instanceof DateType) && time.equals(FIRST_AS_JULIAN)) {
+      time = Infinity.FIRST;
     }
     return column instanceof DateType
         ? time.toLocalDate()

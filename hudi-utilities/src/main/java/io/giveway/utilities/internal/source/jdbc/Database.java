@@ -13,6 +13,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -194,13 +195,16 @@ final class Database implements Serializable {
 
   BadInputException failure(SQLException e) {
     return new BadInputException(
-        "The database has refused: %s. Check the options hoodie.streamer.jdbc.*."
+        "The database has refused: %s. %s"
             .formatted(
                 String.valueOf(e.getMessage())
                     .replace(url, JdbcSourceFactory.URL.key())
                     .lines()
                     .findFirst()
-                    .orElse("")));
+                    .orElse(""),
+                e instanceof SQLDataException
+                    ? "Read a view that gives the column another type, or leaves it out."
+                    : "Check the options hoodie.streamer.jdbc.*."));
   }
 
   PreparedStatement prepare(Connection connection, String sql, List<Object> parameters)

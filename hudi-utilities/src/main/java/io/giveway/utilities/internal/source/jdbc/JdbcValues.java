@@ -5,6 +5,7 @@ import io.giveway.utilities.internal.source.SourceReader;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -57,8 +58,12 @@ final class JdbcValues {
 
   /** As plain Java. */
   @Nullable Object get(ResultSet result, int index, StructField column) throws SQLException {
-    return get(
-        result, index, column.dataType(), column.metadata().getString(SourceReader.SQL_TYPE));
+    try {
+      return get(
+          result, index, column.dataType(), column.metadata().getString(SourceReader.SQL_TYPE));
+    } catch (SQLException e) {
+      throw new SQLDataException("in column %s, %s".formatted(column.name(), e.getMessage()), e);
+    }
   }
 
   private @Nullable Object get(ResultSet result, int index, DataType type, String name)
@@ -106,8 +111,7 @@ final class JdbcValues {
         && (number.stripTrailingZeros().scale() > type.scale()
             || number.precision() - number.scale() > type.precision() - type.scale())) {
       throw new SQLException(
-          "%s in column %d has more digits than %s holds; give the column a precision in a view"
-              .formatted(number, index, type.simpleString()));
+          "%s has more digits than %s holds".formatted(number, type.simpleString()));
     }
     return number;
   }
