@@ -1,6 +1,7 @@
 package io.giveway.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
@@ -24,8 +25,10 @@ import io.giveway.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -174,5 +177,19 @@ class SetbacksTest extends TableTestBase {
     new TableProperties(other.path(), spark.sparkContext().hadoopConfiguration()).repair();
     Files.move(lost, properties);
     assertThat(other.commits()).hasSize(1);
+  }
+
+  @Test
+  void tableIsOpenedOnceAnotherJobHasRewrittenItsProperties() throws Exception {
+    Path properties = Path.of(table.path(), ".hoodie", "hoodie.properties");
+    Path backup = Files.move(properties, properties.resolveSibling("hoodie.properties.backup"));
+    Files.createFile(properties);
+    Files.deleteIfExists(properties.resolveSibling(".hoodie.properties.crc"));
+    FutureTask<Integer> commits = new FutureTask<>(() -> table.commits().size());
+    Thread reader = new Thread(commits);
+    reader.start();
+    await().until(() -> commits.isDone() || reader.getState() == Thread.State.TIMED_WAITING);
+    Files.move(backup, properties, StandardCopyOption.ATOMIC_MOVE);
+    assertThat(commits.get()).isPositive();
   }
 }

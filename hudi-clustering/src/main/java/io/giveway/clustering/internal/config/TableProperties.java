@@ -19,6 +19,7 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.util.ConfigUtils;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.exception.HoodieIOException;
+import org.apache.hudi.exception.TableNotFoundException;
 import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.HoodieStorageUtils;
@@ -31,7 +32,9 @@ public final class TableProperties {
   private static final String BACKUP = HoodieTableConfig.HOODIE_PROPERTIES_FILE_BACKUP;
 
   /** How long a job that is alive may take to write the file. */
-  private static final int WRITING_SECONDS = 3;
+  private static final long WRITING_MILLIS = 3000;
+
+  private static final long POLL_MILLIS = 100;
 
   private final HoodieStorage storage;
   private final StoragePath folder;
@@ -44,6 +47,25 @@ public final class TableProperties {
   public static TableProperties of(HoodieEngineContext context, HoodieWriteConfig config) {
     return new TableProperties(
         config.getBasePath(), context.getStorageConf().unwrapAs(Configuration.class));
+  }
+
+  /**
+   * Opens a table that exists. While another job rewrites its properties, Hudi finds the file empty
+   * and reports no table.
+   */
+  public static HoodieTableMetaClient open(HoodieTableMetaClient.Builder table) {
+    for (long waited = 0; ; waited += POLL_MILLIS) {
+      try {
+        return table.build();
+      } catch (TableNotFoundException e) {
+        // For a missing folder, Hudi's message has the path instead.
+        if (waited >= WRITING_MILLIS
+            || !String.valueOf(e.getMessage()).endsWith("Table does not exist")) {
+          throw e;
+        }
+        Uninterruptibles.sleepUninterruptibly(POLL_MILLIS, TimeUnit.MILLISECONDS);
+      }
+    }
   }
 
   /** Empty if there is no table. */
@@ -105,7 +127,7 @@ public final class TableProperties {
       if (!isUnwritten()) {
         return;
       }
-      Uninterruptibles.sleepUninterruptibly(WRITING_SECONDS, TimeUnit.SECONDS);
+      Uninterruptibles.sleepUninterruptibly(WRITING_MILLIS, TimeUnit.MILLISECONDS);
       if (!isUnwritten()) {
         return;
       }

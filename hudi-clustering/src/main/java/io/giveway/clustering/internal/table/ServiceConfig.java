@@ -1,6 +1,7 @@
 package io.giveway.clustering.internal.table;
 
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.config.TimelineServer;
 import io.giveway.clustering.internal.config.TimelineZone;
@@ -32,10 +33,10 @@ final class ServiceConfig {
 
   static HoodieWriteConfig build(HoodieEngineContext context, TableSetup setup) {
     HoodieTableMetaClient metaClient =
-        HoodieTableMetaClient.builder()
-            .setConf(context.getStorageConf())
-            .setBasePath(setup.path())
-            .build();
+        TableProperties.open(
+            HoodieTableMetaClient.builder()
+                .setConf(context.getStorageConf())
+                .setBasePath(setup.path()));
     HoodieTableConfig table = metaClient.getTableConfig();
     TimelineZone.apply();
     Map<String, String> given = setup.settings().asMap();

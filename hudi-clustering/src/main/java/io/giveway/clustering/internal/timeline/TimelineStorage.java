@@ -2,6 +2,7 @@ package io.giveway.clustering.internal.timeline;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.util.Threshold;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -56,8 +57,8 @@ public final class TimelineStorage extends FencedStorage {
         conf.getString(HoodieStorageConfig.HOODIE_STORAGE_CLASS.key()).isEmpty()
             && !config.getConsistencyGuardConfig().isConsistencyCheckEnabled()
             && !config.getFileSystemRetryConfig().isFileSystemActionRetryEnable();
-    return (plain ? table.setStorage(new TimelineStorage(config.getBasePath(), conf)) : table)
-        .build();
+    return TableProperties.open(
+        plain ? table.setStorage(new TimelineStorage(config.getBasePath(), conf)) : table);
   }
 
   /** Hudi lists the timeline with this method. */
