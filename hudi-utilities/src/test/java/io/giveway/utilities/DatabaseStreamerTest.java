@@ -321,6 +321,21 @@ class DatabaseStreamerTest extends StreamerTestBase {
   }
 
   @Test
+  void jdbcReadsRowsWithoutATimeAndStopsAtATimeInTheFuture() throws Exception {
+    postgres.run(
+        "CREATE TABLE unset AS SELECT 1 AS id, timestamp '2020-03-01' AS at UNION SELECT 2, NULL");
+    poll("unset", "at");
+    stream(BY_JDBC).lines(0);
+    assertThat(stream(BY_JDBC).out()).startsWith("no new input");
+    postgres.run("INSERT INTO unset VALUES (3, NULL)");
+    stream(BY_JDBC).lines(0);
+    assertThat(rows("id")).containsExactlyInAnyOrder("1", "2", "3");
+    assertThat(stream(BY_JDBC).out()).startsWith("no new input");
+    postgres.run("INSERT INTO unset VALUES (4, now() + '4 days')");
+    assertThat(stream(BY_JDBC).err()).contains("Column \"at\"", "in the future");
+  }
+
+  @Test
   void jdbcLooksBackOverTheNewestRowsOfACounter() throws Exception {
     postgres.run("CREATE TABLE counted AS SELECT 2 * i AS id FROM generate_series(1, 10010) i");
     poll("counted", "id");

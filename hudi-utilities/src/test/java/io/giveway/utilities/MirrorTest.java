@@ -2,10 +2,14 @@ package io.giveway.utilities;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -185,6 +189,71 @@ class MirrorTest extends StreamerTestBase {
     stream("--source-class", "debezium-postgres", "--source-limit", "1").lines(0);
     assertThat(rows("id", "w")).containsExactlyInAnyOrder("1|EUR", "2|EUR");
     Cli.on(table, "status", "--check").lines(0);
+  }
+
+  /** The statements of a migration have no event between them, so only their result shows. */
+  @ParameterizedTest
+  @CsvSource({
+    "postgres, price note, old note price, column price has changed its place",
+    "mysql, price note, old note price, column price has changed its place",
+    "postgres, note price, note old price, column price was renamed and added again",
+    "postgres, price note, note price, column price has changed its place",
+    "postgres, note price new_price, note price, column price may have been replaced by new_price",
+    "postgres, price old_price, price,",
+    "postgres, price note, price note more,",
+    "mysql, price note, price between note,"
+  })
+  void columnThatHasOnlyKeptItsNameStopsTheMirror(
+      String database, String before, String after, String cause) throws Exception {
+    Cli round = null;
+    for (String layout : List.of(before, after)) {
+      List<String> names = List.of(layout.split(" "));
+      columns =
+          names.stream()
+              .map("{'field':'%s','type':'int32','optional':true}"::formatted)
+              .collect(Collectors.joining(","));
+      String row = names.stream().map("'%s':1"::formatted).collect(Collectors.joining(","));
+      int id = (int) clock;
+      sendRaw(
+          id, event("c", id, row, "'lsn':%d,'file':'bin.1','pos':%1$d,'ts_ms':%1$d".formatted(id)));
+      round = stream("--source-class", "debezium-" + database);
+    }
+    round.lines(cause == null ? 0 : 1);
+    assertThat(round.err()).contains(cause == null ? "" : cause);
+  }
+
+  @Test
+  void newTableFollowsARenamedKeyFromANewSnapshot() throws Exception {
+    send("c", 1, 1, "'v':'a'");
+    stream(POSTGRES).lines(0);
+    String renamed = "{'op':'%s','ts_ms':%d,'after':{'number':1,'v':'b'},'source':{'lsn':%2$d}}";
+    kafka.sendKeyed(topic, 0, "{'number':1}", renamed.formatted("u", clock++));
+    assertThat(stream(POSTGRES).err())
+        .contains("primary key has changed", "auto.offset.reset=latest");
+    FileUtils.deleteDirectory(new File(table.path()));
+    conf.put("auto.offset.reset", "latest");
+    stream(POSTGRES).lines(0);
+    kafka.sendKeyed(topic, 0, "{'number':1}", renamed.formatted("r", clock++));
+    stream(POSTGRES).lines(0);
+    assertThat(rows("_hoodie_record_key", "number", "v")).containsExactly("1|1|b");
+  }
+
+  @Test
+  void badEventNamesACureThatWorksAndATransformerGetsAWiderColumn() throws Exception {
+    conf.put("hoodie.streamer.transformer.sql", "SELECT * FROM <SRC>");
+    String[] flags = {"--source-class", "debezium-postgres", "--transformer-class", "sql"};
+    columns = "{'field':'n','type':'int32'}";
+    send("c", 1, 1, "'n':1");
+    stream(flags).lines(0);
+    columns = "{'field':'n','type':'int64'}";
+    send("c", 2, 2, "'n':5000000000");
+    stream(flags).lines(0);
+    send("u", 1, 3, "'n':'none'");
+    assertThat(stream(flags).err()).contains("correct the row in the database", "rejects.path");
+    send("u", 1, 4, "'n':2");
+    conf.put("hoodie.giveway.rejects.path", folder.resolve("rejects").toString());
+    stream(flags).lines(0);
+    assertThat(rows("id", "n")).containsExactlyInAnyOrder("1|2", "2|5000000000");
   }
 
   @ParameterizedTest

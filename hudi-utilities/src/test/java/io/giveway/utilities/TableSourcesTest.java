@@ -128,6 +128,10 @@ class TableSourcesTest extends StreamerTestBase {
     }
     follow.run();
     verify("--transformer-class", "sql").lines(0);
+    verify().assertRefused("--transformer-class sql");
+    conf.put("hoodie.streamer.transformer.class", "sql");
+    verify().lines(0);
+    conf.put("hoodie.streamer.transformer.sql", "SELECT id, val FROM <SRC>");
     assertThat(verify().lines(3)).contains("id=1: not in the table");
   }
 

@@ -4,6 +4,7 @@ import io.giveway.utilities.internal.rows.KnownColumns;
 import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.rows.SourceRecord;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -30,7 +31,7 @@ public final class ChangeData implements SourceData {
     this(
         spark,
         messages,
-        new ChangeEvents.Reading(connector, new StructType(), false, Set.of(), false));
+        new ChangeEvents.Reading(connector, new StructType(), false, Set.of(), false, List.of()));
   }
 
   private ChangeData(

@@ -49,13 +49,15 @@ public final class ChangeEvents {
    * @param stockColumns those that get it in any case
    * @param mirror if false, a {@code TRUNCATE} is a bad row, and a text that was left out keeps its
    *     placeholder
+   * @param key the fields of the messages' key so far, if they are known
    */
   record Reading(
       Connector connector,
       StructType stored,
       boolean stock,
       Set<String> stockColumns,
-      boolean mirror)
+      boolean mirror,
+      List<String> key)
       implements Serializable {}
 
   /** What the events of one schema have in common. */
@@ -155,11 +157,22 @@ public final class ChangeEvents {
         connector == Connector.POSTGRES
             && (moved || (operation.equals("c") && !unavailable.isEmpty()));
     if (!key.isEmpty()) {
+      requireSameKey(key);
       facts.keys.add(key);
     }
     Object[] notes = {origin.number(), texts(unavailable), texts(doubtful), moved, layout.id()};
     return new SourceRecord(
         origin, "", "", fields, null, layout.type(), "", TypedRow.of(notes, NOTES));
+  }
+
+  /** Before the row is found to lack the table's key, which would hide the cause. */
+  private void requireSameKey(List<String> key) {
+    if (reading.mirror() && !facts.keys.contains(key)) {
+      List<String> known = facts.keys.stream().findAny().orElse(reading.key());
+      if (!known.isEmpty() && !Set.copyOf(known).equals(Set.copyOf(key))) {
+        throw Mirror.keyChanged(List.of(known, key));
+      }
+    }
   }
 
   private Map<String, @Nullable Object> describe(Object event, String operation) {
@@ -272,8 +285,12 @@ public final class ChangeEvents {
         .orElseThrow(
             () ->
                 new BadInputException(
-                    "Column %s is now of type %s in the database, which the table's %s cannot hold. Nothing of this round was committed. Mirror into a new table, from a new snapshot."
-                        .formatted(name, type.real().simpleString(), stored.get().simpleString())));
+                    "Column %s is now of type %s in the database, which the table's %s cannot hold. Nothing of this round was committed. %s."
+                        .formatted(
+                            name,
+                            type.real().simpleString(),
+                            stored.get().simpleString(),
+                            Mirror.NEW_TABLE)));
   }
 
   private Optional<DataType> stored(String name) {

@@ -8,6 +8,7 @@ import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.rows.ValidatedRows;
 import io.giveway.utilities.internal.shim.Lineage;
 import io.giveway.utilities.internal.shim.RowCache;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a round of Debezium's events for a table. */
 public final class Mirror {
+  /** The cure where the table's key or a column's type would have to change. */
+  static final String NEW_TABLE =
+      "Start a new table with auto.offset.reset=latest, and then have the connector take a new snapshot";
+
   /**
    * What a round writes.
    *
@@ -79,7 +84,8 @@ public final class Mirror {
                 known,
                 types.equals("stock") || (types.equals("auto") && takenOver),
                 counts ? Set.copyOf(table.partitionFields()) : Set.of(),
-                table.isMirror()));
+                table.isMirror(),
+                before.key()));
   }
 
   public SourceData data() {
@@ -104,6 +110,7 @@ public final class Mirror {
     MirrorRound round = new MirrorRound(data.connector(), table, read.type(), key, lineage);
     SchemaChanges schema =
         new SchemaChanges(
+            data.connector(),
             startingSchema(),
             List.of(known.fieldNames()),
             facts.runs,
@@ -160,9 +167,7 @@ public final class Mirror {
         .filter(key -> !key.isEmpty())
         .forEach(key -> all.add(new LinkedHashSet<>(key)));
     if (all.size() > 1 && table.isMirror()) { // guard: new-primary-key
-      throw new BadInputException(
-          "The database's primary key has changed: the messages have the keys %s. A Hudi table keeps its key. Nothing of this round was committed. Mirror into a new table, from a new snapshot in a new topic."
-              .formatted(all.stream().map(Object::toString).collect(Collectors.joining(" and "))));
+      throw keyChanged(all);
     }
     return all.size() == 1 ? List.copyOf(all.iterator().next()) : List.of();
   }
@@ -189,5 +194,13 @@ public final class Mirror {
     return found.contains(-1)
         ? List.of()
         : found.stream().map(column -> type.fields()[column].name()).toList();
+  }
+
+  static BadInputException keyChanged(Collection<? extends Collection<String>> keys) {
+    return new BadInputException(
+        "The database's primary key has changed: the messages have the keys %s. A Hudi table keeps its key. Nothing of this round was committed. %s."
+            .formatted(
+                keys.stream().map(Object::toString).collect(Collectors.joining(" and ")),
+                NEW_TABLE));
   }
 }

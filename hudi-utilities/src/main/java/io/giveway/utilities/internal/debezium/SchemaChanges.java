@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SchemaChanges {
   private final Set<String> seen = new HashSet<>();
+  private final Connector connector;
   private final Predicate<String> matters;
   private final Set<Integer> outdated = new HashSet<>();
   private final Set<Integer> superseded = new HashSet<>();
@@ -37,10 +38,12 @@ final class SchemaChanges {
    * @param matters whether a column has to be right
    */
   SchemaChanges(
+      Connector connector,
       EventFacts.@Nullable Run start,
       List<String> stored,
       List<EventFacts.Run> runs,
       Predicate<String> matters) {
+    this.connector = connector;
     this.current = start;
     this.matters = matters;
     stored.forEach(name -> seen.add(ColumnNames.fold(name)));
@@ -122,6 +125,11 @@ final class SchemaChanges {
     older.columns().forEach(column -> before.put(ColumnNames.fold(column.name()), column));
     Map<String, SourceColumn> dropped = new TreeMap<>(before);
     newer.columns().forEach(column -> dropped.remove(ColumnNames.fold(column.name())));
+    // The columns that a table has stored are not in the database's order.
+    Map<String, String> reused =
+        older.time().equals(EventTime.FIRST)
+            ? Map.of()
+            : ReusedNames.between(older.columns(), newer.columns(), connector);
     int found = causes.size();
     for (SourceColumn column : newer.columns()) {
       SourceColumn old = before.get(ColumnNames.fold(column.name()));
@@ -129,7 +137,7 @@ final class SchemaChanges {
       if (old != null) {
         cause =
             column.keepsValuesOf(old)
-                ? ""
+                ? reused.getOrDefault(ColumnNames.fold(column.name()), "")
                 : "has changed its type from %s to %s".formatted(old.type(), column.type());
       } else if (column.filled()) {
         cause = "was added with a default, or as NOT NULL";

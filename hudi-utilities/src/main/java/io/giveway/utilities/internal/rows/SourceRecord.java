@@ -69,9 +69,14 @@ public record SourceRecord(
     return typed == null ? parsed : typed.toMap();
   }
 
+  /** Only a database's events have notes, and those cannot be changed in their topic. */
   BadInputException refusal(String reason) {
+    String cure =
+        notes == null
+            ? "Correct the record, or set %s to put such records aside"
+            : "If the value is wrong, correct the row in the database, and set %s to pass over this event. If it is right, mirror into a new table";
     return new BadInputException(
-        "%s: %s. Nothing of this round was committed. Correct the record, or set %s to put such records aside."
-            .formatted(origin, reason, StreamerOptions.REJECTS.key()));
+        "%s: %s. Nothing of this round was committed. %s."
+            .formatted(origin, reason, cure.formatted(StreamerOptions.REJECTS.key())));
   }
 }

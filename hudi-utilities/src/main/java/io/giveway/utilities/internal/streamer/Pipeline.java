@@ -167,7 +167,7 @@ final class Pipeline {
           rows.addStage(
               resultValidator(result)
                   .validate(new SourceData.Typed(changed, functions.lit(origin)), result)),
-          "target");
+          "the target schema does not have these fields");
     }
     if (rows.written().rowCount() > 0) {
       place(round, mirrored);
@@ -213,7 +213,13 @@ final class Pipeline {
                 columns.fixed()
                     ? validator.validate(data, columns.known())
                     : validator.evolve(
-                        data, new StoredColumns(spark, setup, round.direct()), check));
+                        data,
+                        new StoredColumns(
+                            spark,
+                            setup,
+                            round.direct(),
+                            round.target().isEmpty() && job.readsTable()),
+                        check));
     if (!columns.fixed()) {
       round
           .rows()
@@ -225,7 +231,11 @@ final class Pipeline {
         round.rows().state().put(KeySpellings.FRACTIONS, Json.versioned().toString());
       }
     }
-    report(read, "source");
+    report(
+        read,
+        columns.fixed()
+            ? "the source schema does not have these fields"
+            : "these fields have had no value yet, or are inside a map");
     return read;
   }
 
@@ -369,17 +379,14 @@ final class Pipeline {
         .withColumn(ValidatedRows.SOURCE, functions.lit(partition));
   }
 
-  private void report(ValidatedRows rows, String schema) {
+  private void report(ValidatedRows rows, String reason) {
     List<String> unseen =
         rows.ignored().stream()
             .filter(name -> reported.size() < 1000 && reported.add(name))
             .toList();
     if (!unseen.isEmpty()) {
       LOG.warn(
-          "{}: the {} schema does not have these fields, so they are not written: {}",
-          job.name(),
-          schema,
-          String.join(", ", unseen));
+          "{}: {}, so they are not written: {}", job.name(), reason, String.join(", ", unseen));
     }
   }
 

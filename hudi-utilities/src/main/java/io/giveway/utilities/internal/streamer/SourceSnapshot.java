@@ -6,6 +6,7 @@ import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.source.SchemaProvider;
 import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,10 +28,14 @@ public final class SourceSnapshot {
 
   /** {@code name} is that of {@code --source-class}, or empty text. */
   public SourceSnapshot(
-      String name, List<String> transformers, Map<String, String> given, Configuration hadoop) {
+      String name,
+      List<String> transformers,
+      Map<String, String> properties,
+      Configuration hadoop) {
     List<SourceFactory> factories =
         ServiceLoader.load(SourceFactory.class).stream().map(ServiceLoader.Provider::get).toList();
-    this.given = given;
+    this.given = new HashMap<>(properties);
+    given.keySet().removeIf(TableList::isOwn);
     this.settings = Settings.of(StreamerProperties.normalise(given));
     boolean hasTable =
         settings.text(StreamerOptions.STOCK_PREFIX + "source.hoodieincr.path").isPresent();
@@ -43,7 +48,19 @@ public final class SourceSnapshot {
           "A table can be compared only with the sources jdbc and hudi, not with %s."
               .formatted(name));
     }
-    this.chain = new Transformers(transformers, given, hadoop);
+    this.chain =
+        new Transformers(
+            Settings.of(StreamerProperties.normalise(properties))
+                .text(TableList.TRANSFORMERS)
+                .map(Settings::split)
+                .orElse(transformers),
+            given,
+            hadoop);
+    if (chain.isEmpty() && settings.text(Transformers.SQL).isPresent()) {
+      throw new GivewayException(
+          "Option %s is set. Give --transformer-class sql as to the streamer; or, if that does not use it, add --hoodie-conf %1$s="
+              .formatted(Transformers.SQL));
+    }
     this.schemas = new SchemaProvider("infer", settings, hadoop);
     Refusals refusals = new Refusals();
     StreamerProperties.check(given, factories, Optional.of(source), chain.hasCustom(), refusals);

@@ -113,6 +113,11 @@ record StreamJob(
     return source.factory().hasEnvelope(source.name());
   }
 
+  /** Whether the source is a table, in a database or of Hudi. */
+  boolean readsTable() {
+    return source.factory().knowsKey(source.name());
+  }
+
   boolean readsDatabase() {
     return source.factory().readsDatabase(source.name());
   }

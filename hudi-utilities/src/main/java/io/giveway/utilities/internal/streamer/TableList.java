@@ -22,7 +22,7 @@ record TableList(
     Optional<String> pathPrefix,
     Configuration hadoop) {
   private static final String INGESTION = StreamerOptions.STOCK_PREFIX + "ingestion.";
-  private static final String TRANSFORMERS = StreamerOptions.STOCK_PREFIX + "transformer.class";
+  static final String TRANSFORMERS = StreamerOptions.STOCK_PREFIX + "transformer.class";
   private static final String REGISTRY = StreamerOptions.STOCK_PREFIX + "schemaprovider.registry.";
 
   /** Each as {@code database.table}. */
@@ -73,12 +73,7 @@ record TableList(
                                                         + "source.kafka.topic",
                                                     "the topic to read")
                                                 + end))));
-    given
-        .keySet()
-        .removeIf(
-            key ->
-                key.matches(
-                    "hoodie\\.(delta)?streamer\\.(ingestion\\..*|transformer\\.class|schemaprovider\\.registry\\.(baseUrl|.*Suffix))"));
+    given.keySet().removeIf(TableList::isOwn);
     given.putIfAbsent("hoodie.metrics.reporter.metricsname.prefix", name);
     return new StreamJob.Table(
         Optional.of(name),
@@ -86,6 +81,12 @@ record TableList(
         given,
         Map.of(),
         own.text(TRANSFORMERS).map(Settings::split).orElse(transformers));
+  }
+
+  /** Whether only {@code stream-tables} has that property. */
+  static boolean isOwn(String key) {
+    return key.matches(
+        "hoodie\\.(delta)?streamer\\.(ingestion\\..*|transformer\\.class|schemaprovider\\.registry\\.(baseUrl|.*Suffix))");
   }
 
   private Settings settings(Map<String, String> ofTable) {

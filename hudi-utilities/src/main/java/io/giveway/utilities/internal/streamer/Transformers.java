@@ -31,8 +31,7 @@ final class Transformers {
   static final OptionGroup PROPERTIES = new OptionGroup();
 
   /** A family, since each may end in the id of a step. */
-  private static final String SQL =
-      PROPERTIES.family(StreamerOptions.STOCK_PREFIX + "transformer.sql");
+  static final String SQL = PROPERTIES.family(StreamerOptions.STOCK_PREFIX + "transformer.sql");
 
   private static final String SQL_FILE = SQL + ".file";
 

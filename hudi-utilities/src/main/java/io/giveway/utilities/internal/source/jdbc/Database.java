@@ -195,16 +195,15 @@ final class Database implements Serializable {
 
   BadInputException failure(SQLException e) {
     return new BadInputException(
-        "The database has refused: %s. %s"
+        (e instanceof SQLDataException
+                ? "A value cannot be read: %s. Read a view that gives the column another type, or leaves it out."
+                : "The database has refused: %s. Check the options hoodie.streamer.jdbc.*.")
             .formatted(
                 String.valueOf(e.getMessage())
                     .replace(url, JdbcSourceFactory.URL.key())
                     .lines()
                     .findFirst()
-                    .orElse(""),
-                e instanceof SQLDataException
-                    ? "Read a view that gives the column another type, or leaves it out."
-                    : "Check the options hoodie.streamer.jdbc.*."));
+                    .orElse("")));
   }
 
   PreparedStatement prepare(Connection connection, String sql, List<Object> parameters)

@@ -2,6 +2,7 @@ package io.giveway.utilities.internal.source.jdbc;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.table.StoredRows;
 import java.io.Serializable;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.Temporal;
 import java.util.Comparator;
@@ -109,6 +111,14 @@ record GrowingColumn(StructField field) implements Serializable {
           "The checkpoint '%.60s' is no value of column %s, whose type is %s. Give one with --checkpoint."
               .formatted(text, field.name(), type.simpleString()));
     }
+  }
+
+  /** By more than zones and clocks differ. */
+  static boolean isInTheFuture(Object value) {
+    Object time = value instanceof Instant instant ? instant.atOffset(ZoneOffset.UTC) : value;
+    return time instanceof Temporal given
+        && LocalDate.from(given)
+            .isAfter(LocalDate.ofInstant(GivewayClock.now(), ZoneOffset.UTC).plusDays(2));
   }
 
   /** Of two values of this column that is not text. */

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param above the value that they are all above; empty text if they are all rows of the table;
  *     null if they are those with the checkpoint's value
  * @param columns a digest of the table's columns; null if that is not known
+ * @param unset a digest of the rows whose growing column is null; null if that is not known
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record JdbcPosition(
@@ -27,7 +28,8 @@ record JdbcPosition(
     String digest,
     List<Long> hashes,
     @JsonSetter(nulls = Nulls.SET) @Nullable String above,
-    @JsonSetter(nulls = Nulls.SET) @Nullable String columns) {
+    @JsonSetter(nulls = Nulls.SET) @Nullable String columns,
+    @JsonSetter(nulls = Nulls.SET) @Nullable String unset) {
   /** Empty if stock Hudi or a flag has moved the checkpoint since it was stored. */
   static Optional<JdbcPosition> of(Position position) {
     return Optional.of(position.detail())

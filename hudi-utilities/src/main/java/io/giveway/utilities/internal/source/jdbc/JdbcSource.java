@@ -18,7 +18,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,6 +34,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A table of a database: all of it in each round, or the rows that are new by a growing column. */
@@ -85,7 +85,7 @@ final class JdbcSource implements SourceReader {
     String columns = Folder.nameFor(type.catalogString());
     Optional<JdbcPosition> read = JdbcPosition.of(from);
     // An ALTER TABLE changes rows and leaves their growing column as it is.
-    if (settings.is("hoodie.datasource.write.operation", "upsert")
+    if (isUpsert()
         && read.map(JdbcPosition::columns)
             .filter(old -> !old.equals(columns))
             .isPresent()) { // guard: jdbc-new-columns
@@ -151,9 +151,13 @@ final class JdbcSource implements SourceReader {
       boolean onlyIfGrown) {
     String name = database.ask(connection -> Database.quote(connection, column.field().name()));
     boolean tiesOnly = read.isPresent() && read.get().above() == null;
+    boolean withUnset = (start.isEmpty() || isUpsert()) && hasUnset(name);
     Optional<Object> end =
         end(name, column, start)
-            .or(() -> start.filter(unused -> read.isPresent() && (tiesOnly || !onlyIfGrown)));
+            .or(
+                () ->
+                    start.filter(
+                        unused -> read.isPresent() && (tiesOnly || withUnset || !onlyIfGrown)));
     if (end.isEmpty()) {
       return Optional.empty();
     }
@@ -163,9 +167,8 @@ final class JdbcSource implements SourceReader {
             .map(above -> Optional.of(above).filter(text -> !text.isEmpty()).map(column::parse))
             .orElse(start);
     String lower =
-        start.isEmpty()
-            ? " OR " + name + " IS NULL"
-            : floor.isEmpty() ? "" : " AND " + name + (tiesOnly ? " >= ?" : " > ?");
+        (floor.isEmpty() ? "" : " AND " + name + (tiesOnly ? " >= ?" : " > ?"))
+            + (withUnset ? " OR " + name + " IS NULL" : "");
     List<Object> bounds =
         Stream.concat(
                 Stream.of(column.beside(end.get(), true)),
@@ -179,19 +182,44 @@ final class JdbcSource implements SourceReader {
                     bounds,
                     type)
                 .read(spark));
+    Column isUnset = column.column().isNull();
+    String unset = withUnset ? digest(rows.where(isUnset)) : null;
     Dataset<Row> fresh =
         read.map(
                 before ->
                     unread(
-                        rows,
-                        column.isText()
-                            ? column.column().eqNullSafe(start.orElseThrow())
-                            : column.column().leq(start.orElseThrow()),
-                        before))
+                            rows.where(functions.not(isUnset)),
+                            column.isText()
+                                ? column.column().eqNullSafe(start.orElseThrow())
+                                : column.column().leq(start.orElseThrow()),
+                            before)
+                        .union(
+                            rows.where(
+                                isUnset.and(
+                                    functions.lit(!Objects.equals(unset, before.unset()))))))
             .orElse(rows);
     return fresh.isEmpty()
         ? Optional.empty()
-        : Optional.of(batch(fresh, position(rows, column, floor, end.get()).position()));
+        : Optional.of(batch(fresh, position(rows, column, floor, end.get(), unset).position()));
+  }
+
+  private boolean isUpsert() {
+    return settings.is("hoodie.datasource.write.operation", "upsert");
+  }
+
+  /** Many tables set their time of the last change only in an update, so a new row has none. */
+  private boolean hasUnset(String name) {
+    return database.ask(
+        connection -> {
+          try (PreparedStatement query =
+              database.prepare(
+                  connection,
+                  "SELECT 1 FROM " + table + " WHERE " + name + " IS NULL",
+                  List.of())) {
+            query.setMaxRows(1);
+            return query.executeQuery().next();
+          }
+        });
   }
 
   /** The greatest value within the limit. The round then takes all rows that have it. */
@@ -218,11 +246,10 @@ final class JdbcSource implements SourceReader {
                 return Optional.ofNullable(last);
               }
             });
-    if (end.filter(value -> value instanceof Temporal && value.toString().startsWith("9999"))
-        .isPresent()) {
+    if (end.filter(GrowingColumn::isInTheFuture).isPresent()) { // guard: future-time
       throw new BadInputException(
-          "Column %s of %s holds infinity or the year 9999, behind which no later change would be found. Nothing of this round was committed. Correct that row."
-              .formatted(name, table));
+          "Column %s of %s holds %s, which is in the future. Behind it no later change would be found. Nothing of this round was committed. Correct that row."
+              .formatted(name, table, end.get()));
     }
     return end;
   }
@@ -240,7 +267,11 @@ final class JdbcSource implements SourceReader {
    * floor}.
    */
   private JdbcPosition position(
-      Dataset<Row> rows, GrowingColumn column, Optional<Object> floor, Object end) {
+      Dataset<Row> rows,
+      GrowingColumn column,
+      Optional<Object> floor,
+      Object end,
+      @Nullable String unset) {
     Optional<Object> above = Optional.of(end);
     if (!column.isText()) {
       above =
@@ -266,7 +297,8 @@ final class JdbcSource implements SourceReader {
         digest(newest),
         hashes.size() > MAX_HASHES ? List.of() : hashes,
         isEnd(above, end) ? null : above.map(column::exact).orElse(""),
-        Folder.nameFor(rows.schema().catalogString()));
+        Folder.nameFor(rows.schema().catalogString()),
+        unset);
   }
 
   private static Dataset<Row> window(

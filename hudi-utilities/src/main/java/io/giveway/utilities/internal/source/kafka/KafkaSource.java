@@ -34,6 +34,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -147,7 +148,7 @@ final class KafkaSource implements SourceReader {
             Optional.empty()));
   }
 
-  /** That of the next message, or of an earlier one if there is no next. */
+  /** That of the next message, or of the latest one if there is no next. */
   @Override
   public Optional<List<String>> key(Position from) {
     List<TopicPartition> partitions = partitions();
@@ -155,7 +156,9 @@ final class KafkaSource implements SourceReader {
     Offsets end = offsets(consumer.endOffsets(partitions));
     Offsets start = start(from, partitions, first, end);
     Dataset<Row> rows = rows(start.equals(end) ? first : start, end);
-    List<Row> keyed = rows.where("key IS NOT NULL").takeAsList(1);
+    Dataset<Row> withKey = rows.where("key IS NOT NULL");
+    List<Row> keyed =
+        (start.equals(end) ? withKey.orderBy(functions.desc("time")) : withKey).takeAsList(1);
     if (keyed.isEmpty()) {
       return rows.isEmpty() ? Optional.empty() : Optional.of(List.of());
     }
@@ -200,7 +203,7 @@ final class KafkaSource implements SourceReader {
     }
     if (partitions.isEmpty()) {
       throw new GivewayException(
-          "Kafka has no topic %s that this client may see. Correct %s, or create the topic."
+          "Kafka has no topic %s that this client may see. Correct %s, or create the topic. Debezium creates it with its table's first row."
               .formatted(topic, KafkaSourceFactory.TOPIC.key()));
     }
     return partitions;

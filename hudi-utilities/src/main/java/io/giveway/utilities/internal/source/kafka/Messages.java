@@ -33,7 +33,7 @@ record Messages(String topic, RecordLimits limits, boolean withOffsets) implemen
           "partition",
           "offset",
           "value",
-          "unix_millis(timestamp)",
+          "unix_millis(timestamp) AS time",
           "key",
           "coalesce(exists(headers, header -> header.key IN ('__debezium.oldkey', '__debezium.newkey')), false)");
 
