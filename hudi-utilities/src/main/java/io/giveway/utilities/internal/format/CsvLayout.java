@@ -36,6 +36,7 @@ record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
     int width() {
       return rows.stream()
           .map(row -> row.cells().size())
+          .distinct()
           .max(Comparator.comparingLong(this::count).thenComparing(Comparator.naturalOrder()))
           .orElse(0);
     }

@@ -28,7 +28,8 @@ final class Totals {
   boolean isLabelled(CsvRows.Row row) {
     for (String cell : row.cells()) {
       if (!cell.isEmpty()) {
-        return label.reset(cell).matches();
+        // Most rows begin with an id, which this spares the pattern.
+        return !Character.isDigit(cell.charAt(cell.length() - 1)) && label.reset(cell).matches();
       }
     }
     return false;

@@ -175,7 +175,7 @@ public record LocaleFormat(
     if (!choice.equals(AUTO) || readings.isEmpty()) {
       return under(readings, choice);
     } else if (readings.size() == 1) {
-      return Optional.of(readings.values().iterator().next());
+      return Optional.of(readings.entrySet().iterator().next().getValue());
     }
     Set<String> found = isMark ? column.get().marks() : column.get().orders;
     if (found.size() == 1 || (found.isEmpty() && readings.containsKey(AUTO))) {

@@ -32,6 +32,11 @@ record NumberConverter(LocaleFormat locale, boolean declared, Set<String> stored
 
   /** Empty if it does not fit. Throws if it is unclear which number is meant, or whether any. */
   Optional<Object> convert(Object value, DataType type, String column) {
+    if (type instanceof LongType
+        && value instanceof CsvCell cell
+        && NumberParser.isPlainLong(cell.text())) {
+      return Optional.of(Long.valueOf(cell.text()));
+    }
     boolean floating = type instanceof DoubleType || type instanceof FloatType;
     if (floating && isBinary(value)) {
       double number =

@@ -88,6 +88,10 @@ final class NumberParser {
         : Math.max(0, text.length() - point - 1);
   }
 
+  static boolean isPlainLong(String text) {
+    return text.length() <= 18 && plainDecimals(text) == 0;
+  }
+
   /** Whether a text that reads as a number is none. */
   static boolean isCode(String text) {
     return plainDecimals(text) < 0 && CODE.matcher(text).matches();

@@ -121,15 +121,15 @@ final class RowConverter {
 
   /** The column of a field, or -1. */
   int index(String spelling) {
-    return bySpelling.computeIfAbsent(
-        spelling,
-        key -> {
-          int i = ColumnNames.find(key, List.of(fields));
-          if (i < 0) {
-            ignored.accept(path + key);
-          }
-          return i;
-        });
+    Integer column = bySpelling.get(spelling);
+    if (column == null) {
+      column = ColumnNames.find(spelling, List.of(fields));
+      bySpelling.put(spelling, column);
+      if (column < 0) {
+        ignored.accept(path + spelling);
+      }
+    }
+    return column;
   }
 
   private boolean[] unchangedFields(StructType from) {

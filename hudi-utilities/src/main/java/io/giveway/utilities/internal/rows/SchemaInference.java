@@ -208,7 +208,7 @@ final class SchemaInference {
 
   private static DataType typeOf(CsvCell cell) {
     String text = cell.text().strip();
-    if (text.length() <= 18 && NumberParser.plainDecimals(text) == 0) {
+    if (NumberParser.isPlainLong(text)) {
       return DataTypes.LongType;
     } else if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
       return DataTypes.BooleanType;
