@@ -71,6 +71,9 @@ final class ChangedRows implements Serializable {
   /** A row's key, partition path and data. Its commit time is kept apart. */
   private final StructType content;
 
+  /** Each task has its own copy of this object, and reads one slice at a time. */
+  private transient @Nullable Map<String, UnsafeProjection> projections;
+
   ChangedRows(
       SliceReader reader,
       @Nullable ChosenRows chosen,
@@ -198,7 +201,13 @@ final class ChangedRows implements Serializable {
     if (slice == null || (keys.written() != null && keys.written().size() == 0)) {
       return Collections.emptyIterator();
     }
-    UnsafeProjection toContent = toContent(pair.partition());
+    if (projections == null) {
+      projections = new HashMap<>();
+    }
+    UnsafeProjection toContent =
+        projections.computeIfAbsent(
+            table.getTableConfig().shouldDropPartitionColumns() ? pair.partition() : "",
+            unused -> toContent(pair.partition()));
     Optional<List<InternalRow>> given =
         slice
             .getBaseFile()

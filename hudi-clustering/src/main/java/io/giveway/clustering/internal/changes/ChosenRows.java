@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
@@ -34,6 +35,7 @@ import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the rows of some keys from a base file. It decodes only their pages, and assembles no other
@@ -48,6 +50,9 @@ final class ChosenRows implements Serializable {
 
   private final HoodieSchema schema;
   private final StructType columns;
+
+  /** Each task has its own copy of this object. */
+  private transient @Nullable Function<GenericRecord, InternalRow> converter;
 
   ChosenRows(GuardedTable table, HoodieSchema schema, StructType columns) {
     this.layout =
@@ -111,12 +116,20 @@ final class ChosenRows implements Serializable {
                       parquet,
                       new ReadSupport.ReadContext(
                           parquet, Map.of("avro.read.schema", schema.toAvroSchema().toString()))));
+      Function<GenericRecord, InternalRow> convert = converter();
+      return IntStream.range(0, positions.length)
+          .mapToObj(row -> convert.apply(records.read()))
+          .toList();
+    }
+  }
+
+  private Function<GenericRecord, InternalRow> converter() {
+    if (converter == null) {
       scala.Function1<GenericRecord, scala.Option<InternalRow>> toRow =
           AvroConversionUtils.createAvroToInternalRowConverter(schema, columns);
       UnsafeProjection pack = UnsafeProjection.create(columns);
-      return IntStream.range(0, positions.length)
-          .<InternalRow>mapToObj(row -> pack.apply(toRow.apply(records.read()).get()).copy())
-          .toList();
+      converter = record -> pack.apply(toRow.apply(record).get()).copy();
     }
+    return converter;
   }
 }

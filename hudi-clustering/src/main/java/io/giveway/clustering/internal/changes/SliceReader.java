@@ -112,7 +112,7 @@ public final class SliceReader implements Serializable {
       return keys; // Hudi's reader leaves those out, and fails if it has no other.
     }
     try (HoodieFileGroupReader<InternalRow> reader =
-        merger.open(logs, schema, false, MERGE_BYTES)) {
+        merger.open(logs, HoodieSchemaUtils.getRecordKeySchema(), false, MERGE_BYTES)) {
       reader.getLogRecordsOnly().forEachRemaining(record -> keys.add(record.getRecordKey()));
     }
     return keys;

@@ -138,6 +138,7 @@ public final class RowValidator implements Serializable {
                   RowConverter converter =
                       new RowConverter(type, "", values, name -> note(ignored, name));
                   SchemaInference.Scan scan = new SchemaInference.Scan(columns);
+                  LatestFile file = new LatestFile();
                   Iterator<TypedRow> rows =
                       IteratorUtils.transformedIterator(
                           part,
@@ -146,7 +147,7 @@ public final class RowValidator implements Serializable {
                               infer(record, scan);
                             }
                             return TypedRow.of(
-                                validate(record, converter, setsAside, fractions), layout);
+                                validate(record, converter, setsAside, fractions, file), layout);
                           });
                   if (scanned != null) {
                     TaskCompletionListener report =
@@ -173,7 +174,11 @@ public final class RowValidator implements Serializable {
 
   /** The values of {@link ValidatedRows#layout}. */
   private @Nullable Object[] validate(
-      SourceRecord record, RowConverter converter, boolean setsAside, LongAccumulator fractions) {
+      SourceRecord record,
+      RowConverter converter,
+      boolean setsAside,
+      LongAccumulator fractions,
+      LatestFile file) {
     try {
       if (!record.error().isEmpty()) {
         throw new BadValueException(record.error());
@@ -185,7 +190,7 @@ public final class RowValidator implements Serializable {
         null,
         SparkValues.of(record.partition()),
         keepsCopies ? SparkValues.of(copy(record, row, converter)) : null,
-        SparkValues.of(record.file()),
+        file.of(record),
         record.notes() == null ? null : SparkValues.of(record.notes())
       };
     } catch (BadValueException e) {
@@ -217,5 +222,19 @@ public final class RowValidator implements Serializable {
       }
     }
     return Json.format(all);
+  }
+
+  /** The name of a record's file in Spark's form, made once for all its records. */
+  private static final class LatestFile {
+    private String place = "";
+    private Object name = SparkValues.of("");
+
+    Object of(SourceRecord record) {
+      if (!place.equals(record.origin().place())) {
+        place = record.origin().place();
+        name = SparkValues.of(record.file());
+      }
+      return name;
+    }
   }
 }
