@@ -291,8 +291,8 @@ class DatabaseStreamerTest extends StreamerTestBase {
         Files.writeString(folder.resolve("password"), TestDatabase.PASSWORD + "\n").toString());
     stream("--source-class", "jdbc").lines(0);
     assertThat(rows("id", "v")).containsExactly("1|a");
-    postgres.run("ALTER TABLE whole ADD grid int[][] DEFAULT '{{1},{2}}'");
-    assertThat(stream(BY_JDBC).err()).contains("in column grid", "Read a view");
+    postgres.run("ALTER TABLE whole ADD share numeric(3,2) DEFAULT 'NaN'");
+    assertThat(stream(BY_JDBC).err()).contains("in column share", "Read a view");
   }
 
   @Test
