@@ -41,6 +41,9 @@ final class TestDebezium implements AutoCloseable {
   private final Path folder;
   private Jvm connector;
 
+  /** A mark that the latest snapshot sends once more; empty text if there is none. */
+  private String inSnapshot = "";
+
   /** {@code more} are settings of the connector's. It has started, and has taken its snapshot. */
   TestDebezium(
       Path parent,
@@ -116,22 +119,29 @@ final class TestDebezium implements AutoCloseable {
   /** Waits until Kafka has all changes so far. */
   void catchUp() throws SQLException {
     // The first mark may be a part of the snapshot, before the table's own rows.
-    for (int i = 0; i < 2; i++) {
-      String mark = UUID.randomUUID().toString();
-      database.run("INSERT INTO %s_marks VALUES ('%s')".formatted(name, mark));
-      assertThat(connector.awaitOutput(mark)).as(connector::toString).isTrue();
-    }
+    mark();
+    mark();
   }
 
-  /** Asks for a snapshot, which is blocking or incremental. */
+  /**
+   * Asks for a snapshot, which is blocking or incremental. It waits for the one before, since the
+   * connector can hang when it is asked for several snapshots at once.
+   */
   void snapshot(String table, String type) throws SQLException {
+    if (!inSnapshot.isEmpty()) {
+      await().until(() -> StringUtils.countMatches(connector.out(), inSnapshot) > 1);
+      catchUp();
+    }
+    inSnapshot = mark();
     database.run(
-        "INSERT INTO %s_signals VALUES ('%s', 'execute-snapshot', '{\"data-collections\": [\"%s\"], \"type\": \"%s\"}')"
-            .formatted(name, UUID.randomUUID(), qualified(table), type));
+        "INSERT INTO %s_signals VALUES ('%s', 'execute-snapshot', '{\"data-collections\": [\"%s\", \"%s\"], \"type\": \"%s\"}')"
+            .formatted(
+                name, UUID.randomUUID(), qualified(table), qualified(name + "_marks"), type));
   }
 
   /** {@code kill -9}. It then sends again what it had sent since it last saved its offsets. */
   void restart() throws IOException {
+    inSnapshot = "";
     connector.kill();
     start();
   }
@@ -141,6 +151,7 @@ final class TestDebezium implements AutoCloseable {
    * does, unless it takes a snapshot.
    */
   void startAnew(String snapshotMode, String meanwhile) throws IOException, SQLException {
+    inSnapshot = "";
     stop();
     database.run(meanwhile);
     Files.deleteIfExists(folder.resolve("offsets"));
@@ -159,6 +170,7 @@ final class TestDebezium implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
+    inSnapshot = "";
     stop();
     registry.stop(0);
   }
@@ -200,5 +212,12 @@ final class TestDebezium implements AutoCloseable {
 
   private String qualified(String table) {
     return (database.isMysql ? "shop." : "public.") + table;
+  }
+
+  private String mark() throws SQLException {
+    String mark = UUID.randomUUID().toString();
+    database.run("INSERT INTO %s_marks VALUES ('%s')".formatted(name, mark));
+    assertThat(connector.awaitOutput(mark)).as(connector::toString).isTrue();
+    return mark;
   }
 }
