@@ -222,6 +222,14 @@ class MirrorTest extends StreamerTestBase {
     assertThat(round.err()).contains(cause == null ? "" : cause);
   }
 
+  /** No task sees both keys, and no earlier round has stored one. */
+  @Test
+  void partitionsWithDifferentKeysStopANewMirror() throws Exception {
+    send("c", 2, 1, "'v':'a'");
+    kafka.sendKeyed(topic, 1, "{'id':2,'v':'b'}", event("c", 2, "'v':'b'", "'lsn':2"));
+    assertThat(stream(POSTGRES).err()).contains("primary key has changed", "new table");
+  }
+
   @Test
   void newTableFollowsARenamedKeyFromANewSnapshot() throws Exception {
     send("c", 1, 1, "'v':'a'");

@@ -170,7 +170,6 @@ final class TestDebezium implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    inSnapshot = "";
     stop();
     registry.stop(0);
   }

@@ -21,7 +21,6 @@ public final class ChangeData implements SourceData {
   public interface Readers extends Supplier<ChangeEvents>, Serializable {}
 
   private final SparkSession spark;
-
   private final Function<Readers, JavaRDD<SourceRecord>> messages;
   private final ChangeEvents.Reading reading;
   private @Nullable CollectionAccumulator<EventFacts> gathered;
@@ -39,7 +38,6 @@ public final class ChangeData implements SourceData {
       Function<Readers, JavaRDD<SourceRecord>> messages,
       ChangeEvents.Reading reading) {
     this.spark = spark;
-
     this.messages = messages;
     this.reading = reading;
   }
