@@ -19,10 +19,16 @@
   </licenses>
 
   <modules>
+    <module>parquet-columns</module>
+    <module>config/hudi-parent</module>
+    <module>hudi-table</module>
+    <module>hudi-table/releases/1.2.0</module>
+    <module>hudi-table/releases/1.2.1</module>
     <module>hudi-clustering</module>
     <module>hudi-spark-datasource</module>
     <module>hudi-utilities/bundles</module>
     <module>hudi-utilities</module>
+    <module>benchmark</module>
   </modules>
 
   <properties>
@@ -36,6 +42,7 @@
     <scala.version>2.12.18</scala.version>
     <hudi.version>1.2.0</hudi.version>
     <hadoop.version>3.3.4</hadoop.version>
+    <parquet.version>1.13.1</parquet.version>
     <build.folder>target</build.folder>
     <deploy.skip>true</deploy.skip>
     <kafka.version>3.9.1</kafka.version>
@@ -60,43 +67,6 @@
   </properties>
 
   <dependencies>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_${scala.line}</artifactId>
-      <version>${spark.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-hive_${scala.line}</artifactId>
-      <version>${spark.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.scala-lang</groupId>
-      <artifactId>scala-library</artifactId>
-      <version>${scala.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hudi</groupId>
-      <artifactId>hudi-spark${spark.line}-bundle_${scala.line}</artifactId>
-      <version>${hudi.version}</version>
-      <scope>provided</scope>
-      <exclusions>
-        <!-- Users deploy the bundle alone, so it is built and tested against alone. -->
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-aws</artifactId>
-      <version>${hadoop.version}</version>
-      <scope>provided</scope>
-    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
@@ -127,49 +97,6 @@
       <artifactId>duckdb_jdbc</artifactId>
       <version>1.5.6.0</version>
       <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-client-minicluster</artifactId>
-      <version>${hadoop.version}</version>
-      <scope>test</scope>
-      <exclusions>
-        <!-- Spark brings the Hadoop client. -->
-        <exclusion>
-          <groupId>org.apache.hadoop</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <!-- For the tests on Spark 3.5. -->
-      <groupId>com.holdenkarau</groupId>
-      <artifactId>spark-testing-base_2.12</artifactId>
-      <version>3.5.0_1.5.2</version>
-      <scope>test</scope>
-      <exclusions>
-        <!-- Its own Spark, Hadoop and Kafka would hide the ones under test. -->
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.scalatest</groupId>
-      <artifactId>scalatest-core_2.12</artifactId>
-      <version>3.2.15</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>org.scala-lang</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.scala-lang.modules</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 
@@ -440,6 +367,7 @@
         <scala.version>2.13.16</scala.version>
         <hudi.version>1.2.1</hudi.version>
         <hadoop.version>3.4.1</hadoop.version>
+        <parquet.version>1.15.2</parquet.version>
         <build.folder>target/spark4.0</build.folder>
       </properties>
     </profile>

@@ -5,12 +5,13 @@
 
   <parent>
     <groupId>io.giveway</groupId>
-    <artifactId>giveway</artifactId>
+    <artifactId>giveway-hudi-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../config/hudi-parent/pom.xml</relativePath>
   </parent>
 
   <artifactId>hudi-clustering</artifactId>
-  <description>Markers, commit gate, planner, runner and lock</description>
+  <description>Reject markers, the commit gate, the planner and the strategies</description>
 
   <properties>
     <!-- The interleavings run long enough to gain from the optimizing compiler. -->
@@ -20,6 +21,30 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>hudi-table</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>hudi-release-1.2.0</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>hudi-release-1.2.1</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>hudi-table</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>

@@ -5,8 +5,9 @@
 
   <parent>
     <groupId>io.giveway</groupId>
-    <artifactId>giveway</artifactId>
+    <artifactId>giveway-hudi-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../config/hudi-parent/pom.xml</relativePath>
   </parent>
 
   <artifactId>hudi-spark-datasource</artifactId>
@@ -18,6 +19,20 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>parquet-columns</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>hudi-table</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.giveway</groupId>
       <artifactId>hudi-clustering</artifactId>

@@ -5,14 +5,29 @@
 
   <parent>
     <groupId>io.giveway</groupId>
-    <artifactId>giveway</artifactId>
+    <artifactId>giveway-hudi-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../config/hudi-parent/pom.xml</relativePath>
   </parent>
 
   <artifactId>hudi-utilities</artifactId>
-  <description>The jobs, the command line and the benchmark</description>
+  <description>The jobs and the command line</description>
 
   <dependencies>
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>parquet-columns</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>hudi-table</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.giveway</groupId>
       <artifactId>hudi-clustering</artifactId>
@@ -317,20 +332,6 @@
                   <version>4.10.1</version>
                 </artifactItem>
               </artifactItems>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-shade-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>bench</id>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <outputFile>${project.build.directory}/giveway-bench.jar</outputFile>
             </configuration>
           </execution>
         </executions>

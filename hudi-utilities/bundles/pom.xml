@@ -5,9 +5,9 @@
 
   <parent>
     <groupId>io.giveway</groupId>
-    <artifactId>giveway</artifactId>
+    <artifactId>giveway-hudi-parent</artifactId>
     <version>0.1.0</version>
-    <relativePath>../../pom.xml</relativePath>
+    <relativePath>../../config/hudi-parent/pom.xml</relativePath>
   </parent>
 
   <artifactId>giveway-bundles</artifactId>
@@ -20,12 +20,25 @@
   </modules>
 
   <properties>
-    <!-- The three modules check the source that the lines share. -->
+    <!-- The other modules check the source that the lines share. -->
     <checks.scope>-XepExcludedPaths:.*/src/main/.*</checks.scope>
     <bundles.folder>${root}/hudi-utilities/target</bundles.folder>
   </properties>
 
   <dependencies>
+    <!-- Each is compiled against its own release of Hudi, and goes into both jars. -->
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>hudi-release-1.2.0</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.giveway</groupId>
+      <artifactId>hudi-release-1.2.1</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
@@ -69,6 +82,9 @@
     <resources>
       <resource>
         <directory>${root}/hudi-spark-datasource/src/main/resources</directory>
+        <excludes>
+          <exclude>**/*OptionGroup*</exclude>
+        </excludes>
       </resource>
       <resource>
         <directory>${root}/hudi-utilities/src/main/resources</directory>
@@ -83,8 +99,10 @@
             <id>shims</id>
             <configuration>
               <sources>
+                <source>${root}/parquet-columns/src/main/java</source>
+                <source>${root}/hudi-table/src/main/java</source>
+                <source>${root}/hudi-table/src/spark${spark.line}/java</source>
                 <source>${root}/hudi-clustering/src/main/java</source>
-                <source>${root}/hudi-clustering/src/spark${spark.line}/java</source>
                 <source>${root}/hudi-spark-datasource/src/main/java</source>
                 <source>${root}/hudi-spark-datasource/src/spark${spark.line}/java</source>
                 <source>${root}/hudi-utilities/src/main/java</source>
@@ -92,14 +110,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <excludes>
-            <exclude>io/giveway/bench/**</exclude>
-          </excludes>
-        </configuration>
       </plugin>
     </plugins>
   </build>
@@ -205,11 +215,6 @@
                 <goals>
                   <goal>jar-no-fork</goal>
                 </goals>
-                <configuration>
-                  <excludes>
-                    <exclude>io/giveway/bench/**</exclude>
-                  </excludes>
-                </configuration>
               </execution>
             </executions>
           </plugin>
@@ -223,7 +228,7 @@
                   <goal>jar</goal>
                 </goals>
                 <configuration>
-                  <excludePackageNames>*.internal:*.internal.*:*.hooks:*.bench</excludePackageNames>
+                  <excludePackageNames>*.internal:*.internal.*:*.hooks</excludePackageNames>
                   <doclint>none</doclint>
                   <detectOfflineLinks>false</detectOfflineLinks>
                   <quiet>true</quiet>

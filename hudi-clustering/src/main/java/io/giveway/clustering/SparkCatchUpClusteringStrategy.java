@@ -1,5 +1,7 @@
 package io.giveway.clustering;
 
+import io.giveway.clustering.internal.config.ClustersBy;
+import io.giveway.clustering.internal.strategy.catchup.CatchUp;
 import java.util.Set;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.model.HoodieFileGroupId;
@@ -12,7 +14,8 @@ import org.apache.hudi.table.HoodieTable;
  * gives way like any other, and the sorted files are kept for the next try.
  */
 @SuppressWarnings("rawtypes") // Hudi finds the constructor by its raw HoodieTable parameter.
-public final class SparkCatchUpClusteringStrategy<T> extends SparkRejectClusteringStrategy<T> {
+@ClustersBy(CatchUp.class)
+public class SparkCatchUpClusteringStrategy<T> extends SparkRejectClusteringStrategy<T> {
   private static final long serialVersionUID = 1L;
 
   public SparkCatchUpClusteringStrategy(

@@ -1,8 +1,8 @@
 package io.giveway.clustering;
 
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.PartitionPatterns;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.PartitionPatterns;
+import io.giveway.table.internal.config.Settings;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.hudi.common.engine.HoodieEngineContext;

@@ -1,12 +1,14 @@
 package io.giveway.clustering;
 
-import io.giveway.clustering.internal.config.StrategyTraits;
+import io.giveway.clustering.internal.config.ClustersBy;
+import io.giveway.clustering.internal.guard.WriteAttempt;
 import io.giveway.clustering.internal.protocol.PlanConflicts;
-import io.giveway.clustering.internal.shim.HudiBases;
 import io.giveway.clustering.internal.state.RejectMarker;
+import io.giveway.clustering.internal.strategy.giveway.GiveWay;
+import io.giveway.clustering.internal.table.ConflictHooks;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.write.WriteAttempt;
+import io.giveway.table.internal.adapter.UpdateStrategyBase;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -27,8 +29,9 @@ import org.apache.hudi.table.HoodieTable;
  * table lock, so keep no state and answer quickly.
  */
 @SuppressWarnings("rawtypes") // Hudi finds the constructor by its raw HoodieTable parameter.
-public class SparkRejectClusteringStrategy<T> extends HudiBases.UpdateStrategy<T>
-    implements StrategyTraits {
+@ClustersBy(GiveWay.class)
+public class SparkRejectClusteringStrategy<T> extends UpdateStrategyBase<T>
+    implements ConflictHooks {
   private static final long serialVersionUID = 1L;
 
   public SparkRejectClusteringStrategy(
@@ -55,6 +58,7 @@ public class SparkRejectClusteringStrategy<T> extends HudiBases.UpdateStrategy<T
    * Decides who gives way. It is asked after the write's index lookup and again just before its
    * commit. The answer counts only for a plan that can still commit.
    */
+  @Override
   public Resolution resolve(Conflict conflict) {
     return Resolution.CLUSTERING_GIVES_WAY;
   }
@@ -65,6 +69,7 @@ public class SparkRejectClusteringStrategy<T> extends HudiBases.UpdateStrategy<T
    * @param plan the instant time of the plan
    * @throws ClusteringRejectedException if the plan must give way: here, if it has either marker
    */
+  @Override
   public void validateClustering(String plan) {
     Optional<RejectMarker> marker = guarded().markers().find(plan);
     if (marker.isPresent()) {

@@ -1,6 +1,7 @@
 package io.giveway.clustering;
 
-import io.giveway.clustering.internal.config.StrategyTraits;
+import io.giveway.clustering.internal.config.ClustersBy;
+import io.giveway.clustering.internal.strategy.taketurns.TakeTurns;
 import java.util.Set;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.model.HoodieFileGroupId;
@@ -13,8 +14,8 @@ import org.apache.hudi.table.HoodieTable;
  * time. Past that, their plan gives way like any other.
  */
 @SuppressWarnings("rawtypes") // Hudi finds the constructor by its raw HoodieTable parameter.
-public final class SparkTakeTurnsStrategy<T> extends SparkRejectClusteringStrategy<T>
-    implements StrategyTraits.TakingTurns {
+@ClustersBy(TakeTurns.class)
+public class SparkTakeTurnsStrategy<T> extends SparkRejectClusteringStrategy<T> {
   private static final long serialVersionUID = 1L;
 
   public SparkTakeTurnsStrategy(

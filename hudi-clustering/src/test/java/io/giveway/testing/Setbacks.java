@@ -2,7 +2,7 @@ package io.giveway.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.util.Setback;
+import io.giveway.clustering.internal.plans.Setback;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,12 +33,12 @@ public final class Setbacks implements BeforeEachCallback, AfterEachCallback {
 
   @Override
   public void beforeEach(ExtensionContext context) {
-    Setback.observe((setback, reason) -> seen.add(Map.entry(setback, reason)));
+    TestObserver.onSetback((setback, reason) -> seen.add(Map.entry((Setback) setback, reason)));
   }
 
   @Override
   public void afterEach(ExtensionContext context) {
-    Setback.observe((setback, reason) -> {});
+    TestObserver.onSetback((setback, reason) -> {});
     assertThat(seen)
         .as("setbacks that the test has not asked for")
         .allMatch(one -> allowed.contains(one.getKey()));

@@ -1,10 +1,10 @@
 package io.giveway.spark;
 
-import io.giveway.clustering.internal.shim.Platform;
 import io.giveway.spark.internal.commands.AdminParser;
 import io.giveway.spark.internal.commands.GuardWrites;
 import io.giveway.spark.internal.read.CheckScans;
 import io.giveway.spark.internal.read.CorrectIncrementalReads;
+import io.giveway.table.internal.adapter.Platform;
 import org.apache.spark.sql.SparkSessionExtensions;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;

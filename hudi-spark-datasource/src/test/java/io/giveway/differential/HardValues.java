@@ -1,6 +1,6 @@
 package io.giveway.differential;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Arrays;

@@ -1,13 +1,13 @@
 package io.giveway.differential;
 
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.write.LogCompaction;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.write.LogCompaction;
+import io.giveway.testing.TestObserver;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.hudi.client.SparkRDDWriteClient;
@@ -19,11 +19,11 @@ final class Internals {
 
   /** Tells the listener the name of each step of the protocol, on the thread that reaches it. */
   static void observeSteps(Consumer<String> listener) {
-    ProtocolStep.observe((step, instant) -> listener.accept(step.name()));
+    TestObserver.onStep((step, instant) -> listener.accept(step.name()));
   }
 
   static void stopObserving() {
-    ProtocolStep.observe(ProtocolStep.Observer.NONE);
+    TestObserver.stopFollowing();
   }
 
   /** Hudi's own client, with the lock and the other options that Giveway's writers derive. */

@@ -4,10 +4,10 @@ import static io.giveway.testing.PlainTable.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Setback;
-import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.clustering.internal.plans.Setback;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.runtime.Threshold;
 import io.giveway.testing.PlainTableTestBase;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TestTable;
@@ -77,7 +77,7 @@ class BaseFilesTest extends PlainTableTestBase {
   @Test
   void optionLeavesWritingSortingAndMetadataToHudi() {
     setbacks.expect(Setback.PLAN_THAT_GIVES_WAY);
-    table.with(Options.SPLICE.key(), "false").with(TestTable.SWITCH, ClassNames.CATCH_UP);
+    table.with(TableOptions.SPLICE.key(), "false").with(TestTable.SWITCH, ClassNames.CATCH_UP);
     table.stream(table.rows("id INT, n INT", "1, 1", "2, 1")).stream(
         table.rows("id INT, n INT", "1, 2"));
     assertThat(footer()).doesNotContainKey("giveway.version");

@@ -2,6 +2,7 @@ package io.giveway.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Feed;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -28,6 +29,10 @@ class BatchWriterTest extends TableTestBase {
     "drop.partition.columns=true, operation=upsert, 1",
     "'', operation=insert insert.drop.duplicates=true, 1"
   })
+  @Assumes(
+      by = "HudiBatch HudiDatasource",
+      that =
+          "The datasource writer has settled its configuration when it builds its client, and then only makes records, writes and commits.")
   void batchIsWrittenAsByStockHudi(String always, String second, long smallBatches)
       throws Exception {
     TestTable stock = new TestTable(folder.resolve("stock")).without(TestTable.SWITCH);

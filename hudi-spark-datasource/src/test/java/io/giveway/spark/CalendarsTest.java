@@ -4,7 +4,8 @@ import static io.giveway.testing.PlainTable.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.util.Setback;
+import io.giveway.clustering.internal.plans.Setback;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.PlainTable;
 import io.giveway.testing.PlainTableTestBase;
 import io.giveway.testing.TestTable;
@@ -79,6 +80,9 @@ class CalendarsTest extends PlainTableTestBase {
 
   @ParameterizedTest
   @ValueSource(strings = {"splice", "sort", "catch-up"})
+  @Assumes(
+      by = "StoredValues",
+      that = "Hudi's merge reads a base file through the Avro reader of the IO factory.")
   void fileOfSparkTwoKeepsItsDates(String way) throws IOException {
     table.with("hoodie.metadata.enable", "false");
     useModes("LEGACY");

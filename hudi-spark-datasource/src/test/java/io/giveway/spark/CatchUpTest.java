@@ -6,15 +6,15 @@ import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.planning.ConflictRisk;
-import io.giveway.clustering.internal.rounds.CatchUpObserver;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.rounds.RoundRunner;
+import io.giveway.clustering.internal.plans.Setback;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.RoundObserver;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Setback;
+import io.giveway.clustering.internal.turn.TurnFile;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Feed;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -287,7 +287,7 @@ class CatchUpTest extends TableTestBase {
     Steps.Pause again = steps.pauseAt(ProtocolStep.PLAN_REWRITTEN);
     // It keeps off the plan's files, and still must not complete within the plan.
     String impatient = table.write(Map.of(Options.TURN_PAUSE.key(), "100"), 100);
-    assertThat(table.guarded().turn().lastPause()).isPresent();
+    assertThat(new TurnFile(table.guarded()).lastPause()).isPresent();
     turn.resume();
     again.arrival();
     Steps.Pause waiting = steps.pauseAt(ProtocolStep.WRITE_PAUSED);
@@ -313,7 +313,7 @@ class CatchUpTest extends TableTestBase {
   void aWriterDoesNotWaitForADeadJobAndRemovesWhatNobodyWillUse() {
     table.loaded().upsert(0);
     String id = leavePrepared();
-    table.guarded().turn().beat("of a dead job");
+    new TurnFile(table.guarded()).beat("of a dead job");
     table.age(PREPARED + "turn");
     table.upsert(0);
     assertThat(steps.count(ProtocolStep.WRITE_PAUSED)).isZero();
@@ -352,9 +352,9 @@ class CatchUpTest extends TableTestBase {
   void clustersAStreamThatIsHotEverywhere(String type, String semantics) {
     table
         .with(TestTable.TYPE, type)
-        .with(Options.NO_COMPACTION.key(), "true")
+        .with(StreamOptions.NO_COMPACTION.key(), "true")
         .loaded()
-        .with(Options.SEMANTICS.key(), semantics)
+        .with(StreamOptions.SEMANTICS.key(), semantics)
         .with(Options.ASYNC.key(), "true")
         .with(Options.ASYNC_COMMITS.key(), "2")
         .with(Options.QUIET.key(), "600000");
@@ -422,10 +422,9 @@ class CatchUpTest extends TableTestBase {
   private List<PlanOutcome> round(String partition) {
     GuardedTable guarded =
         table.guarded(Map.of(HoodieClusteringConfig.PARTITION_SELECTED.key(), partition));
-    return new RoundRunner(guarded, new PlanRunner(guarded)::run, () -> false)
-        .catchUp(
-            now -> ConflictRisk.NONE,
-            new CatchUpObserver() {
+    return Rounds.catchUp(
+            guarded,
+            new RoundObserver() {
               @Override
               public void note(GuardedTable table, String line) {
                 notes.add(line);

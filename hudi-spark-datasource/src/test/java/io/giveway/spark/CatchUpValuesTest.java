@@ -3,14 +3,12 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.planning.ConflictRisk;
-import io.giveway.clustering.internal.rounds.CatchUpObserver;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.rounds.RoundRunner;
+import io.giveway.clustering.internal.plans.Setback;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.RoundObserver;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Setback;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
@@ -122,9 +120,7 @@ public class CatchUpValuesTest extends TableTestBase {
   private List<PlanOutcome> round() {
     GuardedTable guarded =
         table.guarded(Map.of(HoodieClusteringConfig.PARTITION_SELECTED.key(), "a"));
-    return new RoundRunner(guarded, new PlanRunner(guarded)::run, () -> false)
-        .catchUp(now -> ConflictRisk.NONE, new CatchUpObserver() {})
-        .outcomes();
+    return Rounds.catchUp(guarded, new RoundObserver() {}).outcomes();
   }
 
   @Test

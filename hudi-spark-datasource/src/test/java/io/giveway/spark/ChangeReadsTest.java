@@ -4,7 +4,8 @@ import static io.giveway.testing.PlainTable.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.PlainTable;
 import io.giveway.testing.PlainTableTestBase;
 import io.giveway.testing.Steps;
@@ -119,6 +120,10 @@ class ChangeReadsTest extends PlainTableTestBase {
 
   @ParameterizedTest
   @ValueSource(strings = {COW, MOR})
+  @Assumes(
+      by = "HudiScans",
+      that =
+          "The CDC reader keeps its JSON writers in a map, which it fills only when it returns a row.")
   void changeFeedHasDecimalsAsNumbers(String type) {
     String schema = "id INT, price DECIMAL(9,2), parts ARRAY<STRUCT<cost: DECIMAL(20,3)>>";
     table.with(TestTable.TYPE, type).with("hoodie.table.cdc.enabled", "true");

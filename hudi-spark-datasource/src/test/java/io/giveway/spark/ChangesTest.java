@@ -3,7 +3,8 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.giveway.clustering.internal.changes.CommitLog;
+import io.giveway.table.internal.changes.CommitLog;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
 import java.io.File;
@@ -47,6 +48,10 @@ class ChangesTest extends TableTestBase {
     "MERGE_ON_READ, 6, SIMPLE, false",
     "MERGE_ON_READ, 9, BUCKET, false"
   })
+  @Assumes(
+      by = "GivenBaseRows",
+      that =
+          "The file group reader gets the rows of base files and of Parquet log blocks from its reader context.")
   void changesBetweenAnyTwoPositionsAreTheDifferenceOfTheirRows(
       String type, String version, String index, String metadata) {
     Map.of(
@@ -132,6 +137,9 @@ class ChangesTest extends TableTestBase {
 
   @ParameterizedTest
   @ValueSource(strings = {COW, MOR})
+  @Assumes(
+      by = "LostHistoryException",
+      that = "The cleaner deletes a file group's oldest slices first.")
   void queryFailsWhereTheCleanerHasTakenItsFilesAlsoBehindASavepoint(String type) {
     Map.of(
             TestTable.TYPE,

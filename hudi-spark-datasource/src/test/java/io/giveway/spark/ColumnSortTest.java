@@ -3,14 +3,15 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.planning.Planner;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.rewrite.SparkRewrite;
-import io.giveway.clustering.internal.rounds.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.testing.Leftovers;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
 import java.io.File;
@@ -98,7 +99,7 @@ class ColumnSortTest extends TableTestBase {
         .with(TARGET, "100000")
         .with("hoodie.parquet.block.size", "20000")
         .with("hoodie.parquet.compression.codec", "uncompressed")
-        .with(Options.DRIVER_BYTES.key(), "1");
+        .with(TableOptions.DRIVER_BYTES.key(), "1");
     assertThat(cluster(table)).isTrue();
 
     assertThat(all(table).drop(FILE).orderBy("val").collectAsList()).isEqualTo(before);
@@ -205,7 +206,7 @@ class ColumnSortTest extends TableTestBase {
               rewrites.add(new SparkRewrite(guarded, plan));
               return rewrites.get(0);
             });
-    List<String> plans = new Planner(guarded).scheduleAfter(0);
+    List<String> plans = Rounds.schedule(guarded);
     assertThat(plans).hasSize(1);
     assertKind(runner.run(plans.get(0)), PlanOutcome.Kind.COMMITTED);
     return rewrites.get(0).sortedByColumn();

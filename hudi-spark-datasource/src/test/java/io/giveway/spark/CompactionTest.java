@@ -3,11 +3,12 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.rounds.PlanRunner;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -40,7 +41,7 @@ class CompactionTest extends TableTestBase {
     table
         .with("hoodie.compact.inline", "false")
         .with("hoodie.compact.inline.max.delta.commits", "1");
-    table.with(Options.NO_COMPACTION.key(), "true");
+    table.with(StreamOptions.NO_COMPACTION.key(), "true");
   }
 
   @ParameterizedTest
@@ -59,7 +60,9 @@ class CompactionTest extends TableTestBase {
     if (way.equals("df.write")) {
       table.upsert(1);
     } else {
-      table.with(Options.SEMANTICS.key(), way).with(Options.DRIVER_BYTES.key(), driverBytes);
+      table
+          .with(StreamOptions.SEMANTICS.key(), way)
+          .with(TableOptions.DRIVER_BYTES.key(), driverBytes);
       new Feed(folder, table).add(1).drain();
     }
 

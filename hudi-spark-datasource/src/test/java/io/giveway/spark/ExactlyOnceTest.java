@@ -3,10 +3,11 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.protocol.Rollbacks;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -37,7 +38,7 @@ class ExactlyOnceTest extends TableTestBase {
     table
         .with("semantics", "exactly_once")
         .with(TestTable.OPERATION, "insert")
-        .with(Options.RETRY_INTERVAL.key(), "1");
+        .with(StreamOptions.RETRY_INTERVAL.key(), "1");
   }
 
   @Test
@@ -108,7 +109,7 @@ class ExactlyOnceTest extends TableTestBase {
     table.without("semantics");
     feed.add(0).drain();
     forgetCheckpointOf(0);
-    table.with(Options.SEMANTICS.key(), "EXACTLY_ONCE");
+    table.with(StreamOptions.SEMANTICS.key(), "EXACTLY_ONCE");
     feed.add(1).drain();
     assertThat(steps.count(ProtocolStep.BATCH_STAGED)).isEqualTo(1);
     table.assertSound();
@@ -175,6 +176,10 @@ class ExactlyOnceTest extends TableTestBase {
 
   @ParameterizedTest
   @ValueSource(strings = {COW, MOR})
+  @Assumes(
+      by = "InstantCommitter BatchClient StagedCommit",
+      that =
+          "Another client can commit a written instant, given its write statistics, schema, operation and conflict baseline.")
   void recordIndexHasABatchThatANewRunPublished(String type) throws Exception {
     table
         .with(TestTable.TYPE, type)

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.spark.internal.rolling.FileFormat;
 import io.giveway.spark.internal.rolling.RollingFiles;
 import io.giveway.spark.internal.rolling.RollingState;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;

@@ -3,8 +3,9 @@ package io.giveway.spark;
 import static io.giveway.testing.PlainTable.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.lock.TableLock;
-import io.giveway.clustering.internal.warm.StatisticsRepair;
+import io.giveway.table.internal.lock.TableLock;
+import io.giveway.table.internal.metadata.StatisticsRepair;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.PlainTable;
 import io.giveway.testing.PlainTableTestBase;
 import io.giveway.testing.Samples;
@@ -46,6 +47,9 @@ class FiltersTest extends PlainTableTestBase {
 
   @ParameterizedTest
   @ValueSource(strings = {"stream", "upsert", "bulk_insert", "compaction", "clustering"})
+  @Assumes(
+      by = "TrueRanges",
+      that = "Hudi takes a file's column ranges from the IO factory's Parquet utilities.")
   void stockHudiFindsTheRowsOfAFileWithNanOrLongText(String way) {
     table.with(PlainTable.PARTITION, "part");
     switch (way) {
@@ -103,6 +107,9 @@ class FiltersTest extends PlainTableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "HudiScans",
+      that = "Hudi's file index lists the indexes by which it skips files in indicesSupport.")
   void filesAreStillSkippedByRangesAndByARecordIndex() {
     table
         .with("hoodie.parquet.small.file.limit", "0")

@@ -5,11 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.planning.Planner;
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.clustering.internal.state.HotPartitions;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.shim.ScalaCollections;
 import io.giveway.testing.Feed;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -70,7 +71,7 @@ class FinishingTest extends TableTestBase {
         .atMost(Duration.ofMinutes(2))
         .until(() -> Feed.metric(restarted, "plansCommitted") == 2);
     assertThat(List.of(table.fileGroups("a"), table.fileGroups("b"))).containsExactly(1, 1);
-    assertThat(new Planner(table.guarded()).scheduleAfter(0)).isEmpty();
+    assertThat(Rounds.schedule(table.guarded())).isEmpty();
     assertThat(table.guarded().backlog().entries()).isEmpty();
     table.assertSound();
   }
@@ -143,7 +144,7 @@ class FinishingTest extends TableTestBase {
         new TestTable(folder.resolve("compacted"))
             .with(TestTable.TYPE, MOR)
             .with(TestTable.SWITCH, strategy)
-            .with(Options.NO_COMPACTION.key(), "true")
+            .with(StreamOptions.NO_COMPACTION.key(), "true")
             .with("hoodie.compact.inline", "false")
             .with("hoodie.compact.inline.max.delta.commits", "1");
     table.loaded().upsert(0);

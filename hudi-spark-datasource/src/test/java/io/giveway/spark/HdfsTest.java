@@ -4,13 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.lock.TableLock;
+import io.giveway.clustering.internal.plans.Setback;
 import io.giveway.clustering.internal.protocol.Rollbacks;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Setback;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.lock.TableLock;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.LockHolder;
@@ -55,7 +57,7 @@ class HdfsTest extends TableTestBase {
   @Test
   void planThatLostItsLeaseDoesNotCommitAndLeavesTheNewHolderAlone() {
     setbacks.expect(Setback.FAILED_PLAN);
-    String plan = table.with(Options.LOCK_LEASE.key(), "1000").loaded().schedule("a");
+    String plan = table.with(TableOptions.LOCK_LEASE.key(), "1000").loaded().schedule("a");
     steps.at(ProtocolStep.PLAN_INDEXED, instant -> takeOver());
 
     PlanOutcome outcome = table.run(plan);
@@ -69,8 +71,8 @@ class HdfsTest extends TableTestBase {
   void batchThatLosesItsLeaseAfterItsCheckDoesNotCommit() {
     table
         .with("hoodie.metadata.enable", "true")
-        .with(Options.RETRIES.key(), "1")
-        .with(Options.LOCK_LEASE.key(), "1000")
+        .with(StreamOptions.RETRIES.key(), "1")
+        .with(TableOptions.LOCK_LEASE.key(), "1000")
         .loaded();
     Feed feed = new Feed(folder, table).add(table.rows(0));
     steps.at(ProtocolStep.METADATA_WRITTEN, instant -> takeOver());
@@ -81,8 +83,15 @@ class HdfsTest extends TableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "FencedStorage",
+      that =
+          "Hudi creates or renames a commit's file through the storage of the IO factory, on the thread that holds the lock.")
   void batchWriteThatLosesItsLeaseJustBeforeItsCommitFileDoesNotCommit() {
-    table.with("hoodie.metadata.enable", "true").with(Options.LOCK_LEASE.key(), "1000").loaded();
+    table
+        .with("hoodie.metadata.enable", "true")
+        .with(TableOptions.LOCK_LEASE.key(), "1000")
+        .loaded();
     steps.at(ProtocolStep.COMMIT_FENCING, file -> takeOver());
 
     assertThatThrownBy(() -> table.upsert(0)).hasStackTraceContaining("was lost before the commit");
@@ -93,7 +102,7 @@ class HdfsTest extends TableTestBase {
   @Test
   void commitsOfUnknownOutcomeAreLeftUntilTheirHeartbeatsRunOut() {
     setbacks.expect(Setback.FAILED_PLAN);
-    table.with(Options.HEARTBEAT.key(), "1000").with(Options.HEARTBEAT_MISSES.key(), "5");
+    table.with(TableOptions.HEARTBEAT.key(), "1000").with(TableOptions.HEARTBEAT_MISSES.key(), "5");
     String plan = table.loaded().schedule("a");
     Consumer<String> timeOut =
         instant -> {

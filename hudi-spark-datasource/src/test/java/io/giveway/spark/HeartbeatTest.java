@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.protocol.Rollbacks;
-import io.giveway.clustering.internal.smallbatch.ServiceClient;
 import io.giveway.clustering.internal.state.PlanOwners;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.adapter.smallbatch.ServiceClient;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -49,8 +50,12 @@ class HeartbeatTest extends TableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "WriteHeartbeats StaleWriteException",
+      that =
+          "A client starts a heartbeat for each new instant, and asks after each beat whether it has expired.")
   void writeWhoseHeartbeatResumesAfterItRanOutIsWrittenAgain() {
-    table.with(Options.HEARTBEAT.key(), "1500");
+    table.with(TableOptions.HEARTBEAT.key(), "1500");
     steps.at(
         ProtocolStep.WRITE_STARTED,
         instant -> {
@@ -95,13 +100,17 @@ class HeartbeatTest extends TableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "CleanerHeartbeats",
+      that =
+          "The cleaner asks its heartbeat client, outside the lock, before it rolls a write back.")
   void cleanerSparesAWriteWhoseHeartbeatRunsOutAsItCommits() {
     assertSparesACommittingWrite(
         new TestTable(table.path())
             .with("hoodie.client.init.callback.classes", ClassNames.CALLBACK)
             .with("hoodie.write.concurrency.mode", "OPTIMISTIC_CONCURRENCY_CONTROL")
             .with("hoodie.clean.failed.writes.policy", "LAZY")
-            .with(Options.LOCK.key(), ClassNames.LOCK)
+            .with(TableOptions.LOCK.key(), TableOptions.DEFAULT_LOCK)
             .stockClient());
   }
 
@@ -160,7 +169,7 @@ class HeartbeatTest extends TableTestBase {
   @Test
   void planOwnerDoesNotResumeAHeartbeatThatRanOut() {
     table.upsert(1);
-    String plan = table.with(Options.HEARTBEAT.key(), "1000").schedule("a");
+    String plan = table.with(TableOptions.HEARTBEAT.key(), "1000").schedule("a");
     PlanOwners owners = table.guarded().owners();
     File beat = new File(table.path(), ".hoodie/.giveway/owners/" + plan);
     CompletableFuture<Boolean> staysDead =

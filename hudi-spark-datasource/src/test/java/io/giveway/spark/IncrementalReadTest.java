@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -36,6 +37,10 @@ class IncrementalReadTest extends TableTestBase {
 
   @ParameterizedTest
   @CsvSource({"COPY_ON_WRITE, 9", "MERGE_ON_READ, 8"})
+  @Assumes(
+      by = "IncrementalScans",
+      that =
+          "An incremental relation computes its commits and files lazily, once, and lists file slices from those fields.")
   void rangeKeepsItsRowsWhenAPlanCommitsAfterItsEnd(String type, int version) {
     table.with(TestTable.TYPE, type).with("hoodie.write.table.version", String.valueOf(version));
     table.with("hoodie.metadata.enable", "true").with("hoodie.table.cdc.enabled", "true");

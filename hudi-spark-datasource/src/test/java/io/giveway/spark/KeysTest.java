@@ -4,7 +4,8 @@ import static io.giveway.testing.PlainTable.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.giveway.clustering.internal.config.Options;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.PlainTable;
 import io.giveway.testing.PlainTableTestBase;
 import io.giveway.testing.TestTable;
@@ -45,6 +46,10 @@ class KeysTest extends PlainTableTestBase {
 
   @ParameterizedTest
   @CsvSource({"SIMPLE, 9, true", "BLOOM, 8, false", "SIMPLE, 6, false", "GLOBAL_SIMPLE, 9, false"})
+  @Assumes(
+      by = "MergeOnReadIndex LogKeys SliceKeys SliceMerger",
+      that =
+          "Hudi builds the index that hoodie.index.class names, and its reader merges a file slice that has only log files.")
   void keyThatComesBackBesideACompactionIsFoundAgain(String index, int version, boolean stream) {
     table
         .with(TestTable.TYPE, MOR)
@@ -55,7 +60,7 @@ class KeysTest extends PlainTableTestBase {
         .with("hoodie.compact.inline", "false");
     table
         .with("hoodie.compact.inline.max.delta.commits", "1")
-        .with(Options.NO_COMPACTION.key(), "true");
+        .with(StreamOptions.NO_COMPACTION.key(), "true");
     table.upsert(SCHEMA, "1, 0, 'p'", "2, 0, 'p'", "3, 0, 'p'");
     table.write("delete", table.rows(SCHEMA, "1, 0, 'p'", "3, 0, 'p'"));
     table.sql("CALL run_compaction(table => '$t', op => 'schedule')");
@@ -149,6 +154,9 @@ class KeysTest extends PlainTableTestBase {
 
   @ParameterizedTest
   @CsvSource({"'DECIMAL(9,2)', 1.5, -2, 3", "DATE, 2020-01-01, 2019-01-01, 2021-01-01"})
+  @Assumes(
+      by = "LogicalOrdering",
+      that = "A merge takes a stored row's ordering value from the reader's record context.")
   void streamGoesOnAfterABulkInsertWhateverOrdersItsRows(
       String type, String stored, String older, String newer) {
     String schema = "id INT, n INT, times ARRAY<TIMESTAMP_NTZ>, v " + type;

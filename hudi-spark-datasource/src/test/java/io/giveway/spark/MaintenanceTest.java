@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.planning.Planner;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Feed;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
@@ -106,7 +106,7 @@ class MaintenanceTest extends TableTestBase {
           if (operation.equals("create")
               && path.matches(".*/table/.hoodie/timeline/\\d+\\.rollback\\.inflight")
               && rollbacks.incrementAndGet() == 2) {
-            new Planner(table.guarded()).scheduleAfter(0).forEach(table::run);
+            Rounds.schedule(table.guarded()).forEach(table::run);
           }
         });
 

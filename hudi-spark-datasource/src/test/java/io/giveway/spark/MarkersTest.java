@@ -3,10 +3,12 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.giveway.clustering.internal.planning.Planner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.RejectMarker;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
@@ -25,6 +27,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The two markers, and the two calls of {@code validateClustering}. */
 class MarkersTest extends TableTestBase {
   @Test
+  @Assumes(
+      by = "UpdateStrategyBase NamedClasses",
+      that =
+          "A write that finds a pending plan builds the update strategy with three arguments, and gives it the tagged records.")
   void updateBeforeExecutionAbortsThePlanWithoutReadingData() {
     String plan = table.loaded().schedule("a");
 
@@ -98,15 +104,15 @@ class MarkersTest extends TableTestBase {
 
   @Test
   void conflictCostsOnlyItsOwnPlanAndItsPartitionIsNotForgotten() {
-    Planner planner = new Planner(table.loaded().guarded());
-    List<String> round = planner.scheduleAfter(0);
+    GuardedTable guarded = table.loaded().guarded();
+    List<String> round = Rounds.schedule(guarded);
     table.upsert(0);
 
     assertThat(round.stream().map(table::run).map(PlanOutcome::kind))
         .containsExactly(PlanOutcome.Kind.GAVE_WAY, PlanOutcome.Kind.COMMITTED);
-    assertThat(planner.scheduleAfter(0).stream().map(table::run).map(PlanOutcome::kind))
+    assertThat(Rounds.schedule(guarded).stream().map(table::run).map(PlanOutcome::kind))
         .containsExactly(PlanOutcome.Kind.COMMITTED);
-    assertThat(planner.scheduleAfter(0)).as("nothing is left to gain").isEmpty();
+    assertThat(Rounds.schedule(guarded)).as("nothing is left to gain").isEmpty();
     assertThat(List.of(table.fileGroups("a"), table.fileGroups("b"))).containsOnly(1);
     table.assertSound();
   }

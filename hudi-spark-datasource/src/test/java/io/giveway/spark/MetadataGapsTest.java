@@ -4,7 +4,8 @@ import static io.giveway.testing.PlainTable.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.giveway.clustering.internal.config.Options;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.PlainTable;
 import io.giveway.testing.PlainTableTestBase;
 import io.giveway.testing.TestDisk;
@@ -32,7 +33,7 @@ class MetadataGapsTest extends PlainTableTestBase {
         .with("hoodie.write.table.version", "6")
         .with("hoodie.compact.inline", "false")
         .with("hoodie.compact.inline.max.delta.commits", "1")
-        .with(Options.NO_COMPACTION.key(), "true")
+        .with(StreamOptions.NO_COMPACTION.key(), "true")
         .with(STATISTICS, "false");
     table.upsert(SCHEMA, "1, 0, 'p'").upsert(SCHEMA, "1, 1, 'p'");
     table.sql("CALL run_compaction(table => '$t', op => 'schedule')");
@@ -51,6 +52,10 @@ class MetadataGapsTest extends PlainTableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "RecordedCommits",
+      that =
+          "A commit is inflight in the metadata table, under the same instant, before its own file is created.")
   void writeFailsIfHudiCannotOpenTheMetadataTable() {
     table.with(PlainTable.PARTITION, "part").upsert(SCHEMA, "1, 0, 'p'");
     TestDisk.listen(

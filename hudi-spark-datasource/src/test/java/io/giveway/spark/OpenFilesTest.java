@@ -2,6 +2,7 @@ package io.giveway.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.giveway.testing.Assumes;
 import io.giveway.testing.TableTestBase;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +17,9 @@ import org.junit.jupiter.api.condition.OS;
 @EnabledOnOs(OS.LINUX)
 class OpenFilesTest extends TableTestBase {
   @Test
+  @Assumes(
+      by = "InlineFiles",
+      that = "Hudi reads a log block through the storage that its IO factory was built with.")
   void logFilesOfTheMetadataTableAreClosed() throws IOException {
     table.with("hoodie.metadata.enable", "true").loaded().run(table.schedule("a"));
     try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {

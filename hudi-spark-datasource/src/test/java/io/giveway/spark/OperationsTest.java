@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.giveway.clustering.internal.planning.Planner;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
@@ -94,7 +94,7 @@ class OperationsTest extends TableTestBase {
             ProtocolStep.WRITE_EVICTING,
             () -> {
               List<String> pending = table.pendingPlans();
-              assertThat(new Planner(table.guarded()).scheduleAfter(0)).isEmpty();
+              assertThat(Rounds.schedule(table.guarded())).isEmpty();
               rewritten.resume();
               return pending;
             });

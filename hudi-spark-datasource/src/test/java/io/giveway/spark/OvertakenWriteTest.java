@@ -2,9 +2,9 @@ package io.giveway.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -52,7 +52,7 @@ class OvertakenWriteTest extends TableTestBase {
     if (way.equals("df.write")) {
       table.upsert(50);
     } else {
-      new Feed(folder, table.with(Options.SEMANTICS.key(), way)).add(50).drain();
+      new Feed(folder, table.with(StreamOptions.SEMANTICS.key(), way)).add(50).drain();
     }
 
     assertThat(overtaking).isCompletedWithValue(true);

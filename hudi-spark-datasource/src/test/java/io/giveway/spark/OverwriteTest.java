@@ -3,10 +3,10 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.guard.TableWipe;
 import io.giveway.clustering.internal.protocol.Rollbacks;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.write.TableWipe;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Samples;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;

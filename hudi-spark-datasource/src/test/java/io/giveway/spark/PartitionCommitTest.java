@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.PartitionOptions;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.partition.EventTimes;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Receiver;
 import io.giveway.testing.Steps;
@@ -187,6 +188,10 @@ class PartitionCommitTest extends TableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "AnnouncedSync HudiDatasource",
+      that =
+          "The datasource writer's metaSync runs the sync tools that the options name, and Hive sync adds only the partitions that getPartitionEvents returns.")
   void metastoreGetsAPartitionWhenItIsCompleteAndNotBefore() throws Exception {
     TestMetastore.options("hourly").forEach(table::with);
     table
@@ -233,7 +238,7 @@ class PartitionCommitTest extends TableTestBase {
   void failureOfTheQueryDoesNotShowAHeader() {
     table
         .with(COMMIT + "policy.http.header.Authorization", "Bearer s3cret")
-        .with(Options.RETRIES.key(), "1");
+        .with(StreamOptions.RETRIES.key(), "1");
     steps.at(ProtocolStep.WRITE_BEGINS, Steps.FAIL);
     SparkSession.clearActiveSession(); // As on a thread of an application's own pool.
     assertThatThrownBy(() -> add("10:00").drain())

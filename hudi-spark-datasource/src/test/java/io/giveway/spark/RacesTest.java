@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.ClusteringRejectedException;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.planning.Planner;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -118,7 +118,7 @@ class RacesTest extends TableTestBase {
 
     assertThat(table.markers()).containsExactly(plan + ".replacement.request.reject");
     assertThatThrownBy(
-            () -> table.guarded().strategy(table.guarded().timeline()).validateClustering(plan))
+            () -> table.guarded().hooks(table.guarded().timeline()).validateClustering(plan))
         .isInstanceOf(ClusteringRejectedException.class);
     markingAgain.resume();
     rewritten.resume();
@@ -145,7 +145,7 @@ class RacesTest extends TableTestBase {
     CompletableFuture<String> write =
         steps.meanwhile(ProtocolStep.PLAN_DRAFTED, () -> table.upsert(0));
 
-    List<String> round = new Planner(table.guarded()).scheduleAfter(0);
+    List<String> round = Rounds.schedule(table.guarded());
 
     Steps.result(write);
     assertThat(round).hasSize(1);

@@ -5,17 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.protocol.Reaper;
 import io.giveway.clustering.internal.protocol.Rollbacks;
-import io.giveway.clustering.internal.rounds.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.PlanOwners;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
+import io.giveway.testing.TestObserver;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,6 +51,9 @@ class ReaperTest extends TableTestBase {
 
   @ParameterizedTest
   @EnumSource(names = {"PLAN_REWRITTEN", "PLAN_INDEXED", "PLAN_COMMITTED"})
+  @Assumes(
+      by = "NewBaseFile",
+      that = "Hudi's rollback deletes the files that a plan's write markers name.")
   void deadJobsPlanIsClearedByAWriteElsewhere(ProtocolStep step) {
     table.with("hoodie.metadata.enable", String.valueOf(step == ProtocolStep.PLAN_INDEXED));
     String plan = table.loaded().schedule("a");
@@ -143,12 +148,7 @@ class ReaperTest extends TableTestBase {
   @Test
   void plansAgeByTheClock() {
     String plan = table.loaded().schedule("a");
-    GivewayClock.use(GivewayClock.Source.ahead(Duration.ofDays(30)));
-    try {
-      new Reaper(table.guarded()).reap();
-    } finally {
-      GivewayClock.use(GivewayClock.Source.SYSTEM);
-    }
+    TestObserver.after(Duration.ofDays(30), () -> new Reaper(table.guarded()).reap());
 
     assertKind(table.run(plan), PlanOutcome.Kind.ABANDONED);
     table.assertSound();
@@ -186,7 +186,7 @@ class ReaperTest extends TableTestBase {
 
   @Test
   void ownerKeepsItsHeartbeat() {
-    String plan = table.loaded().with(Options.HEARTBEAT.key(), "1000").schedule("a");
+    String plan = table.loaded().with(TableOptions.HEARTBEAT.key(), "1000").schedule("a");
     steps.at(
         ProtocolStep.PLAN_REWRITTEN,
         instant -> {

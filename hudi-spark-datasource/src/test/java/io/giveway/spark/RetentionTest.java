@@ -3,15 +3,15 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.giveway.clustering.internal.planning.Planner;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.rewrite.Rewrite;
 import io.giveway.clustering.internal.rewrite.SparkRewrite;
-import io.giveway.clustering.internal.rounds.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -35,7 +35,7 @@ class RetentionTest extends TableTestBase {
     table.upsert(0, 100, 200);
     String before = table.upsert(0, 1, 101, 201);
     List<Row> then = table.expected();
-    List<String> round = new Planner(table.guarded()).scheduleAfter(0);
+    List<String> round = Rounds.schedule(table.guarded());
     assertThat(round).hasSize(3);
     round.forEach(plan -> assertKind(table.run(plan), PlanOutcome.Kind.COMMITTED));
 
@@ -50,7 +50,7 @@ class RetentionTest extends TableTestBase {
   @Test
   void plansPushNoWriteIntoTheArchive() {
     archiveEarly().upsert(0, 100, 200);
-    new Planner(table.guarded()).scheduleAfter(0).forEach(table::run);
+    Rounds.schedule(table.guarded()).forEach(table::run);
     String second = table.upsert(0);
     table.upsert(0);
 

@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;

@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.rounds.PlanRunner;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -70,6 +71,10 @@ class SchemaTest extends TableTestBase {
 
   @ParameterizedTest
   @ValueSource(strings = {"before the plan", "before it runs", "while it runs"})
+  @Assumes(
+      by = "StoredSettings",
+      that =
+          "Readers find a file's columns by the schema with column ids at the instant in the file's name.")
   void renamedColumnKeepsItsValues(String when) {
     table.with("hoodie.metadata.enable", "true").loaded();
     SparkSession session = evolvingSession();

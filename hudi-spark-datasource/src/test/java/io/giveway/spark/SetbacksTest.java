@@ -5,20 +5,18 @@ import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.planning.ConflictRisk;
-import io.giveway.clustering.internal.rounds.CatchUpObserver;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.rounds.RoundRunner;
+import io.giveway.clustering.internal.plans.Setback;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.RoundObserver;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Setback;
-import io.giveway.clustering.internal.util.Threshold;
 import io.giveway.spark.internal.admin.Status;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.runtime.Threshold;
 import io.giveway.testing.Feed;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
 import io.giveway.testing.TestTable;
@@ -155,9 +153,7 @@ class SetbacksTest extends TableTestBase {
 
   private List<PlanOutcome> round() {
     GuardedTable guarded = table.guarded(Map.of());
-    return new RoundRunner(guarded, new PlanRunner(guarded)::run, () -> false)
-        .catchUp(now -> ConflictRisk.NONE, new CatchUpObserver() {})
-        .outcomes();
+    return Rounds.catchUp(guarded, new RoundObserver() {}).outcomes();
   }
 
   private List<String> alerts() {

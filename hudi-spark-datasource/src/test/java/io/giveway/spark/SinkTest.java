@@ -6,12 +6,13 @@ import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.shim.Tasks;
+import io.giveway.clustering.internal.plans.Setback;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Setback;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.shim.Tasks;
+import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -176,7 +177,7 @@ class SinkTest extends TableTestBase {
 
   @Test
   void failedBatchIsRetriedAndThenFailsTheQueryButNotTheJvm() {
-    table.loaded().with(Options.RETRY_INTERVAL.key(), "1");
+    table.loaded().with(StreamOptions.RETRY_INTERVAL.key(), "1");
     AtomicInteger failures = TestDisk.fail("create", ".*\\.parquet", 1);
     StreamingQuery query = feed.add(0).start();
     query.processAllAvailable();
@@ -195,7 +196,7 @@ class SinkTest extends TableTestBase {
 
   @Test
   void failedBatchIsDroppedIfTheUserAsks() throws Exception {
-    table.loaded().with(Options.IGNORE_FAILED_BATCH.key(), "true");
+    table.loaded().with(StreamOptions.IGNORE_FAILED_BATCH.key(), "true");
     TestDisk.fail("create", ".*\\.parquet", 1);
 
     feed.add(table.rows(0)).add(1).drain();
@@ -205,7 +206,7 @@ class SinkTest extends TableTestBase {
 
   @Test
   void failureAfterTheCommitDoesNotRepeatTheBatch() {
-    table.with(TestTable.OPERATION, "insert").with(Options.RETRIES.key(), "2");
+    table.with(TestTable.OPERATION, "insert").with(StreamOptions.RETRIES.key(), "2");
     table
         .with("hoodie.datasource.meta.sync.enable", "true")
         .with("hoodie.meta.sync.client.tool.class", "org.example.Missing");
@@ -337,7 +338,7 @@ class SinkTest extends TableTestBase {
   @Test
   void stockMarkOfAnotherQueryDoesNotHideTheNextBatch() throws Exception {
     feed.add(0).drain();
-    table.with(Options.RETRIES.key(), "1");
+    table.with(StreamOptions.RETRIES.key(), "1");
     steps.at(ProtocolStep.WRITE_BEGINS, Steps.FAIL);
     assertThatThrownBy(() -> feed.add(1).drain()).hasStackTraceContaining("injected");
     table.write(

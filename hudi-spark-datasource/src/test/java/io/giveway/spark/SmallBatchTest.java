@@ -2,9 +2,10 @@ package io.giveway.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.smallbatch.SmallBatchClient;
 import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.table.internal.adapter.smallbatch.SmallBatchClient;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Feed;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -32,6 +33,10 @@ class SmallBatchTest extends TableTestBase {
     "MERGE_ON_READ, BLOOM, 1000000",
     "COPY_ON_WRITE, GLOBAL_SIMPLE, 400"
   })
+  @Assumes(
+      by = "SmallBatchClient SmallBatchWrite DriverContext DriverMetadata KeyLookup",
+      that =
+          "An upsert is: tag, ask the update strategy, partition, go inflight, write each bucket. Hudi's readers accept the log blocks that the driver writes to the metadata table.")
   void rowsListingsAndStatisticsAreRight(String type, String index, String driverBytes)
       throws Exception {
     table
@@ -39,7 +44,7 @@ class SmallBatchTest extends TableTestBase {
         .with("hoodie.index.type", index)
         .with("hoodie.metadata.enable", "true")
         .with("hoodie.clean.commits.retained", "1")
-        .with(Options.DRIVER_BYTES.key(), driverBytes)
+        .with(TableOptions.DRIVER_BYTES.key(), driverBytes)
         .loaded();
     List<Row> older = table.rows(0, 1, 100);
     List<Row> newer = table.rows(0, 1, 6, 200);
@@ -89,6 +94,10 @@ class SmallBatchTest extends TableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "OrderedDeduplication TaskAttempts",
+      that =
+          "Hudi combines a batch through deduplicateRecords, and numbers a row by its task's partition id.")
   void rowsOfOneKeyAreMergedInTheirOrderAndEachRowIsNumberedOnce() throws Exception {
     table
         .with("hoodie.metadata.enable", "true")

@@ -2,10 +2,11 @@ package io.giveway.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Threshold;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.runtime.Threshold;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.DuckDb;
 import io.giveway.testing.Feed;
 import io.giveway.testing.TableTestBase;
@@ -95,6 +96,11 @@ class SplicingMergeTest extends TableTestBase {
 
   @ParameterizedTest
   @MethodSource("seeds")
+  @Assumes(
+      by =
+          "MergeHandle ConcatHandle MergeSplice HitRows SplicingCompactionHandle ColumnWriters MergeStatus",
+      that =
+          "Hudi builds the handles, the IO factory and the write status that options name. A merge reads the whole batch before the base file, and writes each row before it reads the next. A compaction emits the base file's rows in order, and gives an unchanged row no operation.")
   void writesWhatHudiWrites(int seed) throws IOException, SQLException {
     Random random = new Random(seed * 7919L);
     boolean logs = seed % 3 == 2;

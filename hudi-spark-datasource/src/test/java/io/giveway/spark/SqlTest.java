@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.shim.ScalaCollections;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;

@@ -2,9 +2,9 @@ package io.giveway.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -33,7 +33,8 @@ class StagedCommitTest extends TableTestBase {
   @BeforeEach
   void makeFeed() {
     feed =
-        new Feed(folder, table.with("semantics", "exactly_once").with(Options.RETRIES.key(), "1"));
+        new Feed(
+            folder, table.with("semantics", "exactly_once").with(StreamOptions.RETRIES.key(), "1"));
   }
 
   @Test

@@ -3,10 +3,10 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.giveway.clustering.internal.rounds.PlanRunner;
+import io.giveway.clustering.internal.plans.PlanRunner;
+import io.giveway.clustering.internal.plans.Setback;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Setback;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;

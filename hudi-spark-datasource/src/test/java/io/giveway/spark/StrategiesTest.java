@@ -5,13 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.Conflict;
 import io.giveway.clustering.Resolution;
+import io.giveway.clustering.SparkCatchUpClusteringStrategy;
 import io.giveway.clustering.SparkRejectClusteringStrategy;
 import io.giveway.clustering.WriteRefusedException;
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Plan;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -51,6 +52,41 @@ class StrategiesTest extends TableTestBase {
     public void validateClustering(String plan) {
       VALIDATED.add(plan);
     }
+  }
+
+  /** Catches up, and notes the plans that it is asked about. */
+  @SuppressWarnings("rawtypes")
+  public static final class Watchful<T> extends SparkCatchUpClusteringStrategy<T> {
+    private static final long serialVersionUID = 1L;
+    private static final List<String> VALIDATED = new CopyOnWriteArrayList<>();
+
+    public Watchful(
+        HoodieEngineContext context, HoodieTable table, Set<HoodieFileGroupId> planned) {
+      super(context, table, planned);
+    }
+
+    @Override
+    public void validateClustering(String plan) {
+      VALIDATED.add(plan);
+      super.validateClustering(plan);
+    }
+  }
+
+  @Test
+  void usersSubclassOfCatchUpCatchesUp() {
+    table
+        .with(TestTable.SWITCH, Watchful.class.getName())
+        .with(Options.TURN_PAUSE.key(), "9000")
+        .loaded();
+    CompletableFuture<String> write =
+        steps.meanwhile(ProtocolStep.GROUP_PREPARED, () -> table.upsert(0, 100));
+
+    table.write(Map.of(Options.INLINE.key(), "true", Options.INLINE_COMMITS.key(), "1"), 1);
+
+    Steps.result(write);
+    assertThat(List.of(table.fileGroups("a"), table.fileGroups("b"))).containsOnly(1);
+    assertThat(Watchful.VALIDATED).isNotEmpty();
+    table.assertSound();
   }
 
   @Test

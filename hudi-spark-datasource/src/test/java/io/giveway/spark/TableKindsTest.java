@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.planning.Planner;
-import io.giveway.clustering.internal.rounds.PlanRunner;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -68,8 +68,7 @@ class TableKindsTest extends TableTestBase {
             Sessions.context(spark, table.path()),
             TableSetup.ofJob(
                 table.path(), Sessions.hadoop(spark), Map.of(Options.PLANS_PER_ROUND.key(), "1")));
-    Supplier<PlanOutcome> round =
-        () -> new PlanRunner(job).run(new Planner(job).scheduleAfter(0).get(0));
+    Supplier<PlanOutcome> round = () -> new PlanRunner(job).run(Rounds.schedule(job).get(0));
 
     CompletableFuture<String> write =
         steps.meanwhile(ProtocolStep.PLAN_REWRITTEN, () -> table.upsert(0, 6));

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.util.Setback;
+import io.giveway.clustering.internal.plans.Setback;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.testing.PlainTable;
 import io.giveway.testing.PlainTableTestBase;
 import io.giveway.testing.TestTable;
@@ -62,7 +62,7 @@ class TypeChangesTest extends PlainTableTestBase {
         .with(PlainTable.PARTITION, "part")
         .with("hoodie.compact.inline.max.delta.commits", "1")
         .with("hoodie.compact.inline", "false");
-    table.with(Options.NO_COMPACTION.key(), "true");
+    table.with(StreamOptions.NO_COMPACTION.key(), "true");
     setbacks.allow(Setback.SORTED_BY_SPARK);
     table.write(way.equals("insert") ? "bulk_insert" : "upsert", rows(Change::from, 0, 1, 10, 11));
     table.write("upsert", rows(Change::from, 1, 11));

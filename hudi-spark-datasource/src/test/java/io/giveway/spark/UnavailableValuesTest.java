@@ -3,18 +3,17 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.planning.ConflictRisk;
-import io.giveway.clustering.internal.rounds.CatchUpObserver;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.rounds.RoundRunner;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.RoundObserver;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SaveMode;
@@ -25,6 +24,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class UnavailableValuesTest extends TableTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"plan", "catch-up", "compaction"})
+  @Assumes(
+      by = "HudiClustering",
+      that =
+          "Hudi's clustering reads the table's merge properties after it has taken their prefix off once.")
   void storedValueSurvives(String service) {
     Map<String, String> options =
         new HashMap<>(
@@ -56,7 +59,7 @@ class UnavailableValuesTest extends TableTestBase {
           GuardedTable.open(
               Sessions.context(spark, table.path()),
               TableSetup.ofJob(table.path(), Sessions.hadoop(spark), Map.of()));
-      RoundRunner rounds = new RoundRunner(guarded, new PlanRunner(guarded)::run, () -> false);
+
       steps.meanwhile(
           ProtocolStep.GROUP_PREPARED,
           () -> {
@@ -65,8 +68,8 @@ class UnavailableValuesTest extends TableTestBase {
           });
       assertThat(
               service.equals("plan")
-                  ? rounds.run(List.of(), planner -> planner.scheduleAfter(0))
-                  : rounds.catchUp(now -> ConflictRisk.NONE, new CatchUpObserver() {}).outcomes())
+                  ? Rounds.schedule(guarded).stream().map(new PlanRunner(guarded)::run).toList()
+                  : Rounds.catchUp(guarded, new RoundObserver() {}).outcomes())
           .extracting(PlanOutcome::kind)
           .containsExactly(PlanOutcome.Kind.COMMITTED);
     }

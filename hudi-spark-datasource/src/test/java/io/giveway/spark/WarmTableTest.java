@@ -3,9 +3,10 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
@@ -38,14 +39,14 @@ class WarmTableTest extends TableTestBase {
 
   @BeforeEach
   void useMetadataTable() {
-    table.with("hoodie.metadata.enable", "true").with(Options.RETRY_INTERVAL.key(), "1");
+    table.with("hoodie.metadata.enable", "true").with(StreamOptions.RETRY_INTERVAL.key(), "1");
     feed = new Feed(folder, table);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {COW, MOR})
   void batchSeesWhatOthersDidSinceTheLast(String type) {
-    table.with(TestTable.TYPE, type).with(Options.NO_COMPACTION.key(), "true").loaded();
+    table.with(TestTable.TYPE, type).with(StreamOptions.NO_COMPACTION.key(), "true").loaded();
     StreamingQuery query = feed.start();
     batch(query, 0, 100);
 
@@ -170,7 +171,7 @@ class WarmTableTest extends TableTestBase {
 
   @Test
   void stagedCommitThatFailsAfterTheMetadataTableIsThereOnce() throws Exception {
-    table.loaded().with(Options.SEMANTICS.key(), Options.EXACTLY_ONCE);
+    table.loaded().with(StreamOptions.SEMANTICS.key(), StreamOptions.EXACTLY_ONCE);
     AtomicInteger left = TestDisk.fail("rename", ".*/table/.hoodie/timeline/.*\\d\\.commit", 1);
 
     feed.add(0, 6, 200).add(1).drain();
@@ -216,6 +217,10 @@ class WarmTableTest extends TableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "WarmClient WarmListing TimelineStorage",
+      that =
+          "A write client opens the table only through createMetaClient and createTable, and its view lists files through the view manager.")
   void warmBatchReadsNoFileOfTheMetadataTable() {
     table.loaded();
     StreamingQuery query = feed.start();

@@ -1,11 +1,11 @@
 package io.giveway.testing;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.timeline.Timeline;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -119,7 +119,7 @@ public final class PlainTable {
             .format("hudi")
             .options(options)
             .option(TestTable.SWITCH, giveway.conf().get(TestTable.SWITCH))
-            .option(Options.RETRIES.key(), "1")
+            .option(StreamOptions.RETRIES.key(), "1")
             .option("checkpointLocation", input + "-checkpoint")
             .trigger(Trigger.AvailableNow())
             .start(path);

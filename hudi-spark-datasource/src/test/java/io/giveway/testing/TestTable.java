@@ -5,12 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.planning.Planner;
-import io.giveway.clustering.internal.rounds.PlanRunner;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.timeline.Plan;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -187,8 +186,8 @@ public final class TestTable {
   /** Schedules one plan for the partition. */
   public String schedule(String partition) {
     List<String> plans =
-        new Planner(guarded(Map.of(HoodieClusteringConfig.PARTITION_SELECTED.key(), partition)))
-            .scheduleAfter(0);
+        Rounds.schedule(
+            guarded(Map.of(HoodieClusteringConfig.PARTITION_SELECTED.key(), partition)));
     assertThat(plans).hasSize(1);
     return plans.get(0);
   }

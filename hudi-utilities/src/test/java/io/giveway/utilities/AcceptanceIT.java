@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Threshold;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.runtime.Threshold;
+import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.Leftovers;
 import io.giveway.testing.TestHdfs;
@@ -181,7 +182,8 @@ class AcceptanceIT {
 
   @Test
   void sinkTakesTurnsWithLargeBatchesInZOrder() {
-    options.putAll(Map.of(TestTable.TYPE, MOR, LAYOUT, "ZORDER", Options.DRIVER_BYTES.key(), "1"));
+    options.putAll(
+        Map.of(TestTable.TYPE, MOR, LAYOUT, "ZORDER", TableOptions.DRIVER_BYTES.key(), "1"));
     load(ClassNames.TAKE_TURNS);
 
     Map<String, String> metrics =
@@ -216,7 +218,7 @@ class AcceptanceIT {
         Map.of(
             Options.PROTECTED_PARTITIONS.key(),
             "p1",
-            Options.DRIVER_BYTES.key(),
+            TableOptions.DRIVER_BYTES.key(),
             "1",
             "hoodie.parquet.block.size",
             "40000"));
@@ -250,7 +252,7 @@ class AcceptanceIT {
         Map.of(
             "hoodie.streamer.source.dfs.root",
             events.batches(1, 10, 20),
-            Options.DRIVER_BYTES.key(),
+            TableOptions.DRIVER_BYTES.key(),
             "1",
             Options.INLINE.key(),
             "true",

@@ -2,8 +2,8 @@ package io.giveway.utilities;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.config.OptionGroup;
-import io.giveway.clustering.internal.config.Setting;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Setting;
 import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.source.Position;
 import io.giveway.utilities.internal.source.SourceBatch;

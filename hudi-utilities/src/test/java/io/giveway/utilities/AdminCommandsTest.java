@@ -7,17 +7,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.TableProperties;
+import io.giveway.clustering.internal.planning.ConflictRisk;
 import io.giveway.clustering.internal.planning.Planner;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.clustering.internal.planning.PlanningBudget;
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.shim.ScalaCollections;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
+import io.giveway.testing.TestObserver;
 import io.giveway.testing.TestTable;
 import java.io.IOException;
 import java.time.Duration;
@@ -59,14 +63,17 @@ class AdminCommandsTest extends TableTestBase {
 
   @Test
   void jobsThatDisagreeWithAnEnabledTableAreRefused() {
-    String lock = Options.LOCK.key() + "=" + ZookeeperBasedLockProvider.class.getName();
+    String lock = TableOptions.LOCK.key() + "=" + ZookeeperBasedLockProvider.class.getName();
     table.loaded().without(TestTable.SWITCH);
     Cli.on(table, "enable").lines(0);
 
-    Cli.on(table, "cluster", "--hoodie-conf", lock).assertRefused(Options.LOCK.key(), "must agree");
+    Cli.on(table, "cluster", "--hoodie-conf", lock)
+        .assertRefused(TableOptions.LOCK.key(), "must agree");
     Cli.on(table, "enable", "--hoodie-conf", lock).assertRefused("disable");
     assertThatThrownBy(
-            () -> table.write(Map.of(Options.LOCK.key(), InProcessLockProvider.class.getName()), 0))
+            () ->
+                table.write(
+                    Map.of(TableOptions.LOCK.key(), InProcessLockProvider.class.getName()), 0))
         .hasMessageContaining("must agree");
     assertThatThrownBy(
             () ->
@@ -136,13 +143,11 @@ class AdminCommandsTest extends TableTestBase {
         .containsPattern("SparkTakeTurnsStrategy.*\n +3 files for \\d+ s  a\n");
     assertThat(starved.lines(3)).contains("  files are starved, such as those of partition 'a'");
     // Once the writes have ended, nothing keeps the files from the next job.
-    GivewayClock.use(GivewayClock.Source.ahead(Duration.ofMinutes(19)));
-    try {
-      assertThat(Cli.on(table, "status", check).lines(0))
-          .noneMatch(line -> line.contains("Starved"));
-    } finally {
-      GivewayClock.use(GivewayClock.Source.SYSTEM);
-    }
+    TestObserver.after(
+        Duration.ofMinutes(19),
+        () ->
+            assertThat(Cli.on(table, "status", check).lines(0))
+                .noneMatch(line -> line.contains("Starved")));
   }
 
   @Test
@@ -268,7 +273,11 @@ class AdminCommandsTest extends TableTestBase {
         .with(Options.QUIET.key(), "3600000")
         .with("hoodie.clustering.plan.strategy.sort.columns", "val");
     IntStream.range(0, 4).forEach(i -> table.upsert(0));
-    new Planner(table.guarded()).scheduleAroundHeat(0);
+    GuardedTable guarded = table.guarded();
+    new Planner(guarded)
+        .schedule(
+            guarded.timeline(),
+            PlanningBudget.beside(ConflictRisk.of(guarded, guarded.timeline())));
     table.upsert(0);
 
     assertThat(table.guarded().backlog().starved(table.guarded().timeline())).hasSize(1);

@@ -3,14 +3,22 @@ package io.giveway.utilities;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.ClassNames;
+import io.giveway.table.internal.runtime.Observer;
 import io.giveway.testing.Jvm;
+import io.giveway.testing.TestObserver;
 import io.giveway.testing.TestTable;
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /** The packaged jar beside stock Spark and Hudi, laid out as users have them. */
 final class Bundle {
@@ -55,8 +63,24 @@ final class Bundle {
 
   /** The applications' jar for {@code spark-submit}, which wants a file. */
   static String appJar(Path folder) {
-    return jar(
-        folder, StreamApp.class.getProtectionDomain().getCodeSource().getLocation().getPath());
+    String jar =
+        jar(folder, StreamApp.class.getProtectionDomain().getCodeSource().getLocation().getPath());
+    // A Victim halts through the tests' observer.
+    try (FileSystem app = FileSystems.newFileSystem(Path.of(jar))) {
+      String observer = TestObserver.class.getName().replace('.', '/');
+      for (String name :
+          List.of(
+              observer + ".class",
+              observer + "$1.class",
+              observer + "$2.class",
+              "META-INF/services/" + Observer.class.getName())) {
+        Files.createDirectories(app.getPath(name).getParent());
+        Files.write(app.getPath(name), IOUtils.resourceToByteArray("/" + name));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return jar;
   }
 
   static String jar(Path folder, String classes) {

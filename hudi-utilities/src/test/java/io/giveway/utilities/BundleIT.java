@@ -3,7 +3,7 @@ package io.giveway.utilities;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.shim.HudiLine;
+import io.giveway.table.internal.adapter.Platform;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.TableTestBase;
@@ -25,7 +25,9 @@ class BundleIT extends TableTestBase {
     try (ZipFile jar = new ZipFile(Bundle.JAR)) {
       assertThat(jar.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".class")))
           .allMatch(
-              name -> name.matches("io/giveway/(clustering|spark|utilities|shaded/picocli)/.*"))
+              name ->
+                  name.matches(
+                      "io/giveway/(parquet|table|clustering|spark|utilities|shaded/picocli)/.*"))
           .contains(
               "io/giveway/spark/GivewayExtension.class",
               "io/giveway/shaded/picocli/CommandLine.class");
@@ -91,7 +93,7 @@ class BundleIT extends TableTestBase {
           .contains(
               "finds no Hudi",
               "hudi-spark%s-bundle_%s:%s"
-                  .formatted(Line.OWN.version, Line.OWN.scala, HudiLine.HUDI));
+                  .formatted(Line.OWN.version, Line.OWN.scala, Platform.TESTED_HUDI));
     }
   }
 

@@ -3,8 +3,8 @@ package io.giveway.utilities;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Setback;
+import io.giveway.clustering.internal.plans.Setback;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
 import io.giveway.testing.TestTable;

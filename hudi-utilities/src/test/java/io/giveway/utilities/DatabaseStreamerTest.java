@@ -3,7 +3,7 @@ package io.giveway.utilities;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.TimelineZone;
+import io.giveway.table.internal.config.TimelineZone;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.Field;
 import com.google.protobuf.Type;
 import com.sun.net.httpserver.HttpServer;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -5,10 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.lock.TableLock;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.lock.TableLock;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.runtime.Threshold;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.Leftovers;
@@ -143,7 +145,7 @@ class KillIT extends TableTestBase {
   /** Each application gets two executors, which write its files. */
   private void useClusterAndS3() throws IOException {
     TestS3.useIn(Sessions.hadoop(spark));
-    table = new TestTable(TestS3.newFolder()).with(Options.LOCK_LEASE.key(), "3000");
+    table = new TestTable(TestS3.newFolder()).with(TableOptions.LOCK_LEASE.key(), "3000");
     cluster = new Standalone(folder);
     app = Bundle.appJar(folder);
   }
@@ -214,9 +216,9 @@ class KillIT extends TableTestBase {
         .with(TestTable.TYPE, type)
         .with("hoodie.metadata.enable", "true")
         .with("hoodie.copyonwrite.insert.split.size", "100");
-    table.with(Options.HEARTBEAT.key(), "2000").with(Options.HEARTBEAT_MISSES.key(), "8");
+    table.with(TableOptions.HEARTBEAT.key(), "2000").with(TableOptions.HEARTBEAT_MISSES.key(), "8");
     table.with(
-        Options.RETRIES.key(), freezes > 0 ? "3" : "1"); // Only a lost lock may fail a write.
+        StreamOptions.RETRIES.key(), freezes > 0 ? "3" : "1"); // Only a lost lock may fail a write.
     table.with(Options.MAX_RISK.key(), "100"); // So that plans meet writes.
     table.upsert(0, 1, 2, 100, 1000);
     feed = new Feed(folder, table);
@@ -272,7 +274,7 @@ class KillIT extends TableTestBase {
       return;
     }
     if (role.equals("job")) {
-      args.add(Options.DRIVER_BYTES.key() + "=1");
+      args.add(TableOptions.DRIVER_BYTES.key() + "=1");
     }
     List<String> flags = new ArrayList<>(TestS3.sparkOptions("--conf="));
     flags.addAll(

@@ -1,6 +1,6 @@
 package io.giveway.utilities;
 
-import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.table.internal.shim.SparkLine;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.TestTable;
 import java.io.File;
@@ -58,13 +58,17 @@ enum Line {
 
   /** Runs {@link StreamApp} with Giveway. */
   Jvm stream(Path folder, TestTable table, String giveway) {
+    return stream(folder, table, hudi(), giveway);
+  }
+
+  Jvm stream(Path folder, TestTable table, String hudi, String giveway) {
     List<String> args =
         new ArrayList<>(
             List.of(
                 "--conf",
                 Bundle.EXTENSIONS,
                 "--jars",
-                hudi() + "," + giveway,
+                hudi + "," + giveway,
                 "--class",
                 StreamApp.class.getName(),
                 this == OWN ? Bundle.appJar(folder) : compileApp(folder)));

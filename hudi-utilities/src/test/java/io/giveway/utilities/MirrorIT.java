@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.table.internal.config.TableOptions;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
@@ -261,9 +262,9 @@ class MirrorIT extends TableTestBase {
                 "3",
                 "hoodie.clean.commits.retained",
                 seed % 4 == 0 ? "1" : "10",
-                Options.HEARTBEAT.key(),
+                TableOptions.HEARTBEAT.key(),
                 "2000",
-                Options.HEARTBEAT_MISSES.key(),
+                TableOptions.HEARTBEAT_MISSES.key(),
                 "10"));
         if (mirror) {
           options.putAll(

@@ -2,8 +2,8 @@ package io.giveway.utilities;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.lock.TableLock;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.lock.TableLock;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
 import java.io.File;

@@ -1,10 +1,12 @@
 package io.giveway.utilities;
 
-import io.giveway.clustering.internal.config.FileOptions;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.PartitionOptions;
 import io.giveway.clustering.internal.config.RequiredHudiOption;
-import io.giveway.clustering.internal.config.Setting;
+import io.giveway.spark.internal.config.FileOptions;
+import io.giveway.spark.internal.config.PartitionOptions;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.config.TableOptions;
 import io.giveway.testing.Golden;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.format.CsvOptions;
@@ -39,7 +41,9 @@ class OptionsPageTest {
 
             Hudi's other options keep their meaning, among them `hoodie.clustering.plan.strategy.*`.
             """);
-    section(page, "Writes, streams and clustering", Options.ALL.list());
+    section(page, "Clustering", Options.ALL.list());
+    section(page, "Writing files, heartbeats and the lock", TableOptions.ALL.list());
+    section(page, "Streams", StreamOptions.ALL.list());
     section(page, "Partition commit", PartitionOptions.ALL.list());
     section(page, "The streamer", StreamerOptions.ALL.list());
     section(page, "Properties of Hudi's streamer", stockProperties());

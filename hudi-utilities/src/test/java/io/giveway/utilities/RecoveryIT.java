@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Feed;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.Leftovers;
@@ -102,8 +103,8 @@ class RecoveryIT extends TableTestBase {
           .with("semantics", "EXACTLY_ONCE")
           .with(Options.ASYNC.key(), "true")
           .with(Options.ASYNC_COMMITS.key(), "2")
-          .with(Options.HEARTBEAT.key(), "2000")
-          .with(Options.HEARTBEAT_MISSES.key(), "5")
+          .with(TableOptions.HEARTBEAT.key(), "2000")
+          .with(TableOptions.HEARTBEAT_MISSES.key(), "5")
           .with("sink.partition-commit.policy.kind", "http")
           .with("sink.partition-commit.policy.http.url", receiver.url());
       feed = new Feed(folder, table);

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.TableOptions;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.Leftovers;
 import java.io.File;
@@ -115,9 +116,9 @@ class StreamerIT extends StreamerTestBase {
             "true",
             Options.ASYNC_COMMITS.key(),
             "2",
-            Options.HEARTBEAT.key(),
+            TableOptions.HEARTBEAT.key(),
             "2000",
-            Options.HEARTBEAT_MISSES.key(),
+            TableOptions.HEARTBEAT_MISSES.key(),
             "5",
             "hoodie.giveway.rejects.path",
             folder.resolve("rejects").toString(),

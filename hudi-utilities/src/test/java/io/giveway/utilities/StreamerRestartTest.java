@@ -2,7 +2,7 @@ package io.giveway.utilities;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TestSpark;

@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.util.Json;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.spark.internal.write.Batch;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.util.Json;
 import io.giveway.testing.Leftovers;
 import io.giveway.testing.Receiver;
 import io.giveway.testing.Steps;
@@ -179,7 +180,7 @@ class StreamerTest extends StreamerTestBase {
     for (ProtocolStep step :
         List.of(
             ProtocolStep.WRITE_BEGINS, ProtocolStep.FILE_PUBLISHING, ProtocolStep.FILE_PUBLISHED)) {
-      conf.put(Options.RETRIES.key(), "1");
+      conf.put(StreamOptions.RETRIES.key(), "1");
       steps.at(step, Steps.FAIL);
       assertThat(stream("--op", "insert").err()).contains("injected");
     }

@@ -1,8 +1,8 @@
 package io.giveway.utilities;
 
-import io.giveway.clustering.internal.state.WriterLog;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.table.WriterLog;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestTable;
 import java.io.IOException;

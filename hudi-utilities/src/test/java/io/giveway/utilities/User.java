@@ -3,8 +3,8 @@ package io.giveway.utilities;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.giveway.clustering.internal.util.Json;
-import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.table.internal.runtime.Threshold;
+import io.giveway.table.internal.util.Json;
 import io.giveway.testing.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package io.giveway.utilities;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.table.internal.runtime.Threshold;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;

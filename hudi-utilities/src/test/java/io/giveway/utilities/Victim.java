@@ -1,7 +1,8 @@
 package io.giveway.utilities;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.TestObserver;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ public final class Victim {
   public static void main(String[] args) throws IOException, StreamingQueryException {
     Path folder = Path.of(args[1]);
     Path halt = folder.resolve(args[0] + ".halt");
-    ProtocolStep.observe(
+    TestObserver.onStep(
         (step, instant) -> {
           if (Files.exists(halt.resolve(step.name()))) {
             System.out.println(HALTED + step + " of " + instant);

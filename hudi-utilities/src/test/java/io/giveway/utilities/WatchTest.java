@@ -3,9 +3,9 @@ package io.giveway.utilities;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.internal.ingest.StreamerHealth;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.util.Json;
 import io.giveway.testing.Samples;
 import java.io.IOException;
 import java.nio.file.Files;

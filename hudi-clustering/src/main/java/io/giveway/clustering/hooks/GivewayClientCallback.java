@@ -1,14 +1,14 @@
 package io.giveway.clustering.hooks;
 
 import io.giveway.clustering.internal.config.OptionValidator;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.config.SpliceOptions;
-import io.giveway.clustering.internal.disk.LocalDisk;
-import io.giveway.clustering.internal.protocol.CleanerHeartbeats;
-import io.giveway.clustering.internal.shim.Platform;
-import io.giveway.clustering.internal.write.IndexBuilds;
-import io.giveway.clustering.internal.write.LogCompaction;
-import io.giveway.clustering.internal.write.WriteAttempt;
+import io.giveway.clustering.internal.guard.WriteAttempt;
+import io.giveway.table.internal.adapter.Platform;
+import io.giveway.table.internal.adapter.heartbeat.CleanerHeartbeats;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.SpliceOptions;
+import io.giveway.table.internal.disk.LocalDisk;
+import io.giveway.table.internal.write.IndexBuilds;
+import io.giveway.table.internal.write.LogCompaction;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.callback.HoodieClientInitCallback;

@@ -1,9 +1,9 @@
 package io.giveway.clustering.hooks;
 
 import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.guard.WriteCheck;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.write.WriteCheck;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.stream.Stream;
 import org.apache.hudi.client.transaction.ConcurrentOperation;
 import org.apache.hudi.client.transaction.SimpleConcurrentFileWritesConflictResolutionStrategy;

@@ -1,13 +1,13 @@
 package io.giveway.clustering.hooks;
 
-import io.giveway.clustering.internal.config.PartitionPatterns;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.guard.TableWipe;
+import io.giveway.clustering.internal.guard.WriteAttempt;
 import io.giveway.clustering.internal.protocol.PlanEviction;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.write.TableWipe;
-import io.giveway.clustering.internal.write.WriteAttempt;
+import io.giveway.table.internal.config.PartitionPatterns;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.hudi.client.validator.PreWriteValidator;

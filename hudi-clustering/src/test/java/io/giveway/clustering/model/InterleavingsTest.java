@@ -2,7 +2,7 @@ package io.giveway.clustering.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

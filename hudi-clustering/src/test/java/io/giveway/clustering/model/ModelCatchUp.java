@@ -1,13 +1,13 @@
 package io.giveway.clustering.model;
 
-import io.giveway.clustering.internal.catchup.CatchUpRewrite;
-import io.giveway.clustering.internal.catchup.Sources;
 import io.giveway.clustering.internal.planning.Planner;
-import io.giveway.clustering.internal.rounds.PlanRunner;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.PreparedGroup;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.clustering.internal.strategy.catchup.CatchUpRewrite;
+import io.giveway.clustering.internal.strategy.catchup.Sources;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package io.giveway.clustering.model;
 
 import io.giveway.clustering.internal.planning.Planner;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.rewrite.Rewrite;
 import io.giveway.clustering.internal.rewrite.RewrittenFiles;
-import io.giveway.clustering.internal.rounds.PlanRunner;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

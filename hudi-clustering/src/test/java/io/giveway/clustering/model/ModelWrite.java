@@ -1,13 +1,13 @@
 package io.giveway.clustering.model;
 
+import io.giveway.clustering.internal.guard.GuardedWrite;
+import io.giveway.clustering.internal.guard.WriteCheck;
 import io.giveway.clustering.internal.protocol.PlanConflicts;
 import io.giveway.clustering.internal.protocol.PlanEviction;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.write.GuardedWrite;
-import io.giveway.clustering.internal.write.WriteCheck;
 import io.giveway.clustering.model.Scenario.Operation;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -80,7 +80,7 @@ final class ModelWrite implements Runnable {
     ProtocolStep.WRITE_LOOKED_UP.reach(instant);
     if (!isStock() && !view.plans().isEmpty()) {
       Timeline now = table.timeline();
-      new PlanConflicts(table, () -> table.strategy(now))
+      new PlanConflicts(table, () -> table.hooks(now))
           .settle(
               now,
               instant,

@@ -1,6 +1,6 @@
 package io.giveway.clustering.model;
 
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

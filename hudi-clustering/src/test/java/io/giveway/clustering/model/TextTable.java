@@ -1,7 +1,7 @@
 package io.giveway.clustering.model;
 
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.timeline.Timeline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

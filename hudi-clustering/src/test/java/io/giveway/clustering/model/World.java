@@ -7,11 +7,14 @@ import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.protocol.Reaper;
 import io.giveway.clustering.internal.protocol.Rollbacks;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.clustering.model.Scenario.Fate;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.runtime.Observer;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.testing.Leftovers;
 import io.giveway.testing.TestDisk;
+import io.giveway.testing.TestObserver;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +37,7 @@ import org.apache.hudi.exception.HoodieWriteConflictException;
 import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 
 /** Plays one scenario, and checks the promises against a plain map. */
-final class World implements ProtocolStep.Observer {
+final class World implements Observer {
   static final String INJECTED = "injected storage error";
 
   private static final Configuration HADOOP = leanHadoop();
@@ -67,7 +70,7 @@ final class World implements ProtocolStep.Observer {
             folder.toString(),
             HADOOP,
             Map.of(
-                Options.LOCK.key(),
+                TableOptions.LOCK.key(),
                 SteppingLock.class.getName(),
                 Options.GRACE_COMMITS.key(),
                 "1",
@@ -91,7 +94,7 @@ final class World implements ProtocolStep.Observer {
   }
 
   void play() {
-    ProtocolStep.observe(this);
+    TestObserver.follow(this);
     TestDisk.listen(World::disk);
     actors.forEach(Thread::start);
     try {
@@ -107,7 +110,7 @@ final class World implements ProtocolStep.Observer {
           .isEmpty();
     } finally {
       actors.forEach(actor -> actor.advance(Fate.CRASH));
-      ProtocolStep.observe(ProtocolStep.Observer.NONE);
+      TestObserver.stopFollowing();
       TestDisk.listen(TestDisk.Listener.NONE);
     }
   }

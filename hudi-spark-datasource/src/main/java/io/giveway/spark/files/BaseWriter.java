@@ -1,7 +1,7 @@
 package io.giveway.spark.files;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.util.Failures;
+import io.giveway.table.internal.util.Failures;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;

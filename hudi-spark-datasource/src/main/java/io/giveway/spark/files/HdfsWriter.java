@@ -1,6 +1,5 @@
 package io.giveway.spark.files;
 
-import io.giveway.clustering.internal.util.GivewayClock;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -95,10 +94,10 @@ final class HdfsWriter extends BaseWriter {
   }
 
   private void awaitClosed(Path file) throws IOException {
-    Instant deadline = GivewayClock.now().plus(PATIENCE);
+    Instant deadline = Instant.now().plus(PATIENCE);
     try {
       while (!hdfs.isFileClosed(file)) {
-        if (GivewayClock.now().isAfter(deadline)) {
+        if (Instant.now().isAfter(deadline)) {
           throw new IOException(
               "HDFS has not recovered the last block of %s. Try again once its data nodes are up."
                   .formatted(file));

@@ -1,6 +1,5 @@
 package io.giveway.spark.files;
 
-import io.giveway.clustering.internal.util.GivewayClock;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -88,7 +87,7 @@ final class LocalWriter extends BaseWriter {
   }
 
   private static java.nio.file.Path copy(FileState state) throws IOException {
-    java.nio.file.Path copy = local(state.hidden().suffix(COPY + GivewayClock.nanos()));
+    java.nio.file.Path copy = local(state.hidden().suffix(COPY + System.nanoTime()));
     try (InputStream in = Files.newInputStream(local(state.hidden()));
         FileOutputStream out = new FileOutputStream(copy.toFile())) {
       if (IOUtils.copyLarge(in, out, 0, state.length(), new byte[1 << 16]) != state.length()) {

@@ -1,6 +1,7 @@
 package io.giveway.spark.files;
 
-import io.giveway.clustering.internal.util.Threads;
+import io.giveway.table.internal.runtime.Registry;
+import io.giveway.table.internal.util.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,14 +13,11 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** One stream's bytes on their way into a multipart upload. */
 final class S3Target implements RecoverableStream.Target {
   private static final int MAX_UPLOADS = 4;
-  private static final ExecutorService UPLOADS =
-      Executors.newCachedThreadPool(Threads.daemons("giveway-upload"));
 
   private final S3Writer s3;
   private final FileState start;
@@ -83,7 +81,9 @@ final class S3Target implements RecoverableStream.Target {
                 throw new UncheckedIOException(e);
               }
             },
-            UPLOADS));
+            Registry.shared(
+                S3Target.class,
+                () -> Executors.newCachedThreadPool(Threads.daemons("giveway-upload")))));
     full.release();
   }
 

@@ -1,10 +1,10 @@
 package io.giveway.spark.files;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.FileOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.S3Objects;
+import io.giveway.spark.internal.config.FileOptions;
 import io.giveway.spark.internal.shim.S3Uploads;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.S3Objects;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;

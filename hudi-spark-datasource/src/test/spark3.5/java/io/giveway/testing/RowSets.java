@@ -1,7 +1,7 @@
 package io.giveway.testing;
 
 import com.holdenkarau.spark.testing.JavaRDDComparisons;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;

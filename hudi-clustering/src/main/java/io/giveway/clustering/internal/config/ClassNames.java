@@ -6,10 +6,7 @@ public final class ClassNames {
   public static final String PROTECT = "io.giveway.clustering.SparkProtectPartitionsStrategy";
   public static final String TAKE_TURNS = "io.giveway.clustering.SparkTakeTurnsStrategy";
   public static final String CATCH_UP = "io.giveway.clustering.SparkCatchUpClusteringStrategy";
-  public static final String LOCK = "io.giveway.clustering.hooks.GivewayLockProvider";
   public static final String CONFLICTS = "io.giveway.clustering.hooks.GivewayConflictStrategy";
-  public static final String MERGE_ON_READ_INDEX =
-      "io.giveway.clustering.internal.index.MergeOnReadIndex";
   public static final String CALLBACK = "io.giveway.clustering.hooks.GivewayClientCallback";
   public static final String VALIDATOR = "io.giveway.clustering.hooks.GivewayPreWriteValidator";
   public static final String EXTENSION = "io.giveway.spark.GivewayExtension";

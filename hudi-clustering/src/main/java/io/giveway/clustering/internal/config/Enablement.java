@@ -1,6 +1,9 @@
 package io.giveway.clustering.internal.config;
 
 import io.giveway.clustering.GivewayException;
+import io.giveway.table.internal.config.LockChoice;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableOptions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +17,7 @@ import java.util.TreeSet;
  * keys, and the values that they displaced.
  */
 public final class Enablement {
-  static final String PREFIX = Options.PREFIX + "enabled.";
+  static final String PREFIX = TableOptions.PREFIX + "enabled.";
 
   private static final String VERSION = PREFIX + "version";
   private static final String KEYS = PREFIX + "keys";
@@ -34,9 +37,9 @@ public final class Enablement {
 
   /** The properties to add to a table that is not enabled. */
   public static Map<String, String> record(Settings table, Settings wanted) {
-    Map<String, String> record = new TreeMap<>(wanted.under(Options.PREFIX));
+    Map<String, String> record = new TreeMap<>(wanted.under(TableOptions.PREFIX));
     record.putAll(LockChoice.identity(wanted));
-    record.put(Options.LOCK.key(), wanted.get(Options.LOCK));
+    record.put(TableOptions.LOCK.key(), wanted.get(TableOptions.LOCK));
     record.put(Options.STRATEGY.key(), wanted.get(Options.STRATEGY));
     record.put(
         TableSetup.CALLBACKS, TableSetup.add(wanted, TableSetup.CALLBACKS, ClassNames.CALLBACK));
@@ -71,7 +74,7 @@ public final class Enablement {
    */
   public static boolean isChangeable(String key) {
     return key.equals(Options.STRATEGY.key())
-        || (key.startsWith(Options.PREFIX) && !key.startsWith(PREFIX));
+        || (key.startsWith(TableOptions.PREFIX) && !key.startsWith(PREFIX));
   }
 
   /**
@@ -101,9 +104,9 @@ public final class Enablement {
   /**
    * A job's options, less the plain switch: on an enabled table it stands for the table's strategy.
    */
-  static Map<String, String> withoutSwitch(Settings table, Map<String, String> given) {
+  static Map<String, String> withoutDefaultStrategy(Settings table, Map<String, String> given) {
     Map<String, String> options = new HashMap<>(given);
-    if (isEnabled(table) && Settings.of(given).is(Options.STRATEGY.key(), ClassNames.STRATEGY)) {
+    if (isEnabled(table) && Strategies.namesDefault(Settings.of(given))) {
       options.remove(Options.STRATEGY.key());
     }
     return options;
@@ -114,10 +117,10 @@ public final class Enablement {
     if (!isEnabled(table)) {
       return;
     }
-    Settings given = Settings.of(withoutSwitch(table, all.asMap()));
+    Settings given = Settings.of(withoutDefaultStrategy(table, all.asMap()));
     Set<String> keys = new TreeSet<>(LockChoice.identity(given).keySet());
     keys.add(Options.STRATEGY.key());
-    keys.addAll(table.under(Options.PREFIX).keySet());
+    keys.addAll(table.under(TableOptions.PREFIX).keySet());
     for (String key : keys) {
       Optional<String> value = given.text(key);
       if (value.isPresent() && !value.equals(table.text(key))) {

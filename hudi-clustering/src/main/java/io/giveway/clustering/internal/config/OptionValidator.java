@@ -1,6 +1,10 @@
 package io.giveway.clustering.internal.config;
 
 import io.giveway.clustering.GivewayException;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableOptions;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -27,12 +31,16 @@ public final class OptionValidator {
           "partition\\.(mark-done|timestamp-|expiration-|default.name).*|auto-compaction|compaction\\.(file-size|async\\..*|schedule\\..*|delta_.*)"
               + "|clustering\\.(async|schedule|plan)\\..*|hive_sync\\..*|write\\.(operation|precombine.*|payload\\.class|partition\\.format)|precombine\\.field|(table|index)\\.type|changelog\\.enabled|merge-engine|sequence\\.field|primary-key");
 
+  private static final List<OptionGroup.Provider> MODULES =
+      ServiceLoader.load(OptionGroup.Provider.class, OptionValidator.class.getClassLoader())
+          .stream()
+          .map(ServiceLoader.Provider::get)
+          .toList();
+
   private static final List<OptionGroup> GROUPS =
       Stream.concat(
-              Stream.of(Options.ALL, PartitionOptions.ALL, FileOptions.ALL),
-              ServiceLoader.load(OptionGroup.Provider.class, OptionValidator.class.getClassLoader())
-                  .stream()
-                  .map(provider -> provider.get().options()))
+              Stream.of(Options.ALL, TableOptions.ALL),
+              MODULES.stream().flatMap(module -> module.options().stream()))
           .toList();
 
   private OptionValidator() {}
@@ -40,9 +48,7 @@ public final class OptionValidator {
   static void check(Settings settings) {
     checkValues(settings);
     RequiredHudiOption.of(settings).forEach(derived -> derived.check(settings));
-    Strategies.check(settings.get(Options.STRATEGY));
-    checkProtection(settings);
-    checkTurns(settings);
+    Strategies.check(settings);
     checkModes(settings);
     checkNumbers(settings);
     checkLayout(settings);
@@ -73,12 +79,13 @@ public final class OptionValidator {
     }
   }
 
-  static boolean isOurs(String key) {
-    return key.toLowerCase(Locale.ROOT).startsWith(Options.PREFIX);
+  static boolean turnsGivewayOn(String key) {
+    return key.toLowerCase(Locale.ROOT).startsWith(TableOptions.PREFIX)
+        || MODULES.stream().anyMatch(module -> module.turnsGivewayOn(key));
   }
 
   private static boolean isChecked(String key) {
-    return isOurs(key) || PartitionOptions.covers(key) || key.startsWith(FileOptions.ROLLING);
+    return turnsGivewayOn(key) || MODULES.stream().anyMatch(module -> module.owns(key));
   }
 
   /** Without the file sink's two plain names, which mean something else to other sinks. */
@@ -107,38 +114,6 @@ public final class OptionValidator {
             .formatted(
                 key,
                 Collections.min(known, Comparator.comparing(name -> distance.apply(key, name)))));
-  }
-
-  private static void checkProtection(Settings settings) {
-    String key = Options.PROTECTED_PARTITIONS.key();
-    String strategy = settings.get(Options.STRATEGY);
-    boolean listed = !settings.get(Options.PROTECTED_PARTITIONS).isEmpty();
-    if (listed && strategy.equals(ClassNames.STRATEGY)) {
-      throw new GivewayException(
-          "Option %s has no effect under the default strategy. Set %s=%s, or remove it."
-              .formatted(key, Options.STRATEGY.key(), ClassNames.PROTECT));
-    }
-    if (!listed && strategy.equals(ClassNames.PROTECT)) {
-      throw new GivewayException(
-          "SparkProtectPartitionsStrategy has no partition to protect. List them in %s."
-              .formatted(key));
-    }
-  }
-
-  private static void checkTurns(Settings settings) {
-    for (Setting<?> option : List.of(Options.TURN_PAUSE, Options.TURN_PERCENT)) {
-      if (settings.text(option.key()).isPresent()
-          && !settings.get(Options.STRATEGY).equals(ClassNames.TAKE_TURNS)
-          && !Strategies.catchesUp(settings)) {
-        throw new GivewayException(
-            "Option %s has no effect under this strategy. Set %s to %s or %s, or remove it."
-                .formatted(
-                    option.key(),
-                    Options.STRATEGY.key(),
-                    ClassNames.CATCH_UP,
-                    ClassNames.TAKE_TURNS));
-      }
-    }
   }
 
   private static void checkModes(Settings settings) {

@@ -1,6 +1,7 @@
 package io.giveway.clustering.internal.config;
 
 import io.giveway.clustering.GivewayException;
+import io.giveway.table.internal.config.Settings;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

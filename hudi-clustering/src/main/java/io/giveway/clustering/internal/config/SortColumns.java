@@ -1,6 +1,7 @@
 package io.giveway.clustering.internal.config;
 
 import io.giveway.clustering.GivewayException;
+import io.giveway.table.internal.config.Settings;
 import java.util.List;
 import org.apache.hudi.config.HoodieClusteringConfig;
 import org.apache.spark.sql.types.AtomicType;

@@ -1,15 +1,17 @@
 package io.giveway.clustering.internal.config;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.SparkRejectClusteringStrategy;
-import io.giveway.clustering.internal.shim.NamedClasses;
+import io.giveway.table.internal.adapter.NamedClasses;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.config.Settings;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.table.HoodieTable;
 
-/** Finds the strategy that the switch names. */
+/** Reads the strategy option. This is the only place that asks which strategy is set. */
 public final class Strategies {
   private Strategies() {}
 
@@ -20,8 +22,14 @@ public final class Strategies {
         || NamedClasses.find(name).filter(Strategies::extendsOurs).isPresent();
   }
 
-  /** Refuses a strategy that Hudi could not build. */
-  static void check(String name) {
+  /** Whether the options name the default strategy, rather than leave the option out. */
+  static boolean namesDefault(Settings settings) {
+    return settings.is(Options.STRATEGY.key(), ClassNames.STRATEGY);
+  }
+
+  /** Refuses a strategy that Hudi could not build, and options that it would ignore. */
+  static void check(Settings settings) {
+    String name = settings.get(Options.STRATEGY);
     String key = Options.STRATEGY.key();
     Class<?> type =
         NamedClasses.find(name)
@@ -42,23 +50,56 @@ public final class Strategies {
           "Option %s names %s, which Hudi cannot build. Make the class public, with a public constructor (HoodieEngineContext, HoodieTable, Set<HoodieFileGroupId>)."
               .formatted(key, name));
     }
+    checkProtection(settings);
+    checkTurns(settings);
   }
 
-  /** Whether clustering catches up with the writes, and writes wait for its turns. */
-  public static boolean catchesUp(Settings settings) {
-    return settings.get(Options.STRATEGY).equals(ClassNames.CATCH_UP);
-  }
-
-  /** Builds the strategy as Hudi does. */
-  public static SparkRejectClusteringStrategy<?> build(
-      HoodieTable<?, ?, ?, ?> table, Set<HoodieFileGroupId> planned) {
-    return (SparkRejectClusteringStrategy<?>)
+  /** The object that clusters for the strategy class which the options name. */
+  public static StrategyTraits of(Settings settings) {
+    Class<?> named = NamedClasses.find(settings.get(Options.STRATEGY)).orElseThrow();
+    return (StrategyTraits)
         NamedClasses.build(
-            table.getConfig().getClusteringUpdatesStrategyClass(),
-            parameters(),
-            table.getContext(),
-            table,
-            planned);
+            named.getAnnotation(ClustersBy.class).value().getName(), new Class<?>[0]);
+  }
+
+  /** Builds the strategy class as Hudi does. */
+  public static Object build(HoodieTable<?, ?, ?, ?> table, Set<HoodieFileGroupId> planned) {
+    return NamedClasses.build(
+        table.getConfig().getClusteringUpdatesStrategyClass(),
+        parameters(),
+        table.getContext(),
+        table,
+        planned);
+  }
+
+  private static void checkProtection(Settings settings) {
+    String key = Options.PROTECTED_PARTITIONS.key();
+    String strategy = settings.get(Options.STRATEGY);
+    boolean listed = !settings.get(Options.PROTECTED_PARTITIONS).isEmpty();
+    if (listed && strategy.equals(ClassNames.STRATEGY)) {
+      throw new GivewayException(
+          "Option %s has no effect under the default strategy. Set %s=%s, or remove it."
+              .formatted(key, Options.STRATEGY.key(), ClassNames.PROTECT));
+    }
+    if (!listed && strategy.equals(ClassNames.PROTECT)) {
+      throw new GivewayException(
+          "SparkProtectPartitionsStrategy has no partition to protect. List them in %s."
+              .formatted(key));
+    }
+  }
+
+  private static void checkTurns(Settings settings) {
+    for (Setting<?> option : List.of(Options.TURN_PAUSE, Options.TURN_PERCENT)) {
+      if (settings.text(option.key()).isPresent() && !of(settings).takesTurns()) {
+        throw new GivewayException(
+            "Option %s has no effect under this strategy. Set %s to %s or %s, or remove it."
+                .formatted(
+                    option.key(),
+                    Options.STRATEGY.key(),
+                    ClassNames.CATCH_UP,
+                    ClassNames.TAKE_TURNS));
+      }
+    }
   }
 
   private static Class<?>[] parameters() {
@@ -74,6 +115,6 @@ public final class Strategies {
   }
 
   private static boolean extendsOurs(Class<?> type) {
-    return SparkRejectClusteringStrategy.class.isAssignableFrom(type);
+    return type.isAnnotationPresent(ClustersBy.class);
   }
 }

@@ -1,19 +1,7 @@
 package io.giveway.clustering.internal.config;
 
-/**
- * What a strategy asks of a stream's clustering. Not API: users' strategies inherit the defaults.
- */
+/** What the checks of options, and writers, need to know of a strategy. */
 public interface StrategyTraits {
-  /** Whether starved files may hold the stream's next batch back. */
-  default boolean takesTurns() {
-    return false;
-  }
-
-  /** The traits of a strategy that takes turns. */
-  interface TakingTurns extends StrategyTraits {
-    @Override
-    default boolean takesTurns() {
-      return true;
-    }
-  }
+  /** Whether clustering takes turns, for which writes wait. */
+  boolean takesTurns();
 }

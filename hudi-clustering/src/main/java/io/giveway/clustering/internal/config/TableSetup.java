@@ -1,6 +1,12 @@
 package io.giveway.clustering.internal.config;
 
 import io.giveway.clustering.GivewayException;
+import io.giveway.table.internal.config.LockChoice;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.SpliceOptions;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.config.TimelineZone;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -22,7 +28,7 @@ public final class TableSetup {
 
   private static final String VALIDATORS = "hoodie.prewrite.validators";
   private static final String[] SHARED = {
-    Options.PREFIX, "hoodie.clustering.", "hoodie.write.lock.", "hoodie.client.heartbeat."
+    TableOptions.PREFIX, "hoodie.clustering.", "hoodie.write.lock.", "hoodie.client.heartbeat."
   };
 
   private final String path;
@@ -69,8 +75,7 @@ public final class TableSetup {
     Settings table = new TableProperties(path, hadoop).read().orElse(Settings.of(Map.of()));
     Settings all = merge(Settings.of(ambient).under(SHARED), table, given);
     boolean ours =
-        all.asMap().keySet().stream()
-                .anyMatch(key -> OptionValidator.isOurs(key) || PartitionOptions.covers(key))
+        all.asMap().keySet().stream().anyMatch(OptionValidator::turnsGivewayOn)
             || all.text(Options.STRATEGY.key()).filter(Strategies::isOurs).isPresent();
     Runnable check = () -> check(path, hadoop, table, given, all);
     if (ours) {
@@ -158,7 +163,7 @@ public final class TableSetup {
     RequiredHudiOption.of(settings)
         .forEach(derived -> overrides.put(derived.key(), derived.value()));
     overrides.put(Options.STRATEGY.key(), settings.get(Options.STRATEGY));
-    overrides.put(Options.LOCK.key(), settings.get(Options.LOCK));
+    overrides.put(TableOptions.LOCK.key(), settings.get(TableOptions.LOCK));
     overrides.put(CALLBACKS, add(settings, CALLBACKS, ClassNames.CALLBACK));
     overrides.put(VALIDATORS, add(settings, VALIDATORS, ClassNames.VALIDATOR));
     // Giveway schedules and runs the plans, so Hudi must not.
@@ -192,7 +197,7 @@ public final class TableSetup {
     return Settings.of(DFSPropertiesConfiguration.getGlobalProps())
         .with(ambient)
         .with(table.asMap())
-        .with(renamed(Enablement.withoutSwitch(table, given)));
+        .with(renamed(Enablement.withoutDefaultStrategy(table, given)));
   }
 
   /** Hudi still reads the datasource's older names of these options. */
@@ -242,7 +247,7 @@ public final class TableSetup {
     Map<String, String> options = new HashMap<>(SpliceOptions.of(all));
     options.putAll(LockChoice.clockOptions(all, path, hadoop));
     if (overlooksLogs(all)) { // guard: log-keys
-      options.put(HoodieIndexConfig.INDEX_CLASS_NAME.key(), ClassNames.MERGE_ON_READ_INDEX);
+      options.put(HoodieIndexConfig.INDEX_CLASS_NAME.key(), SpliceOptions.MERGE_ON_READ_INDEX);
     }
     // With it, Hudi plans the metadata table's clean in Java's common pool, where that can hang:
     // see OnDriver.inSequence.
@@ -251,8 +256,8 @@ public final class TableSetup {
       options.put(localClean, "false");
     }
     // Hudi 1.2.0 and 1.2.1 differ in it, and all jobs of a table must agree on who is dead.
-    if (all.find(Options.HEARTBEAT_MISSES).isEmpty()) {
-      options.put(Options.HEARTBEAT_MISSES.key(), Options.HEARTBEAT_MISSES.fallback());
+    if (all.find(TableOptions.HEARTBEAT_MISSES).isEmpty()) {
+      options.put(TableOptions.HEARTBEAT_MISSES.key(), TableOptions.HEARTBEAT_MISSES.fallback());
     }
     return options;
   }

@@ -1,11 +1,11 @@
 package io.giveway.clustering.internal.planning;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.config.TimelineServer;
-import io.giveway.clustering.internal.shim.HudiActions;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.adapter.HudiActions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TimelineServer;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,8 +3,7 @@ package io.giveway.clustering.internal.planning;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.table.internal.timeline.Timeline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -109,7 +108,7 @@ public final class ConflictRisk {
         Collections.max(
             List.of(table.settings().get(Options.QUIET), usualGap(writes).multipliedBy(3)));
     Instant quietAt = writes.get(0).ended().plus(silence);
-    return GivewayClock.now().isBefore(quietAt) ? new ConflictRisk(writes, quietAt) : NONE;
+    return table.now().isBefore(quietAt) ? new ConflictRisk(writes, quietAt) : NONE;
   }
 
   public boolean isNone() {

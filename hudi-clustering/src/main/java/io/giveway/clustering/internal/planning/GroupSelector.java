@@ -1,7 +1,7 @@
 package io.giveway.clustering.internal.planning;
 
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.table.internal.runtime.Threshold;
+import io.giveway.table.internal.timeline.Plan;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -70,7 +70,7 @@ final class GroupSelector {
 
   private record Choice(HoodieClusteringGroup group, double value) {}
 
-  private final PlanningBudget outlook;
+  private final PlanningBudget budget;
   private final double maxRisk;
   private final Set<String> starved;
   private final List<Choice> inWindow = new ArrayList<>();
@@ -80,8 +80,8 @@ final class GroupSelector {
   private Duration booked = Duration.ZERO;
   private long files;
 
-  GroupSelector(List<Group> drafted, PlanningBudget outlook, double maxRisk, Set<String> starved) {
-    this.outlook = outlook;
+  GroupSelector(List<Group> drafted, PlanningBudget budget, double maxRisk, Set<String> starved) {
+    this.budget = budget;
     this.maxRisk = maxRisk;
     this.starved = starved;
     drafted.stream()
@@ -125,12 +125,12 @@ final class GroupSelector {
   private void consider(Group whole) {
     files += whole.files().size();
     whole.files().forEach(file -> unfinished.add(file.slice().getPartitionPath()));
-    Group wanted = outlook.heat().isNone() ? whole : withGain(whole);
-    Duration takes = outlook.pace().of(wanted.bytes());
-    Group cool = wanted.only(file -> outlook.heat().risk(file.id(), takes) <= maxRisk);
+    Group wanted = budget.heat().isNone() ? whole : withGain(whole);
+    Duration takes = budget.pace().of(wanted.bytes());
+    Group cool = wanted.only(file -> budget.heat().risk(file.id(), takes) <= maxRisk);
     if (cool.files().size() < wanted.files().size() && gains(wanted, whole)) {
       wanted
-          .only(file -> outlook.heat().risk(file.id(), takes) > maxRisk)
+          .only(file -> budget.heat().risk(file.id(), takes) > maxRisk)
           .files()
           .forEach(
               file ->
@@ -138,7 +138,7 @@ final class GroupSelector {
                       .add(file.slice().getFileId()));
       Group fitting = fitting(wanted);
       if (fitting.files().size() > cool.files().size() && gains(fitting, whole)) {
-        booked = booked.plus(outlook.pace().of(fitting.bytes()));
+        booked = booked.plus(budget.pace().of(fitting.bytes()));
         inWindow.add(choose(fitting, whole, 1));
         return;
       }
@@ -147,7 +147,7 @@ final class GroupSelector {
     if (gains(cool, whole)) {
       double survival =
           cool.files().stream()
-              .mapToDouble(file -> 1 - outlook.heat().risk(file.id(), takes))
+              .mapToDouble(file -> 1 - budget.heat().risk(file.id(), takes))
               .reduce(1, (a, b) -> a * b);
       cold.add(choose(cool, whole, survival));
     }
@@ -175,13 +175,13 @@ final class GroupSelector {
   private Group fitting(Group group) {
     boolean mayPause =
         group.files().stream().anyMatch(file -> starved.contains(file.slice().getPartitionPath()));
-    Duration left = outlook.gap().plus(mayPause ? outlook.turn() : Duration.ZERO).minus(booked);
+    Duration left = budget.gap().plus(mayPause ? budget.turn() : Duration.ZERO).minus(booked);
     Set<HoodieFileGroupId> kept = new HashSet<>();
     long bytes = 0;
     for (File file :
         group.files().stream().sorted(Comparator.comparingLong(File::bytes)).toList()) {
       bytes += file.bytes();
-      if (outlook.pace().of(bytes).compareTo(left) > 0) {
+      if (budget.pace().of(bytes).compareTo(left) > 0) {
         break;
       }
       kept.add(file.id());
@@ -197,7 +197,7 @@ final class GroupSelector {
   /** Files saved or sorted, for each second of work. */
   private double value(Group part, Group whole) {
     return (Math.max(0, part.files().size() - part.outputs(whole)) + 1.0)
-        / outlook.pace().of(part.bytes()).toMillis();
+        / budget.pace().of(part.bytes()).toMillis();
   }
 
   private Choice choose(Group part, Group whole, double survival) {

@@ -1,12 +1,12 @@
 package io.giveway.clustering.internal.planning;
 
-import io.giveway.clustering.internal.columns.BaseFileCache;
-import io.giveway.clustering.internal.columns.ColumnFile;
-import io.giveway.clustering.internal.columns.UnsupportedLayoutException;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.OnDriver;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.parquet.internal.columns.ColumnFile;
+import io.giveway.parquet.internal.columns.UnsupportedLayoutException;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.files.BaseFileCache;
+import io.giveway.table.internal.shim.OnDriver;
+import io.giveway.table.internal.timeline.Timeline;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;

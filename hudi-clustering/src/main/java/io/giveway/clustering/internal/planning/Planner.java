@@ -4,11 +4,11 @@ import io.giveway.clustering.internal.config.OptionValidator;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.state.HotPartitions;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.adapter.HudiActions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Failures;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -18,7 +18,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,9 +29,7 @@ import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.HoodieTableVersion;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
-import org.apache.hudi.common.table.timeline.TimeGenerator;
 import org.apache.hudi.common.util.ClusteringUtils;
 
 /**
@@ -45,22 +42,6 @@ public final class Planner {
 
   public Planner(GuardedTable table) {
     this.table = table;
-  }
-
-  /** Schedules a round if one is due, whatever writes may touch. */
-  public List<String> scheduleAfter(int commits) {
-    OptionValidator.checkClusterable(table.settings());
-    Timeline now = table.timeline();
-    return isDue(now, commits) ? schedule(now, PlanningBudget.clear()).plans() : List.of();
-  }
-
-  /** Schedules a round if one is due, without the files that writes will probably touch. */
-  public Round scheduleAroundHeat(int commits) {
-    OptionValidator.checkClusterable(table.settings());
-    Timeline now = table.timeline();
-    return isDue(now, commits)
-        ? schedule(now, PlanningBudget.beside(ConflictRisk.of(table, now)))
-        : Round.EMPTY;
   }
 
   /** Whether that many writes have committed since the last plan, however it ended. */
@@ -85,11 +66,12 @@ public final class Planner {
   }
 
   /** Schedules a round from that timeline. */
-  public Round schedule(Timeline now, PlanningBudget outlook) {
-    return Failures.againIfFileGone(first -> scheduleOnce(first ? now : table.timeline(), outlook));
+  public Round schedule(Timeline now, PlanningBudget budget) {
+    OptionValidator.checkClusterable(table.settings());
+    return Failures.againIfFileGone(first -> scheduleOnce(first ? now : table.timeline(), budget));
   }
 
-  private Round scheduleOnce(Timeline now, PlanningBudget outlook) {
+  private Round scheduleOnce(Timeline now, PlanningBudget budget) {
     Optional<CandidateGroups.Drafted> draft =
         now.completed().isEmpty() ? Optional.empty() : CandidateGroups.of(table, now);
     Set<String> starved =
@@ -99,10 +81,10 @@ public final class Planner {
     GroupSelector selection =
         new GroupSelector(
             draft.map(CandidateGroups.Drafted::groups).orElse(List.of()),
-            outlook,
+            budget,
             table.settings().get(Options.MAX_RISK) / 100.0,
             starved);
-    if (!outlook.heat().isNone() || (selection.files() == 0 && !now.completed().isEmpty())) {
+    if (!budget.heat().isNone() || (selection.files() == 0 && !now.completed().isEmpty())) {
       table.backlog().update(now, selection.hot());
     }
     long hot = selection.hot().values().stream().mapToLong(List::size).sum();
@@ -112,7 +94,7 @@ public final class Planner {
     }
     HoodieClusteringPlan drafted = draft.orElseThrow().plan();
 
-    int most = Math.max(outlook.maxPlans(), selection.urgent().size());
+    int most = Math.max(budget.maxPlans(), selection.urgent().size());
     Map<String, List<HoodieClusteringGroup>> plans =
         request(withGroups(drafted, chosen, owed(drafted, selection)), now, most);
     int urgent =
@@ -230,25 +212,10 @@ public final class Planner {
     return IntStream.range(0, count)
         .mapToObj(
             i ->
-                i == count - 1 ? now.metaClient().createNewInstantTime(false) : unusedInstantTime())
+                i == count - 1
+                    ? now.metaClient().createNewInstantTime(false)
+                    : HudiActions.unusedInstantTime())
         .toList();
-  }
-
-  /** A time that this process has given to no instant. It takes no lock, and does not sleep. */
-  public static String unusedInstantTime() {
-    TimeGenerator clock =
-        new TimeGenerator() {
-          @Override
-          public long generateTime(boolean skipLocking) {
-            return GivewayClock.millis();
-          }
-
-          @Override
-          public void consumeTime(boolean skipLocking, Consumer<Long> consumer) {
-            consumer.accept(generateTime(skipLocking));
-          }
-        };
-    return HoodieInstantTimeGenerator.createNewInstantTime(false, clock, 0);
   }
 
   /** File groups that another plan or a compaction has, or that a write has reached meanwhile. */

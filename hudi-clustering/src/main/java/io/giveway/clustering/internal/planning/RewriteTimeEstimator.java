@@ -1,6 +1,5 @@
 package io.giveway.clustering.internal.planning;
 
-import io.giveway.clustering.internal.util.GivewayClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -27,7 +26,7 @@ public final class RewriteTimeEstimator {
   private final Deque<Sample> samples = new ArrayDeque<>();
 
   public synchronized void record(long bytes, Duration rewriting) {
-    samples.addFirst(new Sample(bytes, rewriting, GivewayClock.now()));
+    samples.addFirst(new Sample(bytes, rewriting, Instant.now()));
     if (samples.size() > KEPT) {
       samples.removeLast();
     }
@@ -35,7 +34,7 @@ public final class RewriteTimeEstimator {
 
   /** Samples fade, so that one slow plan cannot keep all further ones from being tried. */
   public synchronized Duration of(long bytes) {
-    samples.removeIf(sample -> sample.at().plus(MEMORY).isBefore(GivewayClock.now()));
+    samples.removeIf(sample -> sample.at().plus(MEMORY).isBefore(Instant.now()));
     double[] guesses =
         (samples.isEmpty() ? Stream.of(GUESS) : samples.stream())
             .mapToDouble(sample -> sample.millis(bytes))

@@ -2,7 +2,7 @@ package io.giveway.clustering.internal.planning;
 
 import io.giveway.clustering.internal.state.HotPartitions;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -4,8 +4,8 @@ import io.giveway.clustering.ClusteringRejectedException;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.RejectMarker;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -77,7 +77,7 @@ public final class CommitGate {
   /** The strategy's {@code validateClustering}, and then the checks that no strategy can waive. */
   public Optional<PlanOutcome> objection(Timeline now) {
     try {
-      table.strategy(now).validateClustering(plan.id());
+      table.hooks(now).validateClustering(plan.id());
     } catch (ClusteringRejectedException e) {
       Optional<String> write = table.markers().find(plan.id()).flatMap(RejectMarker::write);
       return Optional.of(

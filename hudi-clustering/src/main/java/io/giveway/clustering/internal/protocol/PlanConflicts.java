@@ -2,12 +2,12 @@ package io.giveway.clustering.internal.protocol;
 
 import io.giveway.clustering.Conflict;
 import io.giveway.clustering.Resolution;
-import io.giveway.clustering.SparkRejectClusteringStrategy;
 import io.giveway.clustering.WriteRefusedException;
 import io.giveway.clustering.internal.state.PlanOwners;
+import io.giveway.clustering.internal.table.ConflictHooks;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -35,9 +35,9 @@ public final class PlanConflicts {
   }
 
   private final GuardedTable table;
-  private final Supplier<SparkRejectClusteringStrategy<?>> strategy;
+  private final Supplier<ConflictHooks> strategy;
 
-  public PlanConflicts(GuardedTable table, Supplier<SparkRejectClusteringStrategy<?>> strategy) {
+  public PlanConflicts(GuardedTable table, Supplier<ConflictHooks> strategy) {
     this.table = table;
     this.strategy = strategy;
   }

@@ -2,9 +2,9 @@ package io.giveway.clustering.internal.protocol;
 
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -41,7 +41,7 @@ public final class PlanEviction {
 
   private List<String> rejectAndRemove(
       Timeline now, String write, Predicate<HoodieFileGroupId> touched) {
-    new PlanConflicts(table, () -> table.strategy(now)).settle(now, write, touched);
+    new PlanConflicts(table, () -> table.hooks(now)).settle(now, write, touched);
     List<String> running = new ArrayList<>();
     for (Plan plan : now.plans()) {
       if (plan.overlap(touched).isEmpty()) {

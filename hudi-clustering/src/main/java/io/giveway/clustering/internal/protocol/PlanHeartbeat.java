@@ -1,25 +1,22 @@
 package io.giveway.clustering.internal.protocol;
 
-import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.Threads;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.runtime.TableRuntime;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.apache.commons.io.function.IORunnable;
 
 /** A plan's owner at work: it keeps the heartbeat, and looks out for a reason to stop early. */
 public final class PlanHeartbeat implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(PlanHeartbeat.class);
-  private static final long LOOKOUT_MS = 500;
+  private static final Duration POLL = Duration.ofMillis(500);
 
   private final GuardedTable table;
   private final String plan;
   private final String name;
-  private final ScheduledExecutorService timer =
-      Executors.newScheduledThreadPool(2, Threads.daemons("giveway-owner"));
+  private final List<TableRuntime.Use> timers = new CopyOnWriteArrayList<>();
   private boolean closed;
 
   /** Takes the plan. The caller holds the lock, and has seen that it has no owner. */
@@ -28,13 +25,13 @@ public final class PlanHeartbeat implements AutoCloseable {
     this.plan = plan;
     this.name = table.processName();
     table.owners().beat(plan, name);
-    every(table.settings().get(Options.HEARTBEAT).toMillis() / 3, this::beat);
+    every(table.settings().get(TableOptions.HEARTBEAT).dividedBy(3), this::beat);
   }
 
   /** Calls {@code stop} once the plan has a marker, was taken away, or is cancelled. */
-  public void lookOut(BooleanSupplier cancelled, Runnable stop) {
+  public void cancelWhen(BooleanSupplier cancelled, Runnable stop) {
     every(
-        LOOKOUT_MS,
+        POLL,
         () -> {
           if (cancelled.getAsBoolean()
               || table.markers().find(plan).isPresent()
@@ -48,7 +45,7 @@ public final class PlanHeartbeat implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    timer.shutdown();
+    timers.forEach(TableRuntime.Use::close);
   }
 
   private synchronized void beat() {
@@ -58,22 +55,7 @@ public final class PlanHeartbeat implements AutoCloseable {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the timer, and logs its failures.
-  private void every(long millis, Runnable task) {
-    timer.scheduleWithFixedDelay(
-        () -> {
-          try {
-            task.run();
-          } catch (RuntimeException e) {
-            LOG.warn(
-                "{}: the owner of plan {} cannot reach the table, and will try again",
-                table.config().getBasePath(),
-                plan,
-                e);
-          }
-        },
-        millis,
-        millis,
-        TimeUnit.MILLISECONDS);
+  private void every(Duration interval, IORunnable task) {
+    timers.add(table.runtime().every(interval, "reach the files of plan " + plan, task));
   }
 }

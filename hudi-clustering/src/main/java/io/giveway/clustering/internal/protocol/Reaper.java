@@ -2,10 +2,13 @@ package io.giveway.clustering.internal.protocol;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.state.PreparedGroups;
 import io.giveway.clustering.internal.state.RejectMarker;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.clustering.internal.turn.TurnFile;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -104,7 +107,7 @@ public final class Reaper {
         .filter(id -> now.plan(id).isEmpty() && (now.isCompleted(id) || !now.contains(id)))
         .findFirst()
         .<Runnable>map(id -> () -> rollbacks.closeEnded(now, id))
-        .or(() -> HeldGroups.findLeftover(table, now));
+        .or(() -> findLeftover(now));
   }
 
   private Optional<PlanOutcome> verdict(Timeline now, Plan plan) {
@@ -164,5 +167,35 @@ public final class Reaper {
         && (now.find(target).isPresent() || !now.contains(target))
         && !now.isRestoring()
         && !rollbacks.isRunning(rollback);
+  }
+
+  /** A group or a turn that nobody will use, with the way to remove it. */
+  private Optional<Runnable> findLeftover(Timeline now) {
+    for (String name : table.prepared().names()) {
+      if (name.equals(PreparedGroups.TURN)) {
+        if (new TurnFile(table).current().isEmpty()) {
+          return Optional.of(new TurnFile(table)::end);
+        }
+      } else if (!table.runtime().flags().contains(name) && isUseless(now, name)) {
+        return Optional.of(() -> table.prepared().remove(name));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private boolean isUseless(Timeline now, String id) {
+    PreparedGroups groups = table.prepared();
+    if (groups.hasOwner(id)) {
+      return false;
+    }
+    Instant oldest = table.now().minus(table.settings().get(Options.PLAN_AGE));
+    return groups.lastHeld(id).filter(oldest::isBefore).isEmpty()
+        || groups
+            .find(id)
+            .filter(
+                group ->
+                    !group.files().isEmpty()
+                        && Collections.disjoint(group.fileGroups(), now.replaced()))
+            .isEmpty();
   }
 }

@@ -1,14 +1,13 @@
 package io.giveway.clustering.internal.protocol;
 
-import io.giveway.clustering.internal.shim.HudiActions;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Folder;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.Json;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.table.internal.adapter.HudiActions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Folder;
+import io.giveway.table.internal.util.Json;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
@@ -263,7 +262,7 @@ public final class Rollbacks {
   }
 
   private boolean isStale(Instant beat) {
-    return GivewayClock.now().isAfter(beat.plus(table.settings().heartbeatTimeout()));
+    return table.now().isAfter(beat.plus(table.settings().heartbeatTimeout()));
   }
 
   private Optional<Instant> lastBeat(String instant) {

@@ -1,7 +1,7 @@
 package io.giveway.clustering.internal.protocol;
 
-import io.giveway.clustering.internal.lock.TableLock;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.lock.TableLock;
+import io.giveway.table.internal.timeline.Timeline;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

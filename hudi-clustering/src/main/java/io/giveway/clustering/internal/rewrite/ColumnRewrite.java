@@ -1,11 +1,13 @@
 package io.giveway.clustering.internal.rewrite;
 
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.merge.ColumnWriters;
-import io.giveway.clustering.internal.shim.TaskValues;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
+import io.giveway.table.internal.adapter.merge.ColumnWriters;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.shim.TaskValues;
+import io.giveway.table.internal.table.InstantSchema;
+import io.giveway.table.internal.timeline.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,11 +48,11 @@ final class ColumnRewrite {
 
   private final GuardedTable table;
   private final Plan plan;
-  private final PlanSchema schema;
+  private final InstantSchema schema;
   private @Nullable GroupRewrite running;
   private boolean cancelled;
 
-  ColumnRewrite(GuardedTable table, Plan plan, PlanSchema schema) {
+  ColumnRewrite(GuardedTable table, Plan plan, InstantSchema schema) {
     this.table = table;
     this.plan = plan;
     this.schema = schema;
@@ -99,7 +101,7 @@ final class ColumnRewrite {
       HoodieTable<?, ?, ?, ?> hudi, List<HoodieClusteringGroup> groups) {
     GroupRewrite rewrite = begin(hudi);
     List<GroupRewrite.Input> inputs = groups.stream().map(ColumnRewrite::input).toList();
-    int onDriver = table.settings().get(Options.DRIVER_BYTES);
+    int onDriver = table.settings().get(TableOptions.DRIVER_BYTES);
     // A plan that does not state its size is not taken for a tiny one.
     if (plan.bytes() > 0 && plan.bytes() <= onDriver) {
       return inputs.stream().map(FunctionWrapper.throwingMapWrapper(rewrite::write)).toList();

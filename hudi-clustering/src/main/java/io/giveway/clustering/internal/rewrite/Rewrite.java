@@ -1,7 +1,7 @@
 package io.giveway.clustering.internal.rewrite;
 
 import io.giveway.clustering.internal.state.PlanOutcome;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.Optional;
 
 /** Turns a plan's files into new ones. It commits nothing. */

@@ -1,6 +1,6 @@
 package io.giveway.clustering.internal.rewrite;
 
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

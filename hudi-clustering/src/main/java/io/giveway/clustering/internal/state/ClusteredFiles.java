@@ -1,8 +1,8 @@
 package io.giveway.clustering.internal.state;
 
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Folder;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Folder;
+import io.giveway.table.internal.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

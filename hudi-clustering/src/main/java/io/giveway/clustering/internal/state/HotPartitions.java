@@ -1,10 +1,9 @@
 package io.giveway.clustering.internal.state;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Folder;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Folder;
+import io.giveway.table.internal.util.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -71,7 +70,7 @@ public final class HotPartitions {
     Map<String, Entry> known = new HashMap<>();
     before.forEach(entry -> known.put(entry.partition(), entry));
     String latest = now.completed().get(now.completed().size() - 1).requestedTime();
-    Entry fresh = new Entry("", 0, "", latest, GivewayClock.now().toEpochMilli());
+    Entry fresh = new Entry("", 0, "", latest, System.currentTimeMillis());
     List<Entry> after = new ArrayList<>();
     new TreeMap<>(hotFiles)
         .forEach(

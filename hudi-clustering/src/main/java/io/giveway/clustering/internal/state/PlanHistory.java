@@ -1,8 +1,8 @@
 package io.giveway.clustering.internal.state;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.giveway.clustering.internal.util.Folder;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Folder;
+import io.giveway.table.internal.util.Json;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;

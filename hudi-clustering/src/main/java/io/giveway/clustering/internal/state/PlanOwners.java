@@ -1,11 +1,11 @@
 package io.giveway.clustering.internal.state;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.giveway.clustering.internal.util.Folder;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Folder;
+import io.giveway.table.internal.util.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,7 +17,10 @@ public final class PlanOwners {
   private final Folder folder;
   private final Duration timeout;
 
-  public PlanOwners(Folder folder, Duration timeout) {
+  private final InstantSource clock;
+
+  public PlanOwners(Folder folder, Duration timeout, InstantSource clock) {
+    this.clock = clock;
     this.folder = folder;
     this.timeout = timeout;
   }
@@ -34,7 +37,7 @@ public final class PlanOwners {
               long limit = content.path("timeoutMs").asLong(timeout.toMillis());
               return new Owner(
                   Json.text(content, "owner").orElse("unknown"),
-                  GivewayClock.now().isBefore(last.plusMillis(limit)));
+                  clock.instant().isBefore(last.plusMillis(limit)));
             });
   }
 

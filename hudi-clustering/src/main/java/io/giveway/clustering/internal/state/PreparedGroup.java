@@ -1,6 +1,6 @@
 package io.giveway.clustering.internal.state;
 
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.timeline.Timeline;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;

@@ -1,10 +1,11 @@
 package io.giveway.clustering.internal.state;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.giveway.clustering.internal.util.Folder;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Folder;
+import io.giveway.table.internal.util.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -19,25 +20,32 @@ public final class PreparedGroups {
   /** Short, so that a restarted job soon takes over. */
   public static final Duration LEASE = Duration.ofSeconds(15);
 
-  static final String FOLDER = "prepared";
+  public static final String FOLDER = "prepared";
+
+  /** The file of a turn, which shares the folder with the groups. */
+  public static final String TURN = "turn";
+
   private static final String MANIFEST = "manifest";
   private static final String OWNER = "owner";
 
   private final Folder folder;
 
+  private final InstantSource clock;
+
   /** Given Giveway's folder in the table. */
-  public PreparedGroups(Folder giveway) {
+  public PreparedGroups(Folder giveway, InstantSource clock) {
+    this.clock = clock;
     this.folder = giveway.child(FOLDER);
   }
 
-  /** The ids of the groups, and {@link Turn#NAME} if there is a turn. */
+  /** The ids of the groups, and {@link #TURN} if there is a turn. */
   public List<String> names() {
     return folder.names();
   }
 
   public List<PreparedGroup> all() {
     return names().stream()
-        .filter(name -> !name.equals(Turn.NAME))
+        .filter(name -> !name.equals(TURN))
         .flatMap(id -> find(id).stream())
         .toList();
   }
@@ -74,7 +82,7 @@ public final class PreparedGroups {
   }
 
   public boolean hasOwner(String id) {
-    return new PlanOwners(folder(id), LEASE).isAlive(OWNER);
+    return new PlanOwners(folder(id), LEASE, clock).isAlive(OWNER);
   }
 
   /** When a job last held the group. */
@@ -83,11 +91,11 @@ public final class PreparedGroups {
   }
 
   public void beat(String id, String owner) {
-    new PlanOwners(folder(id), LEASE).beat(OWNER, owner);
+    new PlanOwners(folder(id), LEASE, clock).beat(OWNER, owner);
   }
 
   /** Lets any job take the group at once. */
   public void release(String id) {
-    new PlanOwners(folder(id), Duration.ZERO).beat(OWNER, "nobody");
+    new PlanOwners(folder(id), Duration.ZERO, clock).beat(OWNER, "nobody");
   }
 }

@@ -1,6 +1,6 @@
 package io.giveway.clustering.internal.state;
 
-import io.giveway.clustering.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Plan;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,11 +1,11 @@
 package io.giveway.clustering.internal.table;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.config.TimelineServer;
-import io.giveway.clustering.internal.config.TimelineZone;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.config.TimelineServer;
+import io.giveway.table.internal.config.TimelineZone;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -4,9 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.shim.Platform;
-import io.giveway.clustering.internal.shim.SparkLine;
-import io.giveway.clustering.internal.smallbatch.TaskAttempts;
+import io.giveway.table.internal.adapter.Platform;
+import io.giveway.table.internal.adapter.smallbatch.TaskAttempts;
+import io.giveway.table.internal.config.LockChoice;
+import io.giveway.table.internal.config.PartitionPatterns;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.shim.SparkLine;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Jvm;
 import java.io.IOException;
 import java.net.URI;
@@ -41,7 +46,7 @@ class SetupTest {
     "3.4.3, " + SCALA + ", 1.2.0, this is Spark 3.4.3",
     SPARK + ", 2.11.8, 1.2.0, with Scala 2.11.8",
     SPARK + ", " + SCALA + ", 1.0.2, finds Hudi 1.0.2",
-    SPARK + ", " + SCALA + ", 1.2.10, finds Hudi 1.2.10",
+    SPARK + ", " + SCALA + ", 1.3.0, finds Hudi 1.3.0",
     SPARK + ", " + SCALA + ", , finds no Hudi"
   })
   void otherVersionsAreRefused(String spark, String scala, String hudi, String message) {
@@ -54,11 +59,11 @@ class SetupTest {
   void objectStoreNeedsANamedLock(String scheme) {
     URI table = URI.create(scheme + "://bucket/table");
     Settings inProcess =
-        NONE.with(Map.of(Options.LOCK.key(), InProcessLockProvider.class.getName()));
+        NONE.with(Map.of(TableOptions.LOCK.key(), InProcessLockProvider.class.getName()));
 
     assertThatThrownBy(() -> LockChoice.check(NONE, table, new Configuration()))
         .hasMessageContainingAll(
-            Options.LOCK.key(),
+            TableOptions.LOCK.key(),
             "StorageBased",
             "Zookeeper",
             "HiveMetastore",
@@ -89,6 +94,9 @@ class SetupTest {
   }
 
   @Test
+  @Assumes(
+      by = "Platform",
+      that = "Initialising HoodieMetadataPayload puts its schema into Hudi's cache of schemas.")
   void driverAndExecutorsCanWriteTheMetadataTableWhateverTheyReadFirst(@TempDir Path folder) {
     String classPath = System.getProperty("java.class.path");
     String task =

@@ -2,7 +2,7 @@ package io.giveway.clustering.internal.planning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.table.internal.runtime.Threshold;
 import io.giveway.testing.Thresholds;
 import java.time.Duration;
 import java.time.Instant;
@@ -75,15 +75,15 @@ class GroupSelectorTest {
   @Test
   void hotFilesUseAGapThatTheyFitInto() {
     GroupSelector.Group group = group("a1", "a2");
-    assertThat(select(outlook(Duration.ofSeconds(2), Duration.ZERO), Set.of(), group).groups())
+    assertThat(select(budget(Duration.ofSeconds(2), Duration.ZERO), Set.of(), group).groups())
         .isEmpty();
-    assertThat(select(outlook(Duration.ofSeconds(9), Duration.ZERO), Set.of(), group).urgent())
+    assertThat(select(budget(Duration.ofSeconds(9), Duration.ZERO), Set.of(), group).urgent())
         .hasSize(1);
   }
 
   @Test
   void onlyStarvedFilesTakeATurn() {
-    PlanningBudget turn = outlook(Duration.ZERO, Duration.ofSeconds(9));
+    PlanningBudget turn = budget(Duration.ZERO, Duration.ofSeconds(9));
     assertThat(select(turn, Set.of(), group("a1", "a2")).groups()).isEmpty();
     assertThat(select(turn, Set.of("a"), group("a1", "a2")).urgent()).hasSize(1);
   }
@@ -112,13 +112,13 @@ class GroupSelectorTest {
     assertThat(files(select(cold, Set.of(), group))).containsExactly("c2 c3");
   }
 
-  private static PlanningBudget outlook(Duration gap, Duration turn) {
+  private static PlanningBudget budget(Duration gap, Duration turn) {
     return new PlanningBudget(heat(8, "a1", "a2"), new RewriteTimeEstimator(), gap, turn, 4);
   }
 
   private static GroupSelector select(
-      PlanningBudget outlook, Set<String> starved, GroupSelector.Group... groups) {
-    return new GroupSelector(List.of(groups), outlook, 0.5, starved);
+      PlanningBudget budget, Set<String> starved, GroupSelector.Group... groups) {
+    return new GroupSelector(List.of(groups), budget, 0.5, starved);
   }
 
   private static List<String> files(GroupSelector selection) {

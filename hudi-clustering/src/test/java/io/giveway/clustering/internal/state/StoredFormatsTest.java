@@ -3,14 +3,15 @@ package io.giveway.clustering.internal.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.Enablement;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.lock.LockHold;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Folder;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.clustering.internal.turn.TurnFile;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.lock.LockHold;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Folder;
+import io.giveway.table.internal.util.Json;
 import io.giveway.testing.Samples;
 import java.io.File;
 import java.io.IOException;
@@ -60,7 +61,7 @@ class StoredFormatsTest {
   @Test
   void owner() {
     // The sample's own time-out is some centuries, and wins over the reader's.
-    assertThat(new PlanOwners(folder("owners"), Duration.ZERO).find(PLAN))
+    assertThat(new PlanOwners(folder("owners"), Duration.ZERO, Instant::now).find(PLAN))
         .contains(new PlanOwners.Owner("app-1 (process 42@host)", true));
   }
 
@@ -110,7 +111,7 @@ class StoredFormatsTest {
 
   @Test
   void preparedGroupAndTurn() {
-    PreparedGroups groups = new PreparedGroups(folder(""));
+    PreparedGroups groups = new PreparedGroups(folder(""), Instant::now);
     PreparedGroup.Source source =
         new PreparedGroup.Source(
             "f1-0",
@@ -132,8 +133,9 @@ class StoredFormatsTest {
                 List.of(source),
                 List.of(new PreparedGroup.File("s1.parquet", 3000))));
     assertThat(groups.hasOwner("g1")).isTrue();
-    assertThat(new Turn(folder("")).current()).contains("t1");
-    assertThat(new Turn(folder("")).lastPause()).contains(new Turn.Pause(640, 1772366400000L));
+    assertThat(new TurnFile(folder(""), Instant::now).current()).contains("t1");
+    assertThat(new TurnFile(folder(""), Instant::now).lastPause())
+        .contains(new TurnFile.Pause(640, 1772366400000L));
   }
 
   @Test

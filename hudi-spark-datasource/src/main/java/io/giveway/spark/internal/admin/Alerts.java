@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.admin;
 
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.spark.internal.ingest.StreamerHealth;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.timeline.Timeline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

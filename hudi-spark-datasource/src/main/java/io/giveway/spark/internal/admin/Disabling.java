@@ -1,17 +1,16 @@
 package io.giveway.spark.internal.admin;
 
 import io.giveway.clustering.internal.config.Enablement;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.smallbatch.ServiceClient;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.PreparedGroups;
-import io.giveway.clustering.internal.state.Turn;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.warm.StatisticsRepair;
+import io.giveway.table.internal.adapter.smallbatch.ServiceClient;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.metadata.StatisticsRepair;
+import io.giveway.table.internal.timeline.Plan;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -48,7 +47,7 @@ public final class Disabling {
     }
     PreparedGroups prepared = table.prepared();
     prepared.names().stream()
-        .filter(id -> !id.equals(Turn.NAME) && !prepared.hasOwner(id))
+        .filter(id -> !id.equals(PreparedGroups.TURN) && !prepared.hasOwner(id))
         .forEach(prepared::remove);
     if (table.config().isMetadataTableEnabled()) {
       compactMetadataTable(spark.get(), setup);

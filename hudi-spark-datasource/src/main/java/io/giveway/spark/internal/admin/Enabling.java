@@ -2,10 +2,11 @@ package io.giveway.spark.internal.admin;
 
 import io.giveway.clustering.internal.config.Enablement;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.config.TableProperties;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -49,7 +50,7 @@ public final class Enabling {
             List.of(
                 verb + setup.path(),
                 "  strategy: " + table.get(Options.STRATEGY),
-                "  lock:     " + table.get(Options.LOCK)));
+                "  lock:     " + table.get(TableOptions.LOCK)));
     new TreeMap<>(options)
         .forEach(
             (key, value) -> {

@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.admin;
 
-import io.giveway.clustering.internal.merge.Mergers;
 import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.table.internal.table.Mergers;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.Supplier;

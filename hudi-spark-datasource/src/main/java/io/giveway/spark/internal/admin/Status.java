@@ -2,21 +2,21 @@ package io.giveway.spark.internal.admin;
 
 import io.giveway.clustering.internal.config.Enablement;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.lock.TableLock;
 import io.giveway.clustering.internal.planning.PartitionLayout;
 import io.giveway.clustering.internal.planning.Starvation;
 import io.giveway.clustering.internal.protocol.Rollbacks;
 import io.giveway.clustering.internal.state.PlanOwners;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.clustering.internal.turn.TurnFile;
 import io.giveway.spark.internal.ingest.StreamerHealth;
 import io.giveway.spark.internal.ingest.TableOutput;
 import io.giveway.spark.internal.partition.PartitionState;
 import io.giveway.spark.internal.write.WriterState;
+import io.giveway.table.internal.lock.TableLock;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Failures;
+import io.giveway.table.internal.util.Json;
 import java.io.FileNotFoundException;
 import java.time.Duration;
 import java.time.Instant;
@@ -144,8 +144,7 @@ public record Status(
                             table.prepared().hasOwner(group.id()),
                             group.behind(now).sum()))
                 .toList(),
-            table
-                .turn()
+            new TurnFile(table)
                 .lastPause()
                 .map(pause -> new Pause(pause.pausedMs(), age(Instant.ofEpochMilli(pause.atMs()))))
                 .orElse(null),
@@ -162,7 +161,7 @@ public record Status(
   }
 
   static long age(Instant since) {
-    return Math.max(0, Duration.between(since, GivewayClock.now()).toSeconds());
+    return Math.max(0, Duration.between(since, Instant.now()).toSeconds());
   }
 
   private static @Nullable Compaction compaction(Timeline now, Collection<FileSlice> slices) {

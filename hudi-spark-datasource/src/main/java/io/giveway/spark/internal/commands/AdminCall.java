@@ -2,12 +2,12 @@ package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.spark.internal.admin.Disabling;
 import io.giveway.spark.internal.admin.Enabling;
 import io.giveway.spark.internal.admin.Status;
 import io.giveway.spark.internal.admin.StatusText;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.commands;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSessionExtensions;

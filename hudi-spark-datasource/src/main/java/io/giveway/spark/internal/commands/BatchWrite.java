@@ -1,19 +1,19 @@
 package io.giveway.spark.internal.commands;
 
-import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.rounds.RoundRunner;
-import io.giveway.clustering.internal.shim.ExpectedWarnings;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.shim.SparkLine;
-import io.giveway.clustering.internal.write.GuardedWrite;
-import io.giveway.clustering.internal.write.WriteAttempt;
+import io.giveway.clustering.internal.guard.GuardedWrite;
+import io.giveway.clustering.internal.guard.WriteAttempt;
+import io.giveway.clustering.internal.strategy.RoundRunner;
 import io.giveway.spark.internal.partition.PartitionCommit;
 import io.giveway.spark.internal.shim.FreshScans;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.spark.internal.support.BatchSchemas;
 import io.giveway.spark.internal.support.KeyColumns;
 import io.giveway.spark.internal.support.SaveModes;
+import io.giveway.table.internal.adapter.ExpectedWarnings;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package io.giveway.spark.internal.commands;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;

@@ -2,8 +2,8 @@ package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.internal.tablesink.TableSink;
+import io.giveway.table.internal.config.Settings;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;

@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.commands;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;

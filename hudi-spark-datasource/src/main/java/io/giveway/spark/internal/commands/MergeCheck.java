@@ -1,10 +1,10 @@
 package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.spark.internal.support.KeyColumns;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.commands;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.shim.SparkLine;
 import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.spark.internal.support.KeyColumns;
 import io.giveway.spark.internal.support.LatestRows;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

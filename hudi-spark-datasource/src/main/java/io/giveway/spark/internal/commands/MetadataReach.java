@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.warm.MetadataCommit;
+import io.giveway.table.internal.metadata.MetadataCommit;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hudi.common.config.HoodieMetadataConfig;

@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.commands;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;

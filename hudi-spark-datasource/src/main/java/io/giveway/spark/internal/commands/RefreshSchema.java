@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.commands;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.spark.internal.read.CatalogSchema;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Row;

@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;

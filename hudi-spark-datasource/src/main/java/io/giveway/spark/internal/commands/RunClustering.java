@@ -1,18 +1,19 @@
 package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.planning.ConflictRisk;
-import io.giveway.clustering.internal.rounds.CatchUpObserver;
-import io.giveway.clustering.internal.rounds.CatchUpRound;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.rounds.RoundRunner;
+import io.giveway.clustering.internal.planning.PlanningBudget;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.RoundObserver;
+import io.giveway.clustering.internal.strategy.RoundRunner;
+import io.giveway.clustering.internal.strategy.Strategy;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -68,7 +69,6 @@ final class RunClustering {
 
     String operation = operation();
     Map<String, Plan> chosen = new LinkedHashMap<>();
-    boolean catchesUp = arguments.text("instants").isEmpty() && CatchUpRound.appliesTo(table);
     RoundRunner rounds =
         new RoundRunner(
             table,
@@ -76,31 +76,25 @@ final class RunClustering {
               table.timeline().plan(id).ifPresent(plan -> chosen.putIfAbsent(id, plan));
               return new PlanRunner(table).run(id);
             },
-            () -> false);
-    List<PlanOutcome> outcomes =
-        new ArrayList<>(
-            rounds.run(
-                List.of(),
-                planner -> {
-                  List<String> scheduled =
-                      operation.equals("execute") || catchesUp
-                          ? List.of()
-                          : planner.scheduleAfter(0);
-                  choose(table.timeline(), scheduled).forEach(plan -> chosen.put(plan.id(), plan));
-                  return operation.equals("schedule") ? List.of() : List.copyOf(chosen.keySet());
-                }));
-    if (catchesUp && !operation.equals("schedule")) {
-      outcomes.addAll(
-          rounds
-              .catchUp(
-                  now -> ConflictRisk.NONE,
-                  new CatchUpObserver() {
-                    @Override
-                    public void ended(Optional<Plan> started, PlanOutcome outcome) {
-                      started.ifPresent(plan -> chosen.put(plan.id(), plan));
-                    }
-                  })
-              .outcomes());
+            () -> false,
+            new RoundObserver() {
+              @Override
+              public void ended(Optional<Plan> started, PlanOutcome outcome) {
+                started.ifPresent(plan -> chosen.put(plan.id(), plan));
+              }
+            });
+    Strategy strategy = Strategy.of(table);
+    List<String> scheduled =
+        operation.equals("execute")
+            ? List.of()
+            : strategy.schedule(table, table.timeline(), PlanningBudget.clear()).plans();
+    choose(table.timeline(), scheduled).forEach(plan -> chosen.put(plan.id(), plan));
+    List<PlanOutcome> outcomes = new ArrayList<>();
+    if (!operation.equals("schedule")) {
+      outcomes.addAll(rounds.run(List.copyOf(chosen.keySet())));
+      if (arguments.text("instants").isEmpty()) {
+        outcomes.addAll(strategy.execute(rounds, now -> ConflictRisk.NONE).outcomes());
+      }
     }
     List<String> failures =
         outcomes.stream()

@@ -1,13 +1,13 @@
 package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.spark.internal.read.CatalogSchema;
 import io.giveway.spark.internal.support.KeyColumns;
 import io.giveway.spark.internal.support.NarrowFiles;
 import io.giveway.spark.internal.support.TypeChanges;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

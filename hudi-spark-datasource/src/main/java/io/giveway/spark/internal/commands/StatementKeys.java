@@ -1,10 +1,10 @@
 package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.shim.SparkLine;
 import io.giveway.spark.internal.support.CompositeKey;
 import io.giveway.spark.internal.support.KeyColumns;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;

@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.exactlyonce;
 
-import io.giveway.clustering.internal.shim.SparkLine;
 import io.giveway.spark.internal.query.CheckpointFolder;
 import io.giveway.spark.internal.shim.Catalyst;
+import io.giveway.table.internal.shim.SparkLine;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Map;

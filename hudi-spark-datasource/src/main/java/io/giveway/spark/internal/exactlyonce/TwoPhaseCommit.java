@@ -1,16 +1,16 @@
 package io.giveway.spark.internal.exactlyonce;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.protocol.Rollbacks;
-import io.giveway.clustering.internal.util.Json;
-import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.spark.internal.ingest.Ingestion;
 import io.giveway.spark.internal.partition.EventTimes;
 import io.giveway.spark.internal.query.CheckpointFolder;
 import io.giveway.spark.internal.shim.QueryRun;
-import io.giveway.spark.internal.write.StagedCommit;
 import io.giveway.spark.internal.write.TableWriter;
+import io.giveway.table.internal.adapter.batch.StagedCommit;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.util.Json;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

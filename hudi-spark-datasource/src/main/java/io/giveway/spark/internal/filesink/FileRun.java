@@ -1,9 +1,7 @@
 package io.giveway.spark.internal.filesink;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.FileOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.FileOptions;
 import io.giveway.spark.internal.partition.EventTimes;
 import io.giveway.spark.internal.partition.InputState;
 import io.giveway.spark.internal.partition.PartitionCommit;
@@ -15,6 +13,8 @@ import io.giveway.spark.internal.rolling.RollingState;
 import io.giveway.spark.internal.service.Counters;
 import io.giveway.spark.internal.shim.Frames;
 import io.giveway.spark.internal.shim.QueryRun;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.runtime.ProtocolStep;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

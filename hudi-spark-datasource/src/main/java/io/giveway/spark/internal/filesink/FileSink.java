@@ -1,12 +1,12 @@
 package io.giveway.spark.internal.filesink;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.FileOptions;
 import io.giveway.clustering.internal.config.OptionValidator;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.spark.internal.config.FileOptions;
 import io.giveway.spark.internal.query.QuerySink;
 import io.giveway.spark.internal.rolling.RollingFiles;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;

@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.filesink;
 
-import io.giveway.clustering.internal.shim.Platform;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.adapter.Platform;
+import io.giveway.table.internal.shim.ScalaCollections;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.execution.streaming.Sink;
 import org.apache.spark.sql.sources.DataSourceRegister;

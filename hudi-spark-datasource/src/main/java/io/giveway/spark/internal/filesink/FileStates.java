@@ -2,9 +2,9 @@ package io.giveway.spark.internal.filesink;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.internal.query.CheckpointFolder;
 import io.giveway.spark.internal.rolling.RollingState;
+import io.giveway.table.internal.util.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,14 +1,14 @@
 package io.giveway.spark.internal.filesink;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.FileOptions;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.PartitionCommitPolicy;
+import io.giveway.spark.internal.config.FileOptions;
+import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.partition.PartitionedOutput;
 import io.giveway.spark.internal.query.CheckpointFolder;
 import io.giveway.spark.internal.shim.Catalyst;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Json;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.fs.Path;

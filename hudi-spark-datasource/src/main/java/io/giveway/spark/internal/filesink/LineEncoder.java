@@ -1,10 +1,10 @@
 package io.giveway.spark.internal.filesink;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.FileOptions;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.spark.internal.config.FileOptions;
 import io.giveway.spark.internal.rolling.FileFormat;
 import io.giveway.spark.internal.shim.Catalyst;
+import io.giveway.table.internal.config.Settings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,8 +3,6 @@ package io.giveway.spark.internal.ingest;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.spark.internal.partition.EventTimes;
 import io.giveway.spark.internal.partition.InputState;
 import io.giveway.spark.internal.partition.PartitionCommit;
@@ -12,11 +10,12 @@ import io.giveway.spark.internal.partition.PartitionState;
 import io.giveway.spark.internal.service.ClusteringService;
 import io.giveway.spark.internal.service.CompactionService;
 import io.giveway.spark.internal.service.Counters;
-import io.giveway.spark.internal.shim.AnnouncedSync;
 import io.giveway.spark.internal.shim.Frames;
 import io.giveway.spark.internal.write.Batch;
 import io.giveway.spark.internal.write.TableWriter;
 import io.giveway.spark.internal.write.WriterState;
+import io.giveway.table.internal.adapter.batch.AnnouncedSync;
+import io.giveway.table.internal.util.Failures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -111,18 +110,13 @@ public final class Ingestion implements AutoCloseable {
     return batch(id, rows, times, change, InputState.FLOWING);
   }
 
-  /** Before a batch is written or staged. */
-  public void beforeBatch() {
-    clustering.beforeBatch();
-  }
-
   /** After a batch has committed. No further one comes for the given time. */
   public void afterCommit(Duration gap) {
-    Instant next = GivewayClock.now().plus(gap);
+    Instant next = Instant.now().plus(gap);
     reload();
     if (!aborted.getAsBoolean()) {
       compaction.afterBatch();
-      clustering.afterBatch(Duration.between(GivewayClock.now(), next));
+      clustering.afterBatch(Duration.between(Instant.now(), next));
     }
     report();
   }

@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.ingest;
 
-import io.giveway.clustering.internal.lock.TableLock;
-import io.giveway.clustering.internal.util.Folder;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.lock.TableLock;
+import io.giveway.table.internal.util.Folder;
+import io.giveway.table.internal.util.Json;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;

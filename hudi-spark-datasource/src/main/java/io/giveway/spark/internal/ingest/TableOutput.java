@@ -1,29 +1,30 @@
 package io.giveway.spark.internal.ingest;
 
 import io.giveway.clustering.internal.config.OptionValidator;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.planning.ConflictRisk;
-import io.giveway.clustering.internal.rounds.CatchUpObserver;
-import io.giveway.clustering.internal.rounds.CatchUpRound;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.rounds.RoundRunner;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.clustering.internal.planning.PlanningBudget;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.RoundObserver;
+import io.giveway.clustering.internal.strategy.RoundResult;
+import io.giveway.clustering.internal.strategy.RoundRunner;
+import io.giveway.clustering.internal.strategy.Strategy;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.util.Json;
-import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.spark.PartitionCommitPolicy;
 import io.giveway.spark.internal.partition.PartitionedOutput;
-import io.giveway.spark.internal.shim.AnnouncedSync;
 import io.giveway.spark.internal.shim.Catalyst;
-import io.giveway.spark.internal.shim.DatasourceWriter;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.adapter.batch.AnnouncedSync;
+import io.giveway.table.internal.adapter.batch.HudiDatasource;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.util.Json;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.apache.hudi.DataSourceWriteOptions;
@@ -83,7 +84,7 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
   @Override
   public PartitionCommitPolicy metastore() {
     return event ->
-        DatasourceWriter.sync(spark, open(AnnouncedSync.adding(event.partition())).config());
+        HudiDatasource.sync(spark, open(AnnouncedSync.adding(event.partition())).config());
   }
 
   @Override
@@ -100,30 +101,33 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
                 .toList();
         boolean ours = pending.isEmpty();
         RoundRunner rounds =
-            new RoundRunner(table, plan -> PlanRunner.inWriter(table).run(plan, stopped), stopped);
-        Optional<CatchUpRound.Result> caughtUp =
-            ours && CatchUpRound.appliesTo(table)
-                ? Optional.of(
-                    rounds.catchUp(now -> ConflictRisk.NONE, CatchUpObserver.inWriter(table)))
-                : Optional.empty();
-        List<PlanOutcome.Kind> ends =
-            caughtUp
-                .map(CatchUpRound.Result::outcomes)
-                .orElseGet(
-                    () ->
-                        rounds.run(pending, planner -> ours ? planner.scheduleAfter(0) : List.of()))
-                .stream()
-                .map(PlanOutcome::kind)
-                .toList();
-        if (ends.contains(PlanOutcome.Kind.FAILED) || stopped.getAsBoolean()) {
+            new RoundRunner(
+                table,
+                plan -> PlanRunner.inWriter(table).run(plan, stopped),
+                stopped,
+                RoundObserver.inWriter(table));
+        List<PlanOutcome> planned = rounds.runPending(pending);
+        RoundResult executed = RoundResult.NOTHING;
+        if (ours) {
+          Strategy strategy = Strategy.of(table);
+          planned =
+              rounds.run(
+                  strategy.schedule(table, table.timeline(), PlanningBudget.clear()).plans());
+          executed = strategy.execute(rounds, now -> ConflictRisk.NONE);
+        }
+        List<PlanOutcome.Kind> ends = planned.stream().map(PlanOutcome::kind).toList();
+        if (ends.contains(PlanOutcome.Kind.FAILED)
+            || executed.outcomes().stream().anyMatch(end -> end.kind() == PlanOutcome.Kind.FAILED)
+            || stopped.getAsBoolean()) {
           throw new HoodieException("a plan has failed, or was stopped");
         }
-        if (caughtUp
-            .map(round -> round.waitingFiles() == 0)
-            .orElse(ours && EnumSet.of(PlanOutcome.Kind.COMMITTED).containsAll(ends))) {
+        if (ours
+            && EnumSet.of(PlanOutcome.Kind.COMMITTED).containsAll(ends)
+            && executed.waitingFiles() == 0) {
           return;
         }
-        rejections += caughtUp.isPresent() || ends.contains(PlanOutcome.Kind.GAVE_WAY) ? 1 : 0;
+        rejections +=
+            executed.waitingFiles() > 0 || ends.contains(PlanOutcome.Kind.GAVE_WAY) ? 1 : 0;
         ProtocolStep.PLAN_WAITING.pause("");
       }
       LOG.warn(

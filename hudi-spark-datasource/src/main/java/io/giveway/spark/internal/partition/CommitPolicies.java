@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.partition;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Setting;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.PartitionCommitPolicy;
+import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.shim.Plugins;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.config.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;

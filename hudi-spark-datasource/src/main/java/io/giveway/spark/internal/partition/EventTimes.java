@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.partition;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.shim.Catalyst;
+import io.giveway.table.internal.config.Settings;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
@@ -61,7 +61,7 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
             .find(PartitionOptions.SOURCE_FIELD)
             .map(name -> functions.coalesce(functions.col(name).cast("string"), functions.lit("")))
             .orElse(functions.lit(""));
-    long bound = GivewayClock.now().plus(settings.get(PartitionOptions.MAX_AHEAD)).toEpochMilli();
+    long bound = Instant.now().plus(settings.get(PartitionOptions.MAX_AHEAD)).toEpochMilli();
     Map<String, Long> greatest =
         rows.select(source, millis(rows, field.get(), settings))
             .javaRDD()

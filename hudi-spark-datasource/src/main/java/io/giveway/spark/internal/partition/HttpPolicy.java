@@ -1,12 +1,12 @@
 package io.giveway.spark.internal.partition;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.PartitionCommitPolicy;
 import io.giveway.spark.PartitionEvent;
+import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.support.HttpCalls;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Json;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;

@@ -1,10 +1,9 @@
 package io.giveway.spark.internal.partition;
 
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.service.Counters;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -33,7 +32,7 @@ public final class PartitionCommit implements AutoCloseable {
   private final PartitionTracker tracker;
   private final PolicyRunner runner;
   private String visible = "";
-  private Instant watchedSince = GivewayClock.now();
+  private Instant watchedSince = Instant.now();
   private Instant nextTick = Instant.EPOCH;
 
   private PartitionCommit(
@@ -90,7 +89,7 @@ public final class PartitionCommit implements AutoCloseable {
         tracker.advance(
             state,
             new PartitionTracker.Progress(
-                written, times, input, GivewayClock.now(), watchedSince, runner.delivered()));
+                written, times, input, Instant.now(), watchedSince, runner.delivered()));
     return new Next(state.format(), complete);
   }
 
@@ -102,8 +101,8 @@ public final class PartitionCommit implements AutoCloseable {
   /** Between batches: runs {@code store} if the passing of time has completed a partition. */
   public void whenIdle(Runnable store) {
     markCaughtUp();
-    if (GivewayClock.now().isAfter(nextTick)) {
-      nextTick = GivewayClock.now().plus(TICK);
+    if (Instant.now().isAfter(nextTick)) {
+      nextTick = Instant.now().plus(TICK);
       if (isDue(InputState.CAUGHT_UP)) {
         store.run();
       }
@@ -115,7 +114,7 @@ public final class PartitionCommit implements AutoCloseable {
     if (input != InputState.FLOWING) {
       markCaughtUp();
     }
-    Instant deadline = GivewayClock.now().plus(settings.get(PartitionOptions.END_TIMEOUT));
+    Instant deadline = Instant.now().plus(settings.get(PartitionOptions.END_TIMEOUT));
     boolean drained = true;
     // A partition whose earlier event was still waiting gets its next one in the second pass.
     for (int pass = 0; pass < 2 && drained && !aborted.getAsBoolean(); pass++) {

@@ -1,10 +1,10 @@
 package io.giveway.spark.internal.partition;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.PartitionTimeExtractor;
+import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.shim.Plugins;
+import io.giveway.table.internal.config.Settings;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;

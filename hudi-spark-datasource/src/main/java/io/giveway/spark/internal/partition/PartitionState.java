@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.partition;
 
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.partition;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.partition.PartitionState.Event;
 import io.giveway.spark.internal.partition.PartitionState.Open;
 import io.giveway.spark.internal.partition.PartitionState.SourceTime;
+import io.giveway.table.internal.config.Settings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

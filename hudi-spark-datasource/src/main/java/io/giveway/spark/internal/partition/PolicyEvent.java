@@ -2,8 +2,8 @@ package io.giveway.spark.internal.partition;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.PartitionEvent;
+import io.giveway.table.internal.util.Json;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;

@@ -1,14 +1,13 @@
 package io.giveway.spark.internal.partition;
 
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.JobPriority;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.ProtocolStep;
+import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.service.BackgroundWorker;
 import io.giveway.spark.internal.service.Counters;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.shim.JobPriority;
+import io.giveway.table.internal.util.Failures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -80,7 +79,7 @@ final class PolicyRunner {
   /** False if events are still waiting at the deadline, or when the caller gives up. */
   synchronized boolean drain(Instant deadline, BooleanSupplier giveUp) {
     try {
-      while (!queue.isEmpty() && GivewayClock.now().isBefore(deadline) && !giveUp.getAsBoolean()) {
+      while (!queue.isEmpty() && Instant.now().isBefore(deadline) && !giveUp.getAsBoolean()) {
         wait(100);
       }
     } catch (InterruptedException e) {

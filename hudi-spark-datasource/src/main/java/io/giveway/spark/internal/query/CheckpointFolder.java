@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.query;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.internal.shim.QueryRun;
+import io.giveway.table.internal.util.Json;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;

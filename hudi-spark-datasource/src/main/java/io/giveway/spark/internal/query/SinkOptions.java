@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.query;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.spark.internal.config.PartitionOptions;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.partition.PartitionCommit;
 import io.giveway.spark.internal.shim.Catalyst;
+import io.giveway.table.internal.config.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -19,7 +19,7 @@ public final class SinkOptions {
   /** Resolves the alias of the semantics, and takes event time from {@code withWatermark}. */
   public static Map<String, String> resolve(Map<String, String> given, LogicalPlan query) {
     Map<String, String> options = new HashMap<>(given);
-    String semantics = Options.SEMANTICS.key();
+    String semantics = StreamOptions.SEMANTICS.key();
     given.forEach(
         (key, value) -> {
           if (key.equalsIgnoreCase(ALIAS)

@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.query;
 
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.spark.internal.write.WriterState;
+import io.giveway.table.internal.timeline.Timeline;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Map;
@@ -49,7 +49,7 @@ public record StockMarks(GuardedTable table, Path checkpoint) {
   private boolean wasLoggedBefore(long batch, Timeline timeline, HoodieInstant commit) {
     try {
       Path offsets = new Path(checkpoint, "offsets/" + batch);
-      Configuration hadoop = table.context().getStorageConf().unwrapAs(Configuration.class);
+      Configuration hadoop = table.hadoop();
       long logged = offsets.getFileSystem(hadoop).getFileStatus(offsets).getModificationTime();
       return logged <= timeline.writtenAt(commit).toEpochMilli();
     } catch (FileNotFoundException notLoggedYet) {

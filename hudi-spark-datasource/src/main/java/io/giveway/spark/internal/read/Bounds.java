@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.merge.TrueRanges;
+import io.giveway.table.internal.adapter.merge.TrueRanges;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;

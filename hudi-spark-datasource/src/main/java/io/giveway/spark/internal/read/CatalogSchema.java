@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.read;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.spark.internal.support.ColumnTypes;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.spark.internal.shim.IncrementalScans;
+import io.giveway.table.internal.adapter.scan.IncrementalScans;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

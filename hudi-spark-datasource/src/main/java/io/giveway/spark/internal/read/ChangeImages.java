@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.giveway.spark.internal.shim.HudiScans;
+import io.giveway.table.internal.adapter.scan.HudiScans;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;

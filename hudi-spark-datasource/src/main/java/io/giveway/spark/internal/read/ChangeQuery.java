@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.read;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.changes.CommitLog;
-import io.giveway.clustering.internal.changes.TableChanges;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.changes.CommitLog;
+import io.giveway.table.internal.changes.TableChanges;
+import io.giveway.table.internal.config.Settings;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.shim.SparkLine;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.shim.SparkLine;
+import io.giveway.table.internal.util.Json;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;

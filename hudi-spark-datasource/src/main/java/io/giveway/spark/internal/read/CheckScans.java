@@ -1,10 +1,10 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.merge.Mergers;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.shim.SparkLine;
 import io.giveway.spark.internal.shim.Catalyst;
-import io.giveway.spark.internal.shim.HudiScans;
+import io.giveway.table.internal.adapter.scan.HudiScans;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.SparkLine;
+import io.giveway.table.internal.table.Mergers;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

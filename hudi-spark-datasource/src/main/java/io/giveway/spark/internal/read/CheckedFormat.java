@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;

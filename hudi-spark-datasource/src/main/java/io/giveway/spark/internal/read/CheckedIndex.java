@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.spark.internal.shim.Catalyst;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;

@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.spark.internal.shim.IncrementalScans;
+import io.giveway.table.internal.adapter.scan.IncrementalScans;
 import org.apache.hudi.HoodieIncrementalFileIndex;
 import org.apache.hudi.cdc.HoodieCDCFileIndex;
 import org.apache.spark.sql.SparkSessionExtensions;

@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.spark.internal.shim.IncrementalScans;
+import io.giveway.table.internal.adapter.scan.IncrementalScans;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

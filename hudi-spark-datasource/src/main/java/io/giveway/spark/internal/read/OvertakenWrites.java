@@ -1,9 +1,9 @@
 package io.giveway.spark.internal.read;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.Comparator;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hudi.DataSourceReadOptions;

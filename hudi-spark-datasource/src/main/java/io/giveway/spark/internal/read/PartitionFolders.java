@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

@@ -1,10 +1,10 @@
 package io.giveway.spark.internal.read;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.spark.internal.shim.IncrementalScans;
+import io.giveway.table.internal.adapter.scan.IncrementalScans;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

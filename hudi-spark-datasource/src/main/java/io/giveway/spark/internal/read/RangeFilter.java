@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;

@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.config.TableProperties;
-import io.giveway.clustering.internal.shim.ScalaCollections;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.Map;
 import org.apache.hudi.DataSourceReadOptions;
 import org.apache.hudi.DefaultSource;

@@ -1,12 +1,12 @@
 package io.giveway.spark.internal.read;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.merge.Mergers;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.shim.StoredSettings;
-import io.giveway.clustering.internal.warm.StoredRanges;
-import io.giveway.spark.internal.shim.HudiScans;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.adapter.StoredSettings;
+import io.giveway.table.internal.adapter.scan.HudiScans;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.metadata.StoredRanges;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.table.Mergers;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,17 +1,16 @@
 package io.giveway.spark.internal.rolling;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.FileOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.Tasks;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.Json;
-import io.giveway.clustering.internal.util.ProtocolStep;
 import io.giveway.spark.files.FileState;
 import io.giveway.spark.files.RecoverableWriter;
+import io.giveway.spark.internal.config.FileOptions;
 import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.shim.Tasks;
+import io.giveway.table.internal.util.Failures;
+import io.giveway.table.internal.util.Json;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.StreamCorruptedException;
@@ -123,11 +122,11 @@ public final class RollingFiles {
 
   /** Rolls the files that have been open or idle for too long, if it is time to check. */
   public RollingState rollDue(RollingState state) {
-    if (GivewayClock.now().isBefore(nextCheck)) {
+    if (Instant.now().isBefore(nextCheck)) {
       return state;
     }
-    nextCheck = GivewayClock.now().plus(settings.get(FileOptions.CHECK));
-    long now = GivewayClock.millis();
+    nextCheck = Instant.now().plus(settings.get(FileOptions.CHECK));
+    long now = System.currentTimeMillis();
     return state.roll(
         file ->
             now - file.opened() >= settings.get(FileOptions.ROLLOVER).toMillis()

@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.rolling;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.files.FileState;
+import io.giveway.table.internal.util.Json;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Predicate;

@@ -2,11 +2,10 @@ package io.giveway.spark.internal.rolling;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.files.FileState;
 import io.giveway.spark.files.RecoverableStream;
 import io.giveway.spark.files.RecoverableWriter;
+import io.giveway.table.internal.util.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -73,7 +72,7 @@ record TaskWriter(
           append(
               old.isPresent() ? writer.recover(old.get().file()) : writer.open(newPath(partition)),
               lines);
-      long now = GivewayClock.millis();
+      long now = System.currentTimeMillis();
       if (file.length() >= fileSize) {
         rolled.add(file);
       } else {

@@ -5,18 +5,19 @@ import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.planning.ConflictRisk;
 import io.giveway.clustering.internal.planning.PartitionLayout;
-import io.giveway.clustering.internal.planning.Planner;
 import io.giveway.clustering.internal.planning.PlanningBudget;
 import io.giveway.clustering.internal.planning.Round;
 import io.giveway.clustering.internal.planning.Starvation;
-import io.giveway.clustering.internal.rounds.CatchUpRound;
-import io.giveway.clustering.internal.rounds.ClusteringMode;
 import io.giveway.clustering.internal.state.HotPartitions;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.ClusteringMode;
+import io.giveway.clustering.internal.strategy.RoundResult;
+import io.giveway.clustering.internal.strategy.RoundRunner;
+import io.giveway.clustering.internal.strategy.Strategy;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.clustering.internal.turn.TurnBudget;
 import io.giveway.spark.internal.service.Counters.Counter;
+import io.giveway.table.internal.timeline.Timeline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,7 +26,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.slf4j.Logger;
@@ -47,9 +47,10 @@ final class AsyncRounds {
   private final StreamPlanRunner work;
   private final Counters counters;
   private final int commits;
+  private final TurnBudget turns;
   private volatile Optional<Instant> starvedSince = Optional.empty();
   private volatile Instant lookAgain = Instant.EPOCH;
-  private volatile boolean takesTurns;
+
   private Round last = Round.EMPTY;
   private Optional<Draft> lastDraft = Optional.empty();
   private long plannedAtBatch = Integer.MIN_VALUE;
@@ -59,80 +60,64 @@ final class AsyncRounds {
     this.setup = setup;
     this.work = work;
     this.counters = counters;
+    this.turns =
+        new TurnBudget(
+            setup.settings(), setup.settings().get(Options.TURN_PAUSE), System::nanoTime);
     this.commits = ClusteringMode.ASYNC.commits(setup.settings());
     counters.follow(
         Counter.OLDEST_STARVED_SECONDS,
         () ->
             starvedSince
-                .map(since -> Duration.between(since, GivewayClock.now()).toSeconds())
+                .map(since -> Duration.between(since, Instant.now()).toSeconds())
                 .orElse(0L));
     expectQuiet();
   }
 
   /** The stream has just been active. */
   void expectQuiet() {
-    lookAgain = GivewayClock.now().plus(setup.settings().get(Options.QUIET));
-  }
-
-  /** What the strategy said after the latest batch. */
-  boolean takesTurns() {
-    return takesTurns;
+    lookAgain = Instant.now().plus(setup.settings().get(Options.QUIET));
   }
 
   boolean mayBeQuiet() {
-    return GivewayClock.now().isAfter(lookAgain);
+    return Instant.now().isAfter(lookAgain);
   }
 
-  /**
-   * After a batch. It completes {@code planned}, and {@code urgent} once those plans have ended.
-   */
-  void afterBatch(
-      GuardedTable table,
-      long batches,
-      Duration gap,
-      Duration allowance,
-      CompletableFuture<Void> planned,
-      CompletableFuture<Void> urgent) {
-    Instant nextBatch = GivewayClock.now().plus(gap);
+  /** After a batch. Calls {@code scheduled} once the round's plans are on the timeline. */
+  void afterBatch(GuardedTable table, long batches, Duration gap, Runnable scheduled) {
+    Instant nextBatch = Instant.now().plus(gap);
     Timeline now = table.timeline();
-    if (CatchUpRound.appliesTo(table)) {
-      work.rounds(table).run(now.plans(), planner -> List.of());
-
-      if (isCatchUpDue(table, now, batches)) {
-        plannedAtBatch = batches;
-        catchUp(table, drafted -> ConflictRisk.of(table, drafted));
-      }
-      return;
+    Strategy strategy = Strategy.of(table);
+    RoundRunner rounds = work.rounds(table);
+    boolean due = isDue(strategy, table, now, batches);
+    List<String> later = new ArrayList<>();
+    strategy.useGap(
+        table,
+        new Strategy.Gap(now, gap, due, work.pace().of(0), turns),
+        overrun -> {
+          plannedAtBatch = batches;
+          Round round =
+              schedule(
+                  strategy,
+                  table,
+                  now,
+                  new PlanningBudget(
+                      ConflictRisk.of(table, now), work.pace(), gap, overrun, PLANS_AT_ONCE));
+          scheduled.run();
+          rounds.run(round.plans().subList(0, round.urgent()));
+          later.addAll(round.plans().subList(round.urgent(), round.plans().size()));
+        });
+    scheduled.run();
+    rounds.runPending(now.plans());
+    rounds.run(later);
+    if (due) {
+      execute(strategy, table, drafted -> ConflictRisk.of(table, drafted));
     }
-    takesTurns = table.strategy(now).takesTurns();
-    Duration turn = takesTurns ? allowance : Duration.ZERO;
-    boolean hasTurn =
-        turn.compareTo(work.pace().of(0).multipliedBy(2)) >= 0
-            && !table.backlog().starved(now).isEmpty();
-    work.rounds(table)
-        .runUrgentFirst(
-            now.plans(),
-            planner -> {
-              Round round = Round.EMPTY;
-              if (hasTurn || isDue(planner, now, batches)) {
-                plannedAtBatch = batches;
-                round =
-                    plan(
-                        planner,
-                        now,
-                        new PlanningBudget(
-                            ConflictRisk.of(table, now), work.pace(), gap, turn, PLANS_AT_ONCE));
-              }
-              planned.complete(null);
-              return round;
-            },
-            () -> urgent.complete(null));
     boolean progress = true;
     // A long gap has room for more cold files than one round takes.
-    while (progress && last.hasMore() && GivewayClock.now().isBefore(nextBatch)) {
-      progress = runRound(table, ConflictRisk.of(table, table.timeline()));
+    while (progress && last.hasMore() && Instant.now().isBefore(nextBatch)) {
+      progress = runRound(strategy, table, ConflictRisk.of(table, table.timeline()), PLANS_AT_ONCE);
     }
-    report(table);
+    report(strategy, table);
   }
 
   /** With no batch in sight. It goes on, call by call, for as long as plans commit. */
@@ -140,11 +125,12 @@ final class AsyncRounds {
     Instant asked = lookAgain;
     Timeline now = table.timeline();
     ConflictRisk heat = ConflictRisk.of(table, now);
-    work.rounds(table).run(now.plans(), planner -> List.of());
+    work.rounds(table).runPending(now.plans());
     boolean progress = false;
     if (heat.isNone()) {
-      progress = runRound(table, heat);
-      report(table);
+      Strategy strategy = Strategy.of(table);
+      progress = runRound(strategy, table, heat, PLANS_AT_ONCE);
+      report(strategy, table);
     }
     if (!progress && lookAgain.equals(asked)) {
       // What failed, or lost to another writer, is tried again; after that, only a batch brings
@@ -154,38 +140,28 @@ final class AsyncRounds {
               ? heat.quietAt()
               : last.plans().isEmpty()
                   ? Instant.MAX
-                  : GivewayClock.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
+                  : Instant.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
     }
   }
 
   /** When the input has ended: a round that is due or was put off, with no regard for heat. */
   void atEnd(GuardedTable table, long batches) {
     Timeline now = table.timeline();
-    if (CatchUpRound.appliesTo(table)) {
-      work.rounds(table).run(now.plans(), planner -> List.of());
-      if (isCatchUpDue(table, now, batches)
-          || !table.prepared().all().isEmpty()
-          || mayHaveLeftFiles(now)) {
-        catchUp(table, drafted -> ConflictRisk.NONE);
-      }
-      return;
+    Strategy strategy = Strategy.of(table);
+    work.rounds(table).runPending(now.plans());
+    if (isDue(strategy, table, now, batches)
+        || strategy.hasWorkLeft(table)
+        || !table.backlog().entries().isEmpty()
+        || mayHaveLeftFiles(now)) {
+      runRound(strategy, table, ConflictRisk.NONE, Integer.MAX_VALUE);
     }
-    work.rounds(table)
-        .run(
-            now.plans(),
-            planner ->
-                isDue(planner, now, batches)
-                        || !table.backlog().entries().isEmpty()
-                        || mayHaveLeftFiles(now)
-                    ? plan(planner, table.timeline(), PlanningBudget.clear()).plans()
-                    : List.of());
-    report(table);
+    report(strategy, table);
   }
 
   /** After a failure, so that the next try is not at once. */
   void backOff() {
     last = Round.EMPTY;
-    lookAgain = GivewayClock.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
+    lookAgain = Instant.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
   }
 
   /** The latest round could not cluster the files of a plan that gave way, or of a compaction. */
@@ -206,49 +182,44 @@ final class AsyncRounds {
     lastDraft = Optional.of(new Draft(timeline, counters.get(Counter.PLANS_GIVEN_WAY)));
   }
 
-  /** Its plans come some batches after their round began, so only the first round goes by them. */
-  private boolean isCatchUpDue(GuardedTable table, Timeline now, long batches) {
-    return batches - plannedAtBatch >= commits
-        && (plannedAtBatch > 0 || new Planner(table).isDue(now, commits));
+  private boolean isDue(Strategy strategy, GuardedTable table, Timeline now, long batches) {
+    return last.hasMore()
+        || (batches - plannedAtBatch >= commits
+            && strategy.isDue(table, now, commits, plannedAtBatch <= 0));
   }
 
-  private boolean isDue(Planner planner, Timeline now, long batches) {
-    return last.hasMore() || (batches - plannedAtBatch >= commits && planner.isDue(now, commits));
+  /** Runs a round that counts on no gap or turn. True if any of its plans committed. */
+  private boolean runRound(Strategy strategy, GuardedTable table, ConflictRisk heat, int maxPlans) {
+    PlanningBudget budget =
+        new PlanningBudget(heat, work.pace(), Duration.ZERO, Duration.ZERO, maxPlans);
+    List<PlanOutcome> outcomes =
+        new ArrayList<>(
+            work.rounds(table).run(schedule(strategy, table, table.timeline(), budget).plans()));
+    outcomes.addAll(execute(strategy, table, drafted -> heat));
+    return outcomes.stream().anyMatch(outcome -> outcome.kind() == PlanOutcome.Kind.COMMITTED);
   }
 
-  /** Plans and runs a round that counts on no gap or turn. True if any of its plans committed. */
-  private boolean runRound(GuardedTable table, ConflictRisk heat) {
-    if (CatchUpRound.appliesTo(table)) {
-      return catchUp(table, drafted -> heat);
-    }
-    PlanningBudget outlook =
-        new PlanningBudget(heat, work.pace(), Duration.ZERO, Duration.ZERO, PLANS_AT_ONCE);
-    return work
-        .rounds(table)
-        .run(List.of(), planner -> plan(planner, table.timeline(), outlook).plans())
-        .stream()
-        .anyMatch(outcome -> outcome.kind() == PlanOutcome.Kind.COMMITTED);
-  }
-
-  /** Runs rounds of catch-up for as long as each leaves groups out. True if any plan committed. */
-  private boolean catchUp(GuardedTable table, Function<Timeline, ConflictRisk> heat) {
+  /** Repeats the strategy's second step for as long as it leaves groups out. */
+  private List<PlanOutcome> execute(
+      Strategy strategy, GuardedTable table, Function<Timeline, ConflictRisk> heat) {
     List<PlanOutcome> outcomes = new ArrayList<>();
     Set<String> partitions = new TreeSet<>(Comparator.reverseOrder());
-    CatchUpRound.Result round;
+    RoundResult round;
     do {
       round =
-          work.rounds(table)
-              .catchUp(
-                  drafted -> {
-                    noteDraft(drafted);
-                    return heat.apply(drafted);
-                  },
-                  work.observer(table));
+          strategy.execute(
+              work.rounds(table),
+              drafted -> {
+                noteDraft(drafted);
+                return heat.apply(drafted);
+              });
       outcomes.addAll(round.outcomes());
-      counters.set(Counter.SMALL_FILES_LEFT, round.waitingFiles());
+
       partitions.addAll(round.partitions());
     } while (round.hasMore());
     if (!partitions.isEmpty()) {
+      counters.set(Counter.SMALL_FILES_LEFT, round.waitingFiles());
+      last = new Round(outcomes.stream().map(PlanOutcome::plan).toList(), 0, false, 0, 0);
       Timeline now = table.timeline();
       counters.setLayouts(
           PartitionLayout.of(
@@ -256,23 +227,22 @@ final class AsyncRounds {
               table.slices(now, partitions.stream().limit(SHOWN_PARTITIONS).toList()).values(),
               PartitionLayout.sortColumns(table, now)));
     }
-    last =
-        new Round(
-            outcomes.stream().map(PlanOutcome::plan).toList(), 0, false, round.waitingFiles(), 0);
-    return outcomes.stream().anyMatch(outcome -> outcome.kind() == PlanOutcome.Kind.COMMITTED);
+    return outcomes;
   }
 
-  private Round plan(Planner planner, Timeline now, PlanningBudget outlook) {
+  private Round schedule(
+      Strategy strategy, GuardedTable table, Timeline now, PlanningBudget budget) {
     noteDraft(now);
-    last = planner.schedule(now, outlook);
+    last = strategy.schedule(table, now, budget);
     counters.set(Counter.SMALL_FILES_LEFT, last.waitingFiles());
     return last;
   }
 
-  private void report(GuardedTable table) {
-    List<HotPartitions.Entry> starved = Starvation.of(table, table.timeline());
+  private void report(Strategy strategy, GuardedTable table) {
+    List<HotPartitions.Entry> starved =
+        table.backlog().entries().isEmpty() ? List.of() : Starvation.of(table, table.timeline());
     starvedSince = starved.stream().findFirst().map(HotPartitions.Entry::since);
-    if (!warned && !starved.isEmpty() && !table.strategy(table.timeline()).takesTurns()) {
+    if (!warned && !starved.isEmpty() && !strategy.takesTurns()) {
       warned = true;
       LOG.warn(
           "Clustering of {} is starved in {} partitions, such as '{}': the writes keep touching their files. They are clustered once the writes move on. If they never do, set {}={}. On an enabled table, give that option to Giveway's enable command instead, and restart the stream.",

@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.service;
 
-import io.giveway.clustering.internal.shim.JobPriority;
+import io.giveway.table.internal.shim.JobPriority;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

@@ -1,21 +1,18 @@
 package io.giveway.spark.internal.service;
 
-import io.giveway.clustering.internal.config.Strategies;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.rounds.ClusteringMode;
-import io.giveway.clustering.internal.rounds.FailedPlans;
-import io.giveway.clustering.internal.shim.JobPriority;
+import io.giveway.clustering.internal.plans.FailedPlans;
+import io.giveway.clustering.internal.strategy.ClusteringMode;
+import io.giveway.clustering.internal.strategy.Strategy;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.spark.internal.service.Counters.Counter;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.shim.JobPriority;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.hudi.common.engine.HoodieEngineContext;
@@ -36,9 +33,6 @@ public final class ClusteringService {
    */
   private static final Duration PLANNING = Duration.ofSeconds(1);
 
-  /** Kept back from a pause's allowance, for the time that waking up takes. */
-  private static final Duration MARGIN = Duration.ofMillis(100);
-
   private final HoodieEngineContext context;
   private final TableSetup setup;
   private final ClusteringMode mode;
@@ -47,8 +41,6 @@ public final class ClusteringService {
   private final BackgroundWorker worker;
   private final StreamPlanRunner work;
   private final AsyncRounds rounds;
-  private final PauseBudget turns;
-  private CompletableFuture<Void> urgent = CompletableFuture.completedFuture(null);
   private long batches;
   private long finishedAt = -1;
 
@@ -64,20 +56,6 @@ public final class ClusteringService {
             spark, setup.path(), "giveway-clustering", JobPriority.CLUSTERING_POOL);
     this.work = new StreamPlanRunner(aborted, counters);
     this.rounds = new AsyncRounds(setup, work, counters);
-    this.turns = new PauseBudget(setup.settings(), GivewayClock::nanos);
-  }
-
-  /** Holds the batch back while starved files have their turn. */
-  public void beforeBatch() {
-    if (!rounds.takesTurns() || urgent.isDone()) {
-      return;
-    }
-    long began = GivewayClock.nanos();
-    await(urgent, turns.allowance().minus(MARGIN));
-    urgent = CompletableFuture.completedFuture(null);
-    Duration pause = Duration.ofNanos(GivewayClock.nanos() - began);
-    turns.spend(pause);
-    counters.addPause(pause);
   }
 
   /** After a commit, which no write of this stream follows for the given time. */
@@ -88,19 +66,15 @@ public final class ClusteringService {
       return;
     }
     if (mode != ClusteringMode.ASYNC) {
-      start(table -> work.rounds(table).inline(setup.settings(), work.observer(table)));
+      start(table -> work.rounds(table).inline(setup.settings()));
       worker.await(aborted);
       return;
     }
-    CompletableFuture<Void> planned = new CompletableFuture<>();
-    CompletableFuture<Void> ended = new CompletableFuture<>();
-    Duration turn = turns.allowance();
-    urgent = ended;
+    CountDownLatch scheduled = new CountDownLatch(1);
     start(
-        table -> rounds.afterBatch(table, batch, gap, turn, planned, ended),
-        List.of(planned, ended));
-    if (!Strategies.catchesUp(setup.settings())) {
-      await(planned, PLANNING);
+        table -> rounds.afterBatch(table, batch, gap, scheduled::countDown), scheduled::countDown);
+    if (Strategy.of(setup.settings()).schedulesAhead()) {
+      awaitBriefly(scheduled);
     }
   }
 
@@ -129,11 +103,10 @@ public final class ClusteringService {
   }
 
   private void start(Consumer<GuardedTable> round) {
-    start(round, List.of());
+    start(round, () -> {});
   }
 
-  /** The stages are completed at the end, if the round has not got to them. */
-  private void start(Consumer<GuardedTable> round, List<CompletableFuture<Void>> stages) {
+  private void start(Consumer<GuardedTable> round, Runnable atEnd) {
     worker.start(
         () -> {
           Optional<GuardedTable> table = Optional.empty();
@@ -151,18 +124,18 @@ public final class ClusteringService {
                           "Cannot open {} for clustering; the stream goes on", setup.path(), e));
             }
           } finally {
-            stages.forEach(stage -> stage.complete(null));
+            atEnd.run();
           }
         });
   }
 
-  private static void await(CompletableFuture<Void> stage, Duration most) {
+  private static void awaitBriefly(CountDownLatch scheduled) {
     try {
-      stage.get(most.toNanos(), TimeUnit.NANOSECONDS);
+      if (!scheduled.await(PLANNING.toNanos(), TimeUnit.NANOSECONDS)) {
+        LOG.debug("The stream goes on without waiting for clustering");
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    } catch (ExecutionException | TimeoutException e) {
-      LOG.debug("The stream goes on without waiting for clustering", e);
     }
   }
 }

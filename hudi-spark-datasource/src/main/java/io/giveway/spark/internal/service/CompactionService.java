@@ -1,15 +1,15 @@
 package io.giveway.spark.internal.service;
 
-import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.protocol.Reaper;
 import io.giveway.clustering.internal.protocol.Rollbacks;
-import io.giveway.clustering.internal.shim.HudiActions;
-import io.giveway.clustering.internal.shim.JobPriority;
-import io.giveway.clustering.internal.shim.Tasks;
-import io.giveway.clustering.internal.smallbatch.ServiceClient;
 import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.adapter.HudiActions;
+import io.giveway.table.internal.adapter.smallbatch.ServiceClient;
+import io.giveway.table.internal.shim.JobPriority;
+import io.giveway.table.internal.shim.Tasks;
 import java.util.function.BooleanSupplier;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.client.WriteStatus;
@@ -49,8 +49,8 @@ public final class CompactionService {
         new BackgroundWorker(
             spark, setup.path(), "giveway-compaction", JobPriority.COMPACTION_POOL);
     this.wanted =
-        setup.settings().get(Options.ASYNC_COMPACTION)
-            && !setup.settings().get(Options.NO_COMPACTION);
+        setup.settings().get(StreamOptions.ASYNC_COMPACTION)
+            && !setup.settings().get(StreamOptions.NO_COMPACTION);
   }
 
   /** Schedules between two batches: in table version 6 a compaction fails an older write. */

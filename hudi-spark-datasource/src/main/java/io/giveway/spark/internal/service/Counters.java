@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.service;
 
 import com.codahale.metrics.MetricRegistry;
-import io.giveway.clustering.internal.merge.MergeStatus;
 import io.giveway.clustering.internal.planning.PartitionLayout;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.Json;
-import io.giveway.clustering.internal.util.Threshold;
+import io.giveway.table.internal.adapter.merge.MergeStatus;
+import io.giveway.table.internal.runtime.Threshold;
+import io.giveway.table.internal.util.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

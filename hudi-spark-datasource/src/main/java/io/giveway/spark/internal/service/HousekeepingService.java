@@ -1,12 +1,12 @@
 package io.giveway.spark.internal.service;
 
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.config.TimelineServer;
-import io.giveway.clustering.internal.shim.JobPriority;
-import io.giveway.clustering.internal.write.Housekeeping;
-import io.giveway.clustering.internal.write.WriteAttempt;
+import io.giveway.clustering.internal.guard.Housekeeping;
+import io.giveway.clustering.internal.guard.WriteAttempt;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TimelineServer;
+import io.giveway.table.internal.shim.JobPriority;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BooleanSupplier;

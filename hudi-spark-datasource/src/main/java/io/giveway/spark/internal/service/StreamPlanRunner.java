@@ -1,16 +1,15 @@
 package io.giveway.spark.internal.service;
 
 import io.giveway.clustering.internal.planning.RewriteTimeEstimator;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.rewrite.RewrittenFiles;
 import io.giveway.clustering.internal.rewrite.SparkRewrite;
-import io.giveway.clustering.internal.rounds.CatchUpObserver;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.rounds.RoundRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.RoundObserver;
+import io.giveway.clustering.internal.strategy.RoundRunner;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.spark.internal.service.Counters.Counter;
+import io.giveway.table.internal.timeline.Plan;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -36,15 +35,15 @@ final class StreamPlanRunner {
   }
 
   RoundRunner rounds(GuardedTable table) {
-    return new RoundRunner(table, plan -> run(table, plan), aborted);
+    return new RoundRunner(table, plan -> run(table, plan), aborted, observer(table));
   }
 
   /**
    * Keeps the counts of a round of catch-up. A group counts as rewritten once its plan has run, or
    * it is dropped.
    */
-  CatchUpObserver observer(GuardedTable table) {
-    return new CatchUpObserver() {
+  private RoundObserver observer(GuardedTable table) {
+    return new RoundObserver() {
 
       @Override
       public void holding(int groups, long rowsBehind) {
@@ -85,9 +84,9 @@ final class StreamPlanRunner {
                       @Override
                       public RewrittenFiles write() {
                         started.set(Optional.of(plan));
-                        Instant began = GivewayClock.now();
+                        Instant began = Instant.now();
                         RewrittenFiles files = super.write();
-                        pace.record(plan.bytes(), Duration.between(began, GivewayClock.now()));
+                        pace.record(plan.bytes(), Duration.between(began, Instant.now()));
                         counters.add(Counter.PLANS_SORTED_BY_COLUMN, sortedByColumn() ? 1 : 0);
                         return files;
                       }

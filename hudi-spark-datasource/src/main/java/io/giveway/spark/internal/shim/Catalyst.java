@@ -1,9 +1,8 @@
 package io.giveway.spark.internal.shim;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.shim.SparkLine;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.SparkLine;
 import java.net.URI;
 import java.time.ZoneId;
 import java.util.List;
@@ -12,7 +11,6 @@ import java.util.Optional;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.hudi.HoodieStreamingSink;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
@@ -123,7 +121,7 @@ public final class Catalyst {
                 storage.compressed(),
                 storage.properties()),
             ScalaCollections.immutable(Map.of()),
-            GivewayClock.millis(),
+            System.currentTimeMillis(),
             -1,
             scala.Option.empty());
     spark
@@ -131,14 +129,6 @@ public final class Catalyst {
         .catalog()
         .createPartitions(table, ScalaCollections.seq(List.of(partition)), true);
     spark.catalog().refreshTable(name);
-  }
-
-  /** The options of Hudi's own sink, which ignore case; empty if the query has another sink. */
-  public static Optional<scala.collection.immutable.Map<String, String>> hudiOptions(
-      WriteToStream stream) {
-    return stream.sink() instanceof HoodieStreamingSink stock
-        ? Optional.of(stock.org$apache$hudi$HoodieStreamingSink$$options)
-        : Optional.empty();
   }
 
   public static LogicalPlan withSink(WriteToStream plan, Table sink) {

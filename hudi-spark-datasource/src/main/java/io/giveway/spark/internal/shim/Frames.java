@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.shim;
 
-import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieRecord;

@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.shim;
 
-import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.table.internal.shim.SparkLine;
 import org.apache.hudi.DefaultSource;
 import org.apache.hudi.HoodieFileIndex;
 import org.apache.spark.sql.SparkSession;

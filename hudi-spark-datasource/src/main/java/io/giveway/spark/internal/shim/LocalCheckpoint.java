@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.shim;
 
-import io.giveway.clustering.internal.disk.NioRawFileSystem;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.disk.NioRawFileSystem;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.io.IOException;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.fs.FileContext;

@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.shim;
 
-import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;

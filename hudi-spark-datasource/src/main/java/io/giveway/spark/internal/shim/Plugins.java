@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.shim;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.util.Failures;
+import io.giveway.table.internal.util.Failures;
 import java.lang.reflect.InvocationTargetException;
 import java.util.List;
 

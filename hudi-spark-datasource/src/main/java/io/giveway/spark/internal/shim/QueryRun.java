@@ -1,7 +1,6 @@
 package io.giveway.spark.internal.shim;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -86,7 +85,7 @@ public final class QueryRun {
   }
 
   public void batchBegins() {
-    batchBegan = GivewayClock.millis();
+    batchBegan = System.currentTimeMillis();
   }
 
   /** How long it is until the trigger after that of the latest batch. */
@@ -94,7 +93,7 @@ public final class QueryRun {
     long interval =
         execution.trigger() instanceof ProcessingTimeTrigger every ? every.intervalMs() : 0;
     long next = interval == 0 ? 0 : (batchBegan / interval + 1) * interval;
-    return Duration.ofMillis(Math.max(0, next - GivewayClock.millis()));
+    return Duration.ofMillis(Math.max(0, next - System.currentTimeMillis()));
   }
 
   /** Whether the present trigger has found no input. */

@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.shim;
 
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.shim.ScalaCollections;
-import io.giveway.clustering.internal.smallbatch.DriverContext;
 import io.giveway.clustering.internal.table.GuardedTable;
+import io.giveway.spark.internal.config.PartitionOptions;
+import io.giveway.table.internal.adapter.smallbatch.DriverContext;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

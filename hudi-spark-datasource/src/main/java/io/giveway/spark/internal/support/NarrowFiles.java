@@ -2,11 +2,11 @@ package io.giveway.spark.internal.support;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.shim.StoredSettings;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.AvroLeaves;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.adapter.StoredSettings;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.AvroLeaves;
 import java.util.HashMap;
 import java.util.List;
 import org.apache.avro.Schema;

@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.support;
 
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.write.GuardedWrite;
-import io.giveway.clustering.internal.write.WriteAttempt;
+import io.giveway.clustering.internal.guard.GuardedWrite;
+import io.giveway.clustering.internal.guard.WriteAttempt;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hudi.common.model.WriteOperationType;

@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.support;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableProperties;
 import java.util.Arrays;
 import org.apache.hudi.HoodieSchemaConversionUtils;
 import org.apache.hudi.common.model.HoodieTableType;

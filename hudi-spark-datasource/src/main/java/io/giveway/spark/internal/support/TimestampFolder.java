@@ -2,7 +2,7 @@ package io.giveway.spark.internal.support;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.timeline.Timeline;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;

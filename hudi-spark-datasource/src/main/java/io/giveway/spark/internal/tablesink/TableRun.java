@@ -1,7 +1,7 @@
 package io.giveway.spark.internal.tablesink;
 
-import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.exactlyonce.TwoPhaseCommit;
 import io.giveway.spark.internal.ingest.Ingestion;
 import io.giveway.spark.internal.partition.EventTimes;
@@ -55,8 +55,7 @@ final class TableRun implements QuerySink.Run {
       LOG.info("Batch {} is already in {}, and is skipped", batch, setup.path());
       return;
     }
-    ingestion.beforeBatch();
-    if (setup.settings().get(Options.SEMANTICS).equals(Options.EXACTLY_ONCE)) {
+    if (setup.settings().get(StreamOptions.SEMANTICS).equals(StreamOptions.EXACTLY_ONCE)) {
       twoPhase.stage(batch, rows);
       return;
     }

@@ -1,11 +1,9 @@
 package io.giveway.spark.internal.tablesink;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.SortColumns;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.ingest.TableOutput;
 import io.giveway.spark.internal.partition.EventTimes;
 import io.giveway.spark.internal.partition.PartitionCommit;
@@ -15,6 +13,9 @@ import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.spark.internal.support.SaveModes;
 import io.giveway.spark.internal.write.TableWriter;
+import io.giveway.table.internal.adapter.batch.HudiDatasource;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +32,8 @@ public final class TableSink {
 
   /** The plan with the sink replaced; empty if the stream is not Giveway's. */
   public static Optional<LogicalPlan> replace(SparkSession spark, WriteToStream stream) {
-    Optional<scala.collection.immutable.Map<String, String>> given = Catalyst.hudiOptions(stream);
+    Optional<scala.collection.immutable.Map<String, String>> given =
+        HudiDatasource.sinkOptions(stream.sink());
     if (given.isEmpty()) {
       return Optional.empty();
     }
@@ -67,7 +69,7 @@ public final class TableSink {
     if (wipes && PartitionCommit.isOn(settings)) {
       throw wiping("Partition commit");
     }
-    if (!settings.get(Options.SEMANTICS).equals(Options.EXACTLY_ONCE)) {
+    if (!settings.get(StreamOptions.SEMANTICS).equals(StreamOptions.EXACTLY_ONCE)) {
       return;
     }
     if (wipes) {
@@ -80,12 +82,12 @@ public final class TableSink {
     if (stream.deleteCheckpointOnStop() || !named) {
       throw new GivewayException(
           "Option %s is EXACTLY_ONCE, but the query's checkpoint is a temporary one, which a restart would not find. Set checkpointLocation to a durable folder."
-              .formatted(Options.SEMANTICS.key()));
+              .formatted(StreamOptions.SEMANTICS.key()));
     }
-    if (settings.get(Options.IGNORE_FAILED_BATCH)) {
+    if (settings.get(StreamOptions.IGNORE_FAILED_BATCH)) {
       throw new GivewayException(
           "Option %s drops batches, which EXACTLY_ONCE never does. Remove one of the two."
-              .formatted(Options.IGNORE_FAILED_BATCH.key()));
+              .formatted(StreamOptions.IGNORE_FAILED_BATCH.key()));
     }
   }
 

@@ -1,9 +1,9 @@
 package io.giveway.spark.internal.write;
 
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.AvroLeaves;
 import io.giveway.spark.internal.shim.MillisColumns;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.AvroLeaves;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.avro.Schema;

@@ -1,6 +1,6 @@
 package io.giveway.spark.internal.write;
 
-import io.giveway.spark.internal.shim.Deletes;
+import io.giveway.table.internal.adapter.batch.Deletes;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;

@@ -1,12 +1,13 @@
 package io.giveway.spark.internal.write;
 
-import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.shim.SmallRdd;
-import io.giveway.clustering.internal.smallbatch.SmallBatchClient;
 import io.giveway.spark.internal.service.Counters;
-import io.giveway.spark.internal.shim.HudiBatch;
-import io.giveway.spark.internal.shim.Tombstones;
+import io.giveway.table.internal.adapter.batch.HudiBatch;
+import io.giveway.table.internal.adapter.batch.StagedCommit;
+import io.giveway.table.internal.adapter.batch.Tombstones;
+import io.giveway.table.internal.adapter.smallbatch.SmallBatchClient;
+import io.giveway.table.internal.config.SpliceOptions;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.shim.SmallRdd;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.hudi.common.model.HoodieRecord;
@@ -35,9 +36,9 @@ interface BatchWriter {
       return new Choice(
           spark,
           "by Spark, as %s is 0 or %s is false"
-              .formatted(Options.DRIVER_BYTES.key(), Options.SPLICE.key()));
+              .formatted(TableOptions.DRIVER_BYTES.key(), TableOptions.SPLICE.key()));
     } else if (!config.getIndexClass().isEmpty()
-        && !config.getIndexClass().equals(ClassNames.MERGE_ON_READ_INDEX)) {
+        && !config.getIndexClass().equals(SpliceOptions.MERGE_ON_READ_INDEX)) {
       return new Choice(spark, "by Spark, as its index is " + config.getIndexClass());
     }
     JavaRDD<HoodieRecord<Object>> kept = batch.client().persistUntilClosed(batch.records());

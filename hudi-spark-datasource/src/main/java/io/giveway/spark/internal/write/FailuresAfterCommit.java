@@ -1,8 +1,8 @@
 package io.giveway.spark.internal.write;
 
-import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.util.Failures;
+import io.giveway.spark.internal.config.StreamOptions;
+import io.giveway.table.internal.util.Failures;
 import org.apache.hudi.exception.HoodieException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +24,7 @@ final class FailuresAfterCommit {
 
   /** A failure after the commit needs no retry: the next batch cleans and syncs again. */
   void tolerate(long batch, Exception failure) {
-    if (++count >= setup.settings().get(Options.RETRIES)) {
+    if (++count >= setup.settings().get(StreamOptions.RETRIES)) {
       throw new HoodieException(
           "Batch %d is committed, but a step after the commit, such as cleaning or metastore sync, has failed %d times in a row: %s. Fix that and restart the query; the batch is not written again."
               .formatted(batch, count, Failures.describe(failure)),

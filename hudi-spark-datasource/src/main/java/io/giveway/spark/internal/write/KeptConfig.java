@@ -1,12 +1,12 @@
 package io.giveway.spark.internal.write;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.config.TimelineServer;
-import io.giveway.clustering.internal.config.TimelineZone;
-import io.giveway.clustering.internal.shim.StoredSettings;
-import io.giveway.clustering.internal.smallbatch.WarmClient;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.TimelineStorage;
+import io.giveway.table.internal.adapter.StoredSettings;
+import io.giveway.table.internal.adapter.smallbatch.WarmClient;
+import io.giveway.table.internal.adapter.storage.TimelineStorage;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TimelineServer;
+import io.giveway.table.internal.config.TimelineZone;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;

@@ -1,8 +1,9 @@
 package io.giveway.spark.internal.write;
 
-import io.giveway.clustering.internal.merge.MergeStatus;
 import io.giveway.spark.internal.service.Counters;
-import io.giveway.spark.internal.shim.HudiBatch;
+import io.giveway.table.internal.adapter.batch.HudiBatch;
+import io.giveway.table.internal.adapter.batch.StagedCommit;
+import io.giveway.table.internal.adapter.merge.MergeStatus;
 import java.util.List;
 import java.util.Map;
 import org.apache.hudi.client.WriteStatus;

@@ -1,27 +1,29 @@
 package io.giveway.spark.internal.write;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.config.TimelineServer;
-import io.giveway.clustering.internal.state.WriterLog;
+import io.giveway.clustering.internal.guard.GuardedWrite;
+import io.giveway.clustering.internal.guard.WriteAttempt;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.write.GuardedWrite;
-import io.giveway.clustering.internal.write.TurnWait;
-import io.giveway.clustering.internal.write.WriteAttempt;
+import io.giveway.clustering.internal.turn.Turn;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.service.Counters;
 import io.giveway.spark.internal.service.HousekeepingService;
-import io.giveway.spark.internal.shim.BatchClient;
-import io.giveway.spark.internal.shim.DatasourceWriter;
-import io.giveway.spark.internal.shim.HudiBatch;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.spark.internal.support.BatchSchemas;
 import io.giveway.spark.internal.support.KeyColumns;
 import io.giveway.spark.internal.support.SaveModes;
+import io.giveway.table.internal.adapter.batch.BatchClient;
+import io.giveway.table.internal.adapter.batch.HudiBatch;
+import io.giveway.table.internal.adapter.batch.HudiDatasource;
+import io.giveway.table.internal.adapter.batch.InstantCommitter;
+import io.giveway.table.internal.adapter.batch.StagedCommit;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.config.TimelineServer;
+import io.giveway.table.internal.table.WriterLog;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Failures;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -160,7 +162,7 @@ public final class TableWriter {
           Optional<Timeline> pending =
               table().map(GuardedTable::timeline).filter(now -> now.isPending(staged.instant()));
           if (pending.isEmpty() && isCommitted(batch)) { // A stop has interrupted an earlier try.
-            DatasourceWriter.sync(spark, configure(batch, none, attempt, Map.of()));
+            HudiDatasource.sync(spark, configure(batch, none, attempt, Map.of()));
             return staged;
           }
           if (attempt.isRerun() || pending.isEmpty()) { // guard: staged-lost
@@ -358,11 +360,11 @@ public final class TableWriter {
   }
 
   private void awaitTurn() {
-    counters.addPause(TurnWait.await(context, setup));
+    counters.addPause(Turn.awaitEnd(context, setup));
   }
 
   private boolean isExactlyOnce() {
-    return setup.settings().get(Options.SEMANTICS).equals(Options.EXACTLY_ONCE);
+    return setup.settings().get(StreamOptions.SEMANTICS).equals(StreamOptions.EXACTLY_ONCE);
   }
 
   /**
@@ -386,7 +388,7 @@ public final class TableWriter {
     GuardedWrite write =
         new GuardedWrite(context, setup, state.recording(batch, batch.id() - 1), awaitTurn);
     Settings settings = setup.settings();
-    Duration pause = settings.get(Options.RETRY_INTERVAL);
+    Duration pause = settings.get(StreamOptions.RETRY_INTERVAL);
     String onConflict = HoodieWriteConfig.NUM_RETRIES_ON_CONFLICT_FAILURES.key();
     int conflicts = Integer.parseInt(settings.text(onConflict).orElse("0"));
     int tries = 0;
@@ -411,16 +413,16 @@ public final class TableWriter {
         if (Failures.find(e, HoodieWriteConflictException.class).isPresent() && conflicts-- > 0) {
           continue;
         }
-        if (settings.get(Options.IGNORE_FAILED_BATCH) && !isExactlyOnce()) {
+        if (settings.get(StreamOptions.IGNORE_FAILED_BATCH) && !isExactlyOnce()) {
           LOG.error(
               "{}: batch {} failed, and is dropped as {} asks",
               setup.path(),
               batch.id(),
-              Options.IGNORE_FAILED_BATCH.key(),
+              StreamOptions.IGNORE_FAILED_BATCH.key(),
               e);
           return Optional.empty();
         }
-        if (++tries >= settings.get(Options.RETRIES)) {
+        if (++tries >= settings.get(StreamOptions.RETRIES)) {
           throw e;
         }
         LOG.warn(

@@ -1,6 +1,7 @@
 package io.giveway.spark.internal.write;
 
 import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.table.internal.adapter.batch.StagedCommit;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.exception.HoodieException;
 import org.slf4j.Logger;

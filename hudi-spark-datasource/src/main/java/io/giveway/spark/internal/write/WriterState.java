@@ -1,11 +1,11 @@
 package io.giveway.spark.internal.write;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.clustering.internal.guard.BeforeCommit;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.Json;
-import io.giveway.clustering.internal.write.BeforeCommit;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Json;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;

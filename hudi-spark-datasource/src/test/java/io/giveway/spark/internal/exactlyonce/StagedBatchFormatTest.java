@@ -3,8 +3,9 @@ package io.giveway.spark.internal.exactlyonce;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.giveway.clustering.internal.util.Json;
-import io.giveway.spark.internal.write.StagedCommit;
+import io.giveway.table.internal.adapter.batch.StagedCommit;
+import io.giveway.table.internal.util.Json;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Samples;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,10 @@ class StagedBatchFormatTest {
   }
 
   @Test
+  @Assumes(
+      by = "StatJson",
+      that =
+          "A write stat is its fields, and its column ranges convert to the metadata table's Avro record and back.")
   void stagedLogFileKeepsItsColumnRanges() {
     JsonNode sample = Json.parse(Samples.text("staged-ranges.json"));
     StagedBatch staged = StagedBatch.fromJson(sample);

@@ -2,9 +2,9 @@ package io.giveway.spark.internal.partition;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.PartitionTimeExtractor;
+import io.giveway.spark.internal.config.PartitionOptions;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.testing.Samples;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -4,15 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.clustering.internal.guard.Housekeeping;
 import io.giveway.clustering.internal.planning.ConflictRisk;
 import io.giveway.clustering.internal.planning.Planner;
-import io.giveway.clustering.internal.shim.HudiActions;
-import io.giveway.clustering.internal.shim.JobPriority;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.ProtocolStep;
-import io.giveway.clustering.internal.util.Threshold;
-import io.giveway.clustering.internal.write.Housekeeping;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.adapter.HudiActions;
+import io.giveway.table.internal.config.TableOptions;
+import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.table.internal.runtime.Threshold;
+import io.giveway.table.internal.shim.JobPriority;
+import io.giveway.testing.Assumes;
 import io.giveway.testing.Feed;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestSpark;
@@ -53,6 +55,10 @@ class ServiceJobsTest extends TableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "HudiActions",
+      that =
+          "Hudi's planners get their partitions from getPartitions, and run in a local engine context.")
   void roundAndCompactionArePlannedWithoutAJob() throws TimeoutException {
     table
         .with(TestTable.TYPE, MOR)
@@ -73,6 +79,9 @@ class ServiceJobsTest extends TableTestBase {
 
   @ParameterizedTest
   @ValueSource(strings = {COW, MOR})
+  @Assumes(
+      by = "CleanedTable TableServices",
+      that = "A clean gets its table from createTable, and its metadata writer from that table.")
   void cleanTakesItsFilesOutOfTheMetadataTableWithoutAJob(String type) throws TimeoutException {
     table
         .with(TestTable.TYPE, type)
@@ -108,6 +117,10 @@ class ServiceJobsTest extends TableTestBase {
   }
 
   @Test
+  @Assumes(
+      by = "UrgentTransactions ServiceClient ClientFields",
+      that =
+          "A client takes the lock through its field txnManager, which can be replaced after construction.")
   void jobsOfServicesComeLastExceptUnderTheLock() throws StreamingQueryException, TimeoutException {
     table
         .with(TestTable.TYPE, MOR)
@@ -117,7 +130,7 @@ class ServiceJobsTest extends TableTestBase {
         .loaded()
         .with(Options.ASYNC.key(), "true")
         .with(Options.ASYNC_COMMITS.key(), "1")
-        .with(Options.DRIVER_BYTES.key(), "1");
+        .with(TableOptions.DRIVER_BYTES.key(), "1");
     Map<ProtocolStep, Boolean> last = new ConcurrentHashMap<>();
     for (ProtocolStep step :
         List.of(ProtocolStep.PLAN_DRAFTED, ProtocolStep.PLAN_REWRITTEN, ProtocolStep.PLAN_PASSED)) {

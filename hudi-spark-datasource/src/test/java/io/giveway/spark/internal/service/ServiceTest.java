@@ -5,9 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.JobPriority;
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.clustering.internal.turn.TurnBudget;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.JobPriority;
+import io.giveway.table.internal.shim.ScalaCollections;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TestSpark;
 import io.giveway.testing.TestTable;
@@ -59,16 +60,17 @@ class ServiceTest {
   @Test
   void pausesStayWithinTheirBoundAndTheirShare() {
     AtomicLong clock = new AtomicLong();
-    PauseBudget turns =
-        new PauseBudget(
+    TurnBudget turns =
+        new TurnBudget(
             Settings.of(
                 Map.of(TestTable.SWITCH, ClassNames.TAKE_TURNS, Options.TURN_PAUSE.key(), "4000")),
+            Duration.ofSeconds(4),
             clock::get);
     Random random = new Random(5);
     long paused = 0;
     for (int batch = 0; batch < 1000; batch++) {
       clock.addAndGet(Duration.ofMillis(random.nextInt(20_000)).toNanos());
-      Duration pause = turns.allowance();
+      Duration pause = turns.balance();
       assertThat(pause).isLessThanOrEqualTo(Duration.ofSeconds(4));
       turns.spend(pause);
       clock.addAndGet(pause.toNanos());

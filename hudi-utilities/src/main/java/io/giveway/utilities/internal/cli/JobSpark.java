@@ -1,8 +1,8 @@
 package io.giveway.utilities.internal.cli;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.giveway.utilities.internal.cli;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.shim.Platform;
-import io.giveway.clustering.internal.util.Failures;
+import io.giveway.table.internal.adapter.Platform;
+import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.rows.BadInputException;
 import io.giveway.utilities.internal.shim.HudiInternals;
 import java.io.PrintWriter;

@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.cli;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.util.Failures;
+import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.shim.SparkInternals;
 import java.io.IOException;
 import java.util.ArrayList;

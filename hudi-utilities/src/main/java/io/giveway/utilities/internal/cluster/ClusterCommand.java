@@ -1,15 +1,15 @@
 package io.giveway.utilities.internal.cluster;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.LockChoice;
 import io.giveway.clustering.internal.config.OptionValidator;
 import io.giveway.clustering.internal.config.TableSetup;
-import io.giveway.clustering.internal.rounds.CatchUpRound;
-import io.giveway.clustering.internal.rounds.ClusteringMode;
 import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.ClusteringMode;
+import io.giveway.clustering.internal.strategy.Strategy;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
+import io.giveway.table.internal.config.LockChoice;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.utilities.internal.cli.JobSpark;
 import io.giveway.utilities.internal.cli.Launch;
 import io.giveway.utilities.internal.cli.TableCommand;
@@ -125,12 +125,18 @@ public final class ClusterCommand extends TableCommand {
             "--mode", Objects.requireNonNullElse(mode, schedule ? "schedule" : "execute"), MODES);
     TableSetup setup = setup();
     GuardedTable local = GuardedTable.open(localContext(), setup);
-    if (chosen.equals("execute") && instant == null && CatchUpRound.appliesTo(local)) {
+    boolean hasPlansAhead = Strategy.of(local).schedulesAhead();
+    if (!hasPlansAhead && chosen.equals("execute") && instant == null) {
       chosen = "scheduleAndExecute"; // Such a table has no plan until a job has sorted its files.
     }
     if (chosen.startsWith("schedule")) {
       if (instant != null) {
         print("--instant-time has no effect in mode " + chosen);
+      }
+      if (!hasPlansAhead && chosen.equals("schedule")) {
+        print(
+            "nothing to schedule: with the catch-up strategy, the job that executes makes the plans");
+        return Launch.OK;
       }
     } else if (plans(local).isEmpty()) {
       print("no pending plan");

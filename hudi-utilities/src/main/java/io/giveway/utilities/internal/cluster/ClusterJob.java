@@ -3,18 +3,19 @@ package io.giveway.utilities.internal.cluster;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.planning.ConflictRisk;
 import io.giveway.clustering.internal.planning.Planner;
+import io.giveway.clustering.internal.planning.PlanningBudget;
 import io.giveway.clustering.internal.planning.Round;
-import io.giveway.clustering.internal.rounds.CatchUpObserver;
-import io.giveway.clustering.internal.rounds.CatchUpRound;
-import io.giveway.clustering.internal.rounds.PlanRunner;
-import io.giveway.clustering.internal.rounds.RoundRunner;
-import io.giveway.clustering.internal.smallbatch.ServiceClient;
+import io.giveway.clustering.internal.plans.PlanRunner;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.PlanOutcome.Kind;
+import io.giveway.clustering.internal.strategy.RoundObserver;
+import io.giveway.clustering.internal.strategy.RoundResult;
+import io.giveway.clustering.internal.strategy.RoundRunner;
+import io.giveway.clustering.internal.strategy.Strategy;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Plan;
-import io.giveway.clustering.internal.timeline.Timeline;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.table.internal.adapter.smallbatch.ServiceClient;
+import io.giveway.table.internal.timeline.Plan;
+import io.giveway.table.internal.timeline.Timeline;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.apache.hudi.client.SparkRDDWriteClient;
 /** One run of the offline job. It prints a line for each plan, and keeps score. */
 final class ClusterJob {
   private final GuardedTable table;
+  private final Strategy strategy;
   private final Planner planner;
   private final PlanRunner runner;
   private final int retries;
@@ -41,6 +43,7 @@ final class ClusterJob {
   ClusterJob(
       GuardedTable table, int retries, Optional<Duration> retryLastFailed, Consumer<String> print) {
     this.table = table;
+    this.strategy = Strategy.of(table);
     this.planner = new Planner(table);
     this.runner = new PlanRunner(table);
     this.retries = retries;
@@ -49,14 +52,12 @@ final class ClusterJob {
   }
 
   void schedule(int commits) {
-    if (CatchUpRound.appliesTo(table)) {
-      print.accept(
-          "nothing to schedule: with the catch-up strategy, the job that executes makes the plans");
-      return;
+    Round round = planner.isDue(table.timeline(), commits) ? scheduleRound() : Round.EMPTY;
+    if (round.plans().isEmpty() && round.hotFiles() == 0) {
+      print.accept(nothingToSchedule(commits));
     }
-    List<String> scheduled = scheduleRound(commits);
     Timeline now = table.timeline();
-    for (String id : scheduled) {
+    for (String id : round.plans()) {
       print.accept(
           "plan %s scheduled%s"
               .formatted(
@@ -72,18 +73,36 @@ final class ClusterJob {
   }
 
   void scheduleAndExecute(int commits) {
-    if (CatchUpRound.appliesTo(table)) {
-      execute(table.timeline().plans().stream().map(Plan::id).toList());
-      catchUp(commits);
+    RoundObserver printer =
+        new RoundObserver() {
+          @Override
+          public void ended(Optional<Plan> started, PlanOutcome outcome) {
+            failed |= report(outcome) == Kind.FAILED;
+          }
+
+          @Override
+          public void note(GuardedTable table, String line) {
+            print.accept(line);
+          }
+        };
+    RoundRunner rounds = new RoundRunner(table, id -> execute(id, retries), () -> false, printer);
+    rounds.runPending(table.timeline().plans());
+    if (retryLastFailed.isPresent() && any(Kind.ABANDONED)) {
       return;
     }
-    new RoundRunner(table, id -> execute(id, retries), () -> false)
-        .run(
-            table.timeline().plans(),
-            unused ->
-                retryLastFailed.isPresent() && any(Kind.ABANDONED)
-                    ? List.of()
-                    : scheduleRound(commits));
+    if (!planner.isDue(table.timeline(), commits) && !strategy.hasWorkLeft(table)) {
+      print.accept(nothingToSchedule(commits));
+      return;
+    }
+    Round round = scheduleRound();
+    rounds.run(round.plans());
+    RoundResult rest = strategy.execute(rounds, now -> ConflictRisk.of(table, now));
+    if (round.plans().isEmpty()
+        && round.hotFiles() == 0
+        && rest.outcomes().isEmpty()
+        && rest.waitingFiles() == 0) {
+      print.accept(nothingToSchedule(0));
+    }
   }
 
   void purge(List<String> plans) {
@@ -105,32 +124,6 @@ final class ClusterJob {
 
   boolean any(Kind kind) {
     return seen.contains(kind);
-  }
-
-  /** Groups that an earlier job has sorted are finished whether or not a round is due. */
-  private void catchUp(int commits) {
-    if (table.prepared().all().isEmpty() && !planner.isDue(table.timeline(), commits)) {
-      print.accept(nothingToSchedule(commits));
-      return;
-    }
-    CatchUpRound.Result round =
-        new RoundRunner(table, id -> execute(id, retries), () -> false)
-            .catchUp(
-                now -> ConflictRisk.of(table, now),
-                new CatchUpObserver() {
-                  @Override
-                  public void ended(Optional<Plan> started, PlanOutcome outcome) {
-                    failed |= report(outcome) == Kind.FAILED;
-                  }
-
-                  @Override
-                  public void note(GuardedTable table, String line) {
-                    print.accept(line);
-                  }
-                });
-    if (round.outcomes().isEmpty() && round.waitingFiles() == 0) {
-      print.accept(nothingToSchedule(0));
-    }
   }
 
   private String nothingToSchedule(int commits) {
@@ -159,17 +152,15 @@ final class ClusterJob {
     return "nothing to schedule: " + why;
   }
 
-  private List<String> scheduleRound(int commits) {
-    Round round = planner.scheduleAroundHeat(commits);
-    List<String> scheduled = round.plans();
+  private Round scheduleRound() {
+    Timeline now = table.timeline();
+    Round round = strategy.schedule(table, now, PlanningBudget.beside(ConflictRisk.of(table, now)));
     if (round.hotFiles() > 0) {
       print.accept(
           "%d files are put off, since the latest writes keep touching them"
               .formatted(round.hotFiles()));
-    } else if (scheduled.isEmpty()) {
-      print.accept(nothingToSchedule(commits));
     }
-    return scheduled;
+    return round;
   }
 
   /** An instant has one attempt, so a dead or failed plan is tried again as a new plan. */
@@ -193,7 +184,7 @@ final class ClusterJob {
 
   private boolean isPastRetryAge(Timeline now, Plan plan) {
     return retryLastFailed
-        .filter(age -> !GivewayClock.now().isBefore(now.writtenAt(plan.instant()).plus(age)))
+        .filter(age -> !table.now().isBefore(now.writtenAt(plan.instant()).plus(age)))
         .isPresent();
   }
 

@@ -1,10 +1,10 @@
 package io.giveway.utilities.internal.config;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.OptionGroup;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.Setting;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,92 +20,92 @@ public final class StreamerOptions implements OptionGroup.Provider {
   public static final OptionGroup ALL = new OptionGroup();
   public static final Setting<String> REJECTS =
       ALL.text(
-          Options.PREFIX + "rejects.path",
+          TableOptions.PREFIX + "rejects.path",
           "",
           "A folder for rows that cannot be read, have no key or do not fit the schema. Without it, such a row fails the round.");
   public static final Setting<String> ARCHIVE =
       ALL.text(
-          Options.PREFIX + "archive.path",
+          TableOptions.PREFIX + "archive.path",
           "",
           "A folder for a copy of each committed input record, as JSON lines.");
   public static final Setting<Duration> LOOK_BACK =
       ALL.duration(
-          Options.PREFIX + "source.look-back",
+          TableOptions.PREFIX + "source.look-back",
           "1 h",
           "The files of this time before the newest are always remembered. Older ones are too, up to 20,000.");
   public static final Setting<Long> RECORD_BYTES =
       ALL.size(
-          Options.PREFIX + "record.max-size",
+          TableOptions.PREFIX + "record.max-size",
           1024,
           "8 MB",
           "A record of JSON, CSV or Kafka that is larger is refused.");
   public static final Setting<Integer> RECORD_DEPTH =
       ALL.count(
-          Options.PREFIX + "record.max-depth",
+          TableOptions.PREFIX + "record.max-depth",
           1,
           50,
           "A JSON record that is nested more deeply is refused.");
   public static final Setting<String> DATE_ORDER =
       ALL.choice(
-          Options.PREFIX + "date.order",
+          TableOptions.PREFIX + "date.order",
           List.of("auto", "DMY", "MDY"),
           "How to read a date such as 03/04/2026. `auto` goes by the other dates of its column in the file, or else refuses it.");
   public static final Setting<String> DECIMAL_MARK =
       ALL.choice(
-          Options.PREFIX + "decimal.mark",
+          TableOptions.PREFIX + "decimal.mark",
           List.of("auto", "point", "comma"),
           "How to read a number such as 1,234. `auto` goes by the other numbers of its column in the file, or else refuses it.");
   public static final Setting<String> ENCODING =
       ALL.text(
-          Options.PREFIX + "source.encoding",
+          TableOptions.PREFIX + "source.encoding",
           "UTF-8",
           "The character set of JSON and CSV files that have no byte-order mark.");
 
   public static final Setting<String> JSON_BYTES =
       ALL.choice(
-          Options.PREFIX + "json.bytes",
+          TableOptions.PREFIX + "json.bytes",
           List.of("text", "base64"),
           "How a JSON string stands for a column of bytes: as its UTF-8, like Hudi's streamer, or in Base64, like the archive.");
 
   public static final Setting<String> TOTALS =
       ALL.choice(
-          Options.PREFIX + "csv.totals",
+          TableOptions.PREFIX + "csv.totals",
           List.of("auto", "none"),
           "With `auto`, a row that has a label such as `Total`, and holds the sums of those above it, is a bad row. With `none` it is a record.");
 
   public static final Setting<String> LOGICAL_TYPES =
       ALL.choice(
-          Options.PREFIX + "debezium.logical-types",
+          TableOptions.PREFIX + "debezium.logical-types",
           List.of("auto", "convert", "stock"),
           "The types of new columns. With `convert` they are dates, timestamps, decimals, lists and maps. With `stock` they are as in Hudi's streamer: Debezium's own numbers, and a list as text. `auto` is `convert`, except behind transformers that have so far run under Hudi's streamer.");
   public static final Setting<String> SNAPSHOTS =
       ALL.choice(
-          Options.PREFIX + "debezium.snapshots",
+          TableOptions.PREFIX + "debezium.snapshots",
           List.of("auto", "whole", "partial"),
           "What becomes of the rows that a later snapshot lacks. `whole` deletes them, and `partial` keeps them. `auto` deletes them if the mirror has stopped for that snapshot, and otherwise stops.");
   public static final Setting<List<String>> UNREPAIRED =
       ALL.texts(
-          Options.PREFIX + "debezium.unrepaired-columns",
+          TableOptions.PREFIX + "debezium.unrepaired-columns",
           "Columns that may differ from the database where the feed lacks their values, rather than stop the mirror.");
   public static final Setting<String> KEY_SCOPE =
       ALL.choice(
-          Options.PREFIX + "key.scope",
+          TableOptions.PREFIX + "key.scope",
           List.of("auto", "table", "partition"),
           "Where the record key of a database's rows is unique. With `table`, a row whose partition column changes leaves its old partition. `auto` goes by the primary key, and without one stops in doubt.");
   public static final Setting<Boolean> DELETES =
       ALL.flag(
-          Options.PREFIX + "source.deletes",
+          TableOptions.PREFIX + "source.deletes",
           "true",
           "Whether an upsert from another Hudi table deletes the rows that have gone there.");
   public static final Setting<Duration> JDBC_LOOK_BACK =
       ALL.duration(
-          Options.PREFIX + "jdbc.look-back",
+          TableOptions.PREFIX + "jdbc.look-back",
           "10 min",
           "A row is still found if it commits this long after a greater value of the incremental column was read.");
 
   @Override
-  public OptionGroup options() {
-    return ALL;
+  public List<OptionGroup> options() {
+    return List.of(ALL);
   }
 
   /**

@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.debezium;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;

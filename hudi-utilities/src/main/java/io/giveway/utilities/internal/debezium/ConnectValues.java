@@ -2,7 +2,7 @@ package io.giveway.utilities.internal.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.rows.Infinity;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.debezium;
 
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

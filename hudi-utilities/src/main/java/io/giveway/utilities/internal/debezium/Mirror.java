@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.debezium;
 
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.BadInputException;
 import io.giveway.utilities.internal.rows.ColumnNames;

@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.debezium;
 
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.debezium;
 
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.shim.Lineage;
 import io.giveway.utilities.internal.table.StoredRows;
 import java.util.ArrayList;

@@ -3,7 +3,6 @@ package io.giveway.utilities.internal.demo;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.ClassNames;
 import io.giveway.clustering.internal.state.PlanHistory;
-import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.utilities.internal.cli.BaseCommand;
 import io.giveway.utilities.internal.cli.JobSpark;
@@ -40,7 +39,7 @@ public final class Demo extends BaseCommand {
   @Nullable Path dir;
 
   private final Set<String> shown = new HashSet<>();
-  private final long began = GivewayClock.nanos();
+  private final long began = System.nanoTime();
 
   @Override
   public Integer call() throws IOException, StreamingQueryException, TimeoutException {
@@ -126,8 +125,7 @@ public final class Demo extends BaseCommand {
 
   private void once(String line) {
     if (shown.add(line)) {
-      print(
-          "%4d s  %s".formatted(Duration.ofNanos(GivewayClock.nanos() - began).toSeconds(), line));
+      print("%4d s  %s".formatted(Duration.ofNanos(System.nanoTime() - began).toSeconds(), line));
     }
   }
 

@@ -1,11 +1,11 @@
 package io.giveway.utilities.internal.demo;
 
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -39,8 +39,7 @@ final class Orders {
     for (int batch = 0; batch < BATCHES; batch++) {
       List<String> lines = batch(batch).stream().map(Json::format).toList();
       Path file = Files.write(folder.resolve("batch-%02d.json".formatted(batch)), lines);
-      Files.setLastModifiedTime(
-          file, FileTime.from(GivewayClock.now().minusSeconds(BATCHES - batch)));
+      Files.setLastModifiedTime(file, FileTime.from(Instant.now().minusSeconds(BATCHES - batch)));
     }
   }
 

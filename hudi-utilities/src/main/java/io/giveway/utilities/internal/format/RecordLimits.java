@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.format;
 
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.Origin;
 import io.giveway.utilities.internal.rows.SourceRecord;

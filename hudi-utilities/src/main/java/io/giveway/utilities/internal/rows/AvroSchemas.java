@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.rows;
 
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.shim.HudiInternals;
 import java.util.List;
 import java.util.Map;

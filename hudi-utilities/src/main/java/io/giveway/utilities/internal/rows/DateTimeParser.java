@@ -1,5 +1,6 @@
 package io.giveway.utilities.internal.rows;
 
+import io.giveway.table.internal.runtime.Registry;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -31,7 +32,6 @@ final class DateTimeParser {
           "(?:[a-z]{3,9}, )?(?<a>\\d{1,4}|[a-z]{3,9})(?<gap>[-/. ]) ?(?<b>\\d{1,2}|[a-z]{3,9})(?:\\k<gap>|, ) ?(?<c>\\d{1,4})"
               + "(?:(?:t|,? +)(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
               + "(?:\\h?(?<half>[ap])m)? ?(?<zone>z|utc|gmt|[+-]\\d\\d(?::?\\d\\d)?)?)?");
-  private static final Map<String, DateTimeFormatter> FORMATTERS = new ConcurrentHashMap<>();
 
   private DateTimeParser() {}
 
@@ -79,7 +79,7 @@ final class DateTimeParser {
   static Optional<Temporal> parse(String text, String pattern) {
     try {
       TemporalAccessor time =
-          FORMATTERS
+          Registry.shared(DateTimeParser.class, ConcurrentHashMap<String, DateTimeFormatter>::new)
               .computeIfAbsent(pattern, key -> DateTimeFormatter.ofPattern(key, Locale.US))
               .parseBest(text.strip(), Instant::from, LocalDateTime::from, LocalDate::from);
       return Optional.of((Temporal) time);

@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.rows;
 
-import io.giveway.clustering.internal.config.Setting;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import java.io.Serializable;
 import java.math.BigDecimal;

@@ -1,9 +1,9 @@
 package io.giveway.utilities.internal.rows;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.internal.support.ColumnTypes;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.shim.RowCache;
 import io.giveway.utilities.internal.shim.SparkInternals;

@@ -2,8 +2,8 @@ package io.giveway.utilities.internal.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.shim.SparkValues;
 import io.giveway.utilities.internal.shim.TypedRow;

@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.shim;
 
-import io.giveway.clustering.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.shim;
 
-import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.Map;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.spark.api.java.JavaRDD;

@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.shim;
 
-import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.table.internal.shim.SparkLine;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -1,10 +1,10 @@
 package io.giveway.utilities.internal.source;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.OptionGroup;
-import io.giveway.clustering.internal.config.Setting;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Failures;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.cli.ConfigFiles;
 import io.giveway.utilities.internal.cli.StockClasses;
 import io.giveway.utilities.internal.config.StreamerOptions;

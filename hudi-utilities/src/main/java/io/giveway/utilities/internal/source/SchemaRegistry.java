@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.internal.support.HttpCalls;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Failures;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.rows.BadInputException;
 import java.io.File;
 import java.io.IOException;

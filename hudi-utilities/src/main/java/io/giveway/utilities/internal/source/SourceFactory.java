@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.source;
 
-import io.giveway.clustering.internal.config.OptionGroup;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Settings;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;

@@ -1,9 +1,9 @@
 package io.giveway.utilities.internal.streamer;
 
-import io.giveway.clustering.internal.state.WriterLog;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.timeline.Timeline;
 import io.giveway.spark.internal.write.WriterState;
+import io.giveway.table.internal.table.WriterLog;
+import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.utilities.internal.source.Position;
 import java.util.List;
 import java.util.Map;

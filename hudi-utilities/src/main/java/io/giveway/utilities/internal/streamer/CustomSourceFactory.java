@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.streamer;
 
-import io.giveway.clustering.internal.config.OptionGroup;
 import io.giveway.spark.internal.shim.Plugins;
+import io.giveway.table.internal.config.OptionGroup;
 import io.giveway.utilities.Source;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.SourceData;

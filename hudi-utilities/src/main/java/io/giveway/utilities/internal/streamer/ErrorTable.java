@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.streamer;
 
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import java.util.Map;
 import org.slf4j.LoggerFactory;

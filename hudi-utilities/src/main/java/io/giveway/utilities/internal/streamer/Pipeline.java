@@ -1,11 +1,11 @@
 package io.giveway.utilities.internal.streamer;
 
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.partition.EventTimes;
-import io.giveway.spark.internal.shim.Deletes;
+import io.giveway.table.internal.adapter.batch.Deletes;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.debezium.ChangeData;
 import io.giveway.utilities.internal.debezium.Connector;
 import io.giveway.utilities.internal.debezium.Mirror;

@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.streamer;
 
-import io.giveway.spark.internal.shim.Deletes;
+import io.giveway.table.internal.adapter.batch.Deletes;
 import io.giveway.utilities.internal.rows.ValidatedRows;
 import io.giveway.utilities.internal.shim.RowCache;
 import java.util.ArrayList;

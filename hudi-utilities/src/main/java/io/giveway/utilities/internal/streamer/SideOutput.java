@@ -1,7 +1,5 @@
 package io.giveway.utilities.internal.streamer;
 
-import io.giveway.clustering.internal.config.Setting;
-import io.giveway.clustering.internal.util.Json;
 import io.giveway.spark.files.FileState;
 import io.giveway.spark.internal.ingest.Ingestion;
 import io.giveway.spark.internal.rolling.FileFormat;
@@ -9,6 +7,8 @@ import io.giveway.spark.internal.rolling.RollingFiles;
 import io.giveway.spark.internal.rolling.RollingState;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.spark.internal.write.TableWriter;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.cli.OptionsCommand;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,9 @@ package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.write.TableWriter;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.cli.JobSpark;
 import io.giveway.utilities.internal.cli.OptionsCommand;
 import io.giveway.utilities.internal.config.StreamerOptions;
@@ -234,7 +235,7 @@ abstract class StreamFlags extends OptionsCommand {
       flags.put(TableWriter.COMMIT_ON_ERRORS, "true");
     }
     if (noCompaction) {
-      flags.put(Options.NO_COMPACTION.key(), "true");
+      flags.put(StreamOptions.NO_COMPACTION.key(), "true");
     }
     if (sync) {
       flags.put("hoodie.datasource.meta.sync.enable", "true");

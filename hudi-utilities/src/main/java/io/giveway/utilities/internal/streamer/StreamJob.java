@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.streamer;
 
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.shim.StopSignal;
 import io.giveway.utilities.internal.source.Position;
 import io.giveway.utilities.internal.source.SchemaProvider;

@@ -1,13 +1,13 @@
 package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Options;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.clustering.internal.config.SortColumns;
-import io.giveway.clustering.internal.config.TableProperties;
 import io.giveway.clustering.internal.config.TableSetup;
+import io.giveway.spark.internal.config.PartitionOptions;
+import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.write.TableWriter;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableProperties;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.ColumnNames;
 import io.giveway.utilities.internal.source.SchemaRegistry;
@@ -253,10 +253,10 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
   }
 
   private void check() {
-    if (settings.get(Options.IGNORE_FAILED_BATCH)) {
+    if (settings.get(StreamOptions.IGNORE_FAILED_BATCH)) {
       throw new GivewayException(
           "Option %s is for Spark's streams. Remove it; %s puts bad rows aside."
-              .formatted(Options.IGNORE_FAILED_BATCH.key(), StreamerOptions.REJECTS.key()));
+              .formatted(StreamOptions.IGNORE_FAILED_BATCH.key(), StreamerOptions.REJECTS.key()));
     }
   }
 }

@@ -1,10 +1,9 @@
 package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.shim.SparkLine;
-import io.giveway.clustering.internal.state.TakenOverException;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.table.internal.shim.SparkLine;
+import io.giveway.table.internal.table.TakenOverException;
+import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.cli.JobSpark;
 import io.giveway.utilities.internal.cli.Launch;
 import io.giveway.utilities.internal.shim.StopSignal;
@@ -128,7 +127,7 @@ public final class StreamTablesCommand extends StreamFlags {
     for (Duration pause = FIRST_PAUSE;
         !stop.isAsked();
         pause = ObjectUtils.min(pause.multipliedBy(2), LONGEST_PAUSE)) {
-      Instant began = GivewayClock.now();
+      Instant began = Instant.now();
       try {
         StreamJob.of(this, tables.table(name, transformers), hadoop(), new Refusals())
             .run(spark, stop, watch, line -> print(prefix + line));

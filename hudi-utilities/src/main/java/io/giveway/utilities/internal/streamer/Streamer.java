@@ -2,16 +2,15 @@ package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.GivewayClock;
 import io.giveway.spark.internal.ingest.Ingestion;
 import io.giveway.spark.internal.partition.InputState;
 import io.giveway.spark.internal.partition.PartitionCommit;
 import io.giveway.spark.internal.service.Counters;
-import io.giveway.spark.internal.shim.AnnouncedSync;
-import io.giveway.spark.internal.shim.DatasourceWriter;
 import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.spark.internal.write.Batch;
+import io.giveway.table.internal.adapter.batch.AnnouncedSync;
+import io.giveway.table.internal.adapter.batch.HudiDatasource;
+import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.MoreInputException;
 import io.giveway.utilities.internal.rows.ValidatedRows;
@@ -77,7 +76,7 @@ final class Streamer implements AutoCloseable {
     this.rules = rules;
     this.sync =
         () ->
-            DatasourceWriter.sync(
+            HudiDatasource.sync(
                 spark,
                 GuardedTable.open(
                         Sessions.context(spark, setup.to().setup().path()),
@@ -105,8 +104,7 @@ final class Streamer implements AutoCloseable {
 
   void runOnce(SourceReader input, Consumer<String> print) {
     Optional<Round> round = read(input);
-    String line =
-        round.map(found -> ingest(input, found, GivewayClock.now())).orElseGet(this::noInput);
+    String line = round.map(found -> ingest(input, found, Instant.now())).orElseGet(this::noInput);
     sides.forEach(SideOutput::finish);
     ingestion.finish(
         round.filter(found -> found.fetched().lag() > 0).isPresent()
@@ -118,7 +116,7 @@ final class Streamer implements AutoCloseable {
   void runUntilStopped(SourceReader input, Duration interval, Consumer<String> print) {
     long idle = 0;
     while (!stop.isAsked()) {
-      Instant began = GivewayClock.now();
+      Instant began = Instant.now();
       Optional<Round> round = read(input);
       if (round.isPresent()) {
         idle = 0;
@@ -135,8 +133,7 @@ final class Streamer implements AutoCloseable {
       }
       stop.pause(
           Duration.between(
-              GivewayClock.now(),
-              began.plus(round.isEmpty() && interval.isZero() ? POLL : interval)));
+              Instant.now(), began.plus(round.isEmpty() && interval.isZero() ? POLL : interval)));
     }
     sides.forEach(SideOutput::finish);
     print.accept("stopped at checkpoint " + checkpoints.position().checkpoint().orElse("none"));
@@ -230,7 +227,6 @@ final class Streamer implements AutoCloseable {
             ingestion
                 .batch(ingestion.lastBatch() + 1, rows::rows, pipeline.times(rows, fetched), change)
                 .deleting(rows.deletes());
-        ingestion.beforeBatch();
         ingestion.writer().write(batch);
       }
       checkpoints.committed(fetched.next());
@@ -239,11 +235,11 @@ final class Streamer implements AutoCloseable {
       input.committed(fetched.next());
       writing = false;
       watch.step("table services");
-      ingestion.afterCommit(Duration.between(GivewayClock.now(), next));
+      ingestion.afterCommit(Duration.between(Instant.now(), next));
       watch.rested(true);
       return "round at %s: %d rows, %d rejects, lag %d"
           .formatted(
-              GivewayClock.now().truncatedTo(ChronoUnit.SECONDS),
+              Instant.now().truncatedTo(ChronoUnit.SECONDS),
               rows.written().rowCount(),
               rejected,
               fetched.lag());

@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.streamer;
 
-import io.giveway.clustering.internal.config.OptionGroup;
-import io.giveway.clustering.internal.config.Setting;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Setting;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.source.SchemaProvider;
 import io.giveway.utilities.internal.source.SourceFactory;

@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.cli.OptionsCommand;
 import io.giveway.utilities.internal.cli.PropertiesFile;
 import io.giveway.utilities.internal.config.StreamerOptions;

@@ -1,9 +1,9 @@
 package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.OptionGroup;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.internal.shim.Plugins;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.Transformer;
 import io.giveway.utilities.internal.cli.ConfigFiles;
 import io.giveway.utilities.internal.cli.StockClasses;

@@ -1,15 +1,14 @@
 package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.TableProperties;
-import io.giveway.clustering.internal.state.TakenOverException;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.Threads;
 import io.giveway.spark.internal.ingest.StreamerHealth;
 import io.giveway.spark.internal.service.Counters;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.TableProperties;
+import io.giveway.table.internal.table.TakenOverException;
+import io.giveway.table.internal.util.Failures;
+import io.giveway.table.internal.util.Threads;
 import io.giveway.utilities.internal.rows.BadInputException;
 import io.giveway.utilities.internal.shim.SparkInternals;
 import io.giveway.utilities.internal.source.SourceBatch;
@@ -108,7 +107,7 @@ final class Watch implements AutoCloseable {
 
   /** Describes the calling thread's Spark jobs from now on. */
   synchronized void step(String next) {
-    began = step.isEmpty() ? GivewayClock.now() : began;
+    began = step.isEmpty() ? Instant.now() : began;
     step = next;
     spark.sparkContext().setJobDescription(name + ": " + next);
   }
@@ -120,7 +119,7 @@ final class Watch implements AutoCloseable {
   synchronized void committed(long written, long rejected, long left) {
     rows.addAndGet(written);
     rejects.addAndGet(rejected);
-    lastCommit.set(GivewayClock.millis());
+    lastCommit.set(System.currentTimeMillis());
     lag.set(left);
     failure = "";
     note();
@@ -165,8 +164,7 @@ final class Watch implements AutoCloseable {
   }
 
   private synchronized void tick() {
-    Duration running =
-        Duration.between(step.isEmpty() ? GivewayClock.now() : began, GivewayClock.now());
+    Duration running = Duration.between(step.isEmpty() ? Instant.now() : began, Instant.now());
     if (running.compareTo(PROGRESS) >= 0) {
       progress.accept(
           "round running for %d s: %s; lag %d%s"
@@ -176,7 +174,7 @@ final class Watch implements AutoCloseable {
                   lag.get(),
                   SparkInternals.progress(spark, List.of(name + ": ", path + ": "))));
     }
-    if (!clock.isShutdown() && noted.isBefore(GivewayClock.now().minus(StreamerHealth.HEARTBEAT))) {
+    if (!clock.isShutdown() && noted.isBefore(Instant.now().minus(StreamerHealth.HEARTBEAT))) {
       note();
     }
   }
@@ -185,7 +183,7 @@ final class Watch implements AutoCloseable {
   private void note() {
     try {
       if (!replaced && new TableProperties(path, Sessions.hadoop(spark)).read().isPresent()) {
-        noted = GivewayClock.now();
+        noted = Instant.now();
         new StreamerHealth(
                 name,
                 failure.isEmpty() ? state : StreamerHealth.FAILED,

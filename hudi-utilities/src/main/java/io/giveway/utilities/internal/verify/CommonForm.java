@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.verify;
 
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.format.JsonRecords;
 import io.giveway.utilities.internal.format.RecordLimits;
 import io.giveway.utilities.internal.rows.Infinity;

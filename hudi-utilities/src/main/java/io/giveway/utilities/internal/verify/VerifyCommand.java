@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.verify;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.TableProperties;
+import io.giveway.table.internal.config.TableProperties;
 import io.giveway.utilities.internal.cli.JobSpark;
 import io.giveway.utilities.internal.cli.Launch;
 import io.giveway.utilities.internal.cli.OptionsCommand;

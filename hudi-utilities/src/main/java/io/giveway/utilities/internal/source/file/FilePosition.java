@@ -2,8 +2,7 @@ package io.giveway.utilities.internal.source.file;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.util.GivewayClock;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.source.Position;
 import java.time.Duration;
 import java.util.Comparator;
@@ -106,7 +105,7 @@ record FilePosition(long greatest, long floor, Map<String, Long> recent, @Nullab
     fresh.subList(0, count).forEach(file -> all.put(digest(file), file.getModificationTime()));
     long newest = Math.max(greatest, fresh.get(count - 1).getModificationTime());
     // A file dated in the future must not hide the ones that come before that time.
-    long now = GivewayClock.millis();
+    long now = System.currentTimeMillis();
     long wanted = Math.min(newest, now) - lookBack.toMillis() - 1;
     long crowded =
         all.values().stream()

@@ -1,9 +1,9 @@
 package io.giveway.utilities.internal.source.file;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.OptionGroup;
-import io.giveway.clustering.internal.config.Setting;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.cli.OptionsCommand;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.format.CsvOptions;

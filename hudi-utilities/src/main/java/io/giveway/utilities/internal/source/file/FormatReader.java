@@ -2,8 +2,8 @@ package io.giveway.utilities.internal.source.file;
 
 import com.google.common.collect.AbstractIterator;
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Failures;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.format.AvroRecords;
 import io.giveway.utilities.internal.format.CsvFile;

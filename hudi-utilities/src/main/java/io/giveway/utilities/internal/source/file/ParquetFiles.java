@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.source.file;
 
-import io.giveway.clustering.internal.shim.SparkLine;
-import io.giveway.clustering.internal.util.Failures;
+import io.giveway.table.internal.shim.SparkLine;
+import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.rows.BadInputException;
 import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.shim.SparkInternals;

@@ -1,8 +1,8 @@
 package io.giveway.utilities.internal.source.jdbc;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
 import io.giveway.spark.internal.shim.Plugins;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.cli.ConfigFiles;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.BadInputException;

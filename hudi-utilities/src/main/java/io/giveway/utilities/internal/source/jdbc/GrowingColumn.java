@@ -1,8 +1,7 @@
 package io.giveway.utilities.internal.source.jdbc;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.table.StoredRows;
 import java.io.Serializable;
@@ -118,7 +117,7 @@ record GrowingColumn(StructField field) implements Serializable {
     Object time = value instanceof Instant instant ? instant.atOffset(ZoneOffset.UTC) : value;
     return time instanceof Temporal given
         && LocalDate.from(given)
-            .isAfter(LocalDate.ofInstant(GivewayClock.now(), ZoneOffset.UTC).plusDays(2));
+            .isAfter(LocalDate.ofInstant(Instant.now(), ZoneOffset.UTC).plusDays(2));
   }
 
   /** Of two values of this column that is not text. */

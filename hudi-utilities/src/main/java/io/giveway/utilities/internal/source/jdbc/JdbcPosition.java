@@ -3,7 +3,7 @@ package io.giveway.utilities.internal.source.jdbc;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.source.Position;
 import java.util.List;
 import java.util.Optional;

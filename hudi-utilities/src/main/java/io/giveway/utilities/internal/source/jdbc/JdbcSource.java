@@ -1,8 +1,7 @@
 package io.giveway.utilities.internal.source.jdbc;
 
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Folder;
-import io.giveway.clustering.internal.util.GivewayClock;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Folder;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.BadInputException;
 import io.giveway.utilities.internal.rows.SourceData;
@@ -95,10 +94,10 @@ final class JdbcSource implements SourceReader {
     }
     if (!standing.equals(Optional.of(from))) {
       standing = Optional.of(from);
-      since = GivewayClock.now();
+      since = Instant.now();
       settled = false;
     }
-    boolean lastLook = Duration.between(since, GivewayClock.now()).compareTo(lookBack) > 0;
+    boolean lastLook = Duration.between(since, Instant.now()).compareTo(lookBack) > 0;
     Optional<Object> start =
         from.checkpoint()
             .map(

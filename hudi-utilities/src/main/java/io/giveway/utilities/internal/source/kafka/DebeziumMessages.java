@@ -3,8 +3,8 @@ package io.giveway.utilities.internal.source.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.debezium.ChangeData;
 import io.giveway.utilities.internal.debezium.ChangeEvents;
 import io.giveway.utilities.internal.debezium.ConnectType;

@@ -1,10 +1,10 @@
 package io.giveway.utilities.internal.source.kafka;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.PartitionOptions;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.util.Failures;
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.spark.internal.config.PartitionOptions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.util.Failures;
+import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.format.RecordLimits;
 import io.giveway.utilities.internal.rows.BadInputException;

@@ -1,10 +1,10 @@
 package io.giveway.utilities.internal.source.kafka;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.OptionGroup;
-import io.giveway.clustering.internal.config.Setting;
-import io.giveway.clustering.internal.config.Settings;
-import io.giveway.clustering.internal.shim.SparkLine;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Setting;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.SparkLine;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.debezium.Connector;
 import io.giveway.utilities.internal.format.RecordLimits;

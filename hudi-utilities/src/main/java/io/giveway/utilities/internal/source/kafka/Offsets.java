@@ -1,7 +1,7 @@
 package io.giveway.utilities.internal.source.kafka;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.Settings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

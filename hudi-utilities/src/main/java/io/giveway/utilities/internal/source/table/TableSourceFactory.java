@@ -1,8 +1,8 @@
 package io.giveway.utilities.internal.source.table;
 
 import io.giveway.clustering.GivewayException;
-import io.giveway.clustering.internal.config.OptionGroup;
-import io.giveway.clustering.internal.config.Setting;
+import io.giveway.table.internal.config.OptionGroup;
+import io.giveway.table.internal.config.Setting;
 import io.giveway.utilities.internal.config.StreamerOptions;
 import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.source.SourceBatch;

@@ -2,7 +2,7 @@ package io.giveway.utilities.internal.source.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.giveway.clustering.internal.config.Settings;
+import io.giveway.table.internal.config.Settings;
 import io.giveway.testing.TestSpark;
 import io.giveway.utilities.internal.rows.ColumnWidening;
 import io.giveway.utilities.internal.rows.KnownColumns;

@@ -2,7 +2,7 @@ package io.giveway.utilities.internal.source.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.giveway.clustering.internal.util.Json;
+import io.giveway.table.internal.util.Json;
 import io.giveway.testing.Samples;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

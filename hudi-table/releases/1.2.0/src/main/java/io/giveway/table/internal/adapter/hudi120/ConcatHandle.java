@@ -1,0 +1,43 @@
+package io.giveway.table.internal.adapter.hudi120;
+
+import io.giveway.table.internal.adapter.merge.MergeSplice;
+import java.io.IOException;
+import java.util.Iterator;
+import org.apache.hudi.common.engine.TaskContextSupplier;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.io.HoodieConcatHandle;
+import org.apache.hudi.keygen.BaseKeyGenerator;
+import org.apache.hudi.table.HoodieTable;
+
+/** Hudi's insert into a small file, which copies the file's pages. */
+public final class ConcatHandle<T, I, K, O> extends HoodieConcatHandle<T, I, K, O> {
+  public ConcatHandle(
+      HoodieWriteConfig config,
+      String instant,
+      HoodieTable<T, I, K, O> table,
+      Iterator<HoodieRecord<T>> records,
+      String partition,
+      String fileId,
+      TaskContextSupplier task,
+      Option<BaseKeyGenerator> keyGenerator) {
+    super(config, instant, table, records, partition, fileId, task, keyGenerator);
+  }
+
+  @Override
+  public void doMerge() throws IOException {
+    long copied =
+        MergeSplice.concat(
+            new MergeSplice.Handle(
+                config,
+                getHoodieTableMetaClient(),
+                storage,
+                fileWriter,
+                baseFileToMerge,
+                writeStatus,
+                writeSchemaWithMetaFields),
+            super::doMerge);
+    recordsWritten += copied;
+  }
+}

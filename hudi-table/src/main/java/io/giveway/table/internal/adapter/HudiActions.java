@@ -1,0 +1,174 @@
+package io.giveway.table.internal.adapter;
+
+import io.giveway.table.internal.shim.OnDriver;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hudi.avro.model.HoodieClusteringPlan;
+import org.apache.hudi.client.utils.SparkPartitionUtils;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.engine.HoodieLocalEngineContext;
+import org.apache.hudi.common.model.TableServiceType;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
+import org.apache.hudi.common.table.timeline.TimeGenerator;
+import org.apache.hudi.common.util.MarkerUtils;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieClusteringConfig;
+import org.apache.hudi.exception.HoodieIOException;
+import org.apache.hudi.storage.HoodieStorage;
+import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.table.HoodieTable;
+import org.apache.hudi.table.action.cluster.ClusteringPlanActionExecutor;
+import org.apache.hudi.table.action.cluster.strategy.PartitionAwareClusteringPlanStrategy;
+import org.apache.hudi.table.action.compact.ScheduleCompactionActionExecutor;
+import org.apache.hudi.table.marker.MarkerBasedRollbackUtils;
+import org.apache.hudi.table.marker.WriteMarkers;
+
+/** Steps of Hudi's table actions that it does not offer on their own. */
+public final class HudiActions {
+  /** Incremental planning looks at the commits before the plan's time: with this one, at all. */
+  private static final String END_OF_TIME = "99999999999999999";
+
+  private static final class Planning<T, I, K, O> extends ClusteringPlanActionExecutor<T, I, K, O> {
+    Planning(HoodieTable<T, I, K, O> table) {
+      super(table.getContext(), table.getConfig(), table, END_OF_TIME, Option.empty());
+    }
+
+    /** Hudi would ask the metadata table for one partition after another. */
+    @Override
+    public List<String> getPartitions(Object strategy, TableServiceType type) {
+      List<String> partitions = super.getPartitions(strategy, type);
+      if (strategy instanceof PartitionAwareClusteringPlanStrategy<?, ?, ?, ?> chooser) {
+        List<String> matching = chooser.getRegexPatternMatchedPartitions(config, partitions);
+        table
+            .getHoodieView()
+            .loadPartitions(
+                chooser.filterPartitionPaths(config, new ArrayList<>(matching)).getLeft());
+      }
+      return partitions;
+    }
+
+    Optional<HoodieClusteringPlan> draft() {
+      return createClusteringPlan().toJavaOptional();
+    }
+  }
+
+  private static final class Compacting<T, I, K, O>
+      extends ScheduleCompactionActionExecutor<T, I, K, O> {
+    Compacting(HoodieEngineContext context, HoodieTable<T, I, K, O> table, String instant) {
+      super(context, table.getConfig(), table, instant, Option.empty(), WriteOperationType.COMPACT);
+    }
+
+    /** As for clustering. */
+    @Override
+    public List<String> getPartitions(Object strategy, TableServiceType type) {
+      List<String> partitions = super.getPartitions(strategy, type);
+      table
+          .getHoodieView()
+          .loadPartitions(
+              config
+                  .getCompactionStrategy()
+                  .filterPartitionPaths(config, new ArrayList<>(partitions))
+                  .getLeft());
+      return partitions;
+    }
+  }
+
+  private HudiActions() {}
+
+  /**
+   * Requests a compaction of a merge-on-read table, if one is due. The caller holds the table lock.
+   * With the metadata table, that takes one reading of it and no job.
+   */
+  public static void scheduleCompaction(HoodieTable<?, ?, ?, ?> table) {
+    String instant = table.getMetaClient().createNewInstantTime(false);
+    try {
+      if (table.getMetaClient().getTableConfig().isMetadataTableAvailable()) {
+        HoodieEngineContext local = new HoodieLocalEngineContext(table.getStorageConf());
+        OnDriver.inSequence(new Compacting<>(local, table, instant)::execute);
+      } else {
+        table.scheduleCompaction(table.getContext(), instant, Option.empty());
+      }
+    } finally {
+      table.getViewManager().close();
+    }
+  }
+
+  /**
+   * What the table's plan strategy would cluster. Writes nothing, and changes the configuration.
+   */
+  public static Optional<HoodieClusteringPlan> draftPlan(HoodieTable<?, ?, ?, ?> table) {
+    // The groups all end up on the driver, and a task for each partition costs far more than they.
+    table
+        .getConfig()
+        .setValue(HoodieClusteringConfig.PLAN_GENERATION_USE_LOCAL_ENGINE_CONTEXT, "true");
+    return OnDriver.inSequence(new Planning<>(table)::draft);
+  }
+
+  /** The files that Hudi's write markers of an instant name, relative to the table. */
+  public static List<String> markedFiles(HoodieTable<?, ?, ?, ?> table, String instant) {
+    HoodieStorage storage = table.getStorage();
+    StoragePath folder = new StoragePath(table.getMetaClient().getMarkerFolderPath(instant));
+    try {
+      // Hudi's own listing takes an error of the store to mean that there are no direct markers.
+      List<String> markers =
+          MarkerUtils.doesMarkerTypeFileExist(storage, folder)
+              ? MarkerBasedRollbackUtils.getAllMarkerPaths(table, table.getContext(), instant, 1)
+              : directMarkers(storage, folder);
+      return markers.stream().map(WriteMarkers::stripMarkerSuffix).toList();
+    } catch (IOException e) {
+      throw new HoodieIOException("Cannot list the write markers of " + instant, e);
+    }
+  }
+
+  private static List<String> directMarkers(HoodieStorage storage, StoragePath folder)
+      throws IOException {
+    try {
+      return storage.listFiles(folder).stream()
+          .map(file -> file.getPath().toUri().getPath())
+          .filter(path -> path.contains(HoodieTableMetaClient.MARKER_EXTN))
+          .map(path -> MarkerUtils.stripMarkerFolderPrefix(path, folder.toUri().getPath()))
+          .toList();
+    } catch (FileNotFoundException e) {
+      if (storage.exists(folder)) {
+        throw e;
+      }
+      return List.of();
+    }
+  }
+
+  /** A time that this process has given to no instant. It takes no lock, and does not sleep. */
+  public static String unusedInstantTime() {
+    TimeGenerator clock =
+        new TimeGenerator() {
+          @Override
+          public long generateTime(boolean skipLocking) {
+            return System.currentTimeMillis();
+          }
+
+          @Override
+          public void consumeTime(boolean skipLocking, Consumer<Long> consumer) {
+            consumer.accept(generateTime(skipLocking));
+          }
+        };
+    return HoodieInstantTimeGenerator.createNewInstantTime(false, clock, 0);
+  }
+
+  /** The values of the partition columns that a partition's path stands for, as Spark's types. */
+  public static Object[] partitionValues(
+      HoodieTableMetaClient table, String partition, HoodieSchema schema) {
+    return SparkPartitionUtils.getPartitionFieldVals(
+        table.getTableConfig(),
+        partition,
+        table.getBasePath().toString(),
+        schema,
+        table.getStorageConf().unwrapAs(Configuration.class));
+  }
+}

@@ -1,0 +1,73 @@
+package io.giveway.table.internal.adapter;
+
+import io.giveway.table.internal.runtime.Registry;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.common.config.TypedProperties;
+import org.apache.hudi.common.engine.HoodieReaderContext;
+import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieFileGroupId;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.log.HoodieLogFormat;
+import org.apache.hudi.common.table.read.HoodieFileGroupReader;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.internal.schema.InternalSchema;
+import org.apache.hudi.table.action.commit.BaseSparkCommitActionExecutor;
+import org.apache.hudi.table.action.commit.BucketInfo;
+
+/**
+ * The calls into Hudi that differ between its patch releases. Each jar holds an implementation for
+ * every release, compiled against that release from a folder of {@code hudi-table/releases}.
+ */
+public interface HudiRelease {
+  /** The implementation for the Hudi on the class path. */
+  static HudiRelease current() {
+    return Registry.shared(
+        HudiRelease.class,
+        () ->
+            (HudiRelease)
+                NamedClasses.build(
+                    Platform.releasePackage(HudiRelease.class.getClassLoader()) + ".Adapter",
+                    new Class<?>[0]));
+  }
+
+  /** What a reader of one file slice needs to know. */
+  record SliceRead(
+      HoodieTableMetaClient table,
+      FileSlice slice,
+      String latestCommit,
+      HoodieSchema tableSchema,
+      HoodieSchema columns,
+      Option<InternalSchema> history,
+      boolean byPosition,
+      TypedProperties options) {}
+
+  /** The handle that splices an upsert into a base file. Hudi builds it by reflection. */
+  Class<?> mergeHandle();
+
+  /** The handle that splices inserts into a small file. Hudi builds it by reflection. */
+  Class<?> concatHandle();
+
+  /** The field in which Hudi's CDC reader keeps its writers of JSON. */
+  String jsonWritersField();
+
+  /** The stored schema, with the columns that only the written one has. */
+  InternalSchema reconcile(HoodieSchema written, InternalSchema stored);
+
+  <T> HoodieFileGroupReader<T> reader(HoodieReaderContext<T> context, SliceRead read);
+
+  /** Tells a context that it reads no bootstrapped file, and does not merge by position. */
+  void mergeByKey(HoodieReaderContext<?> context, boolean hasLogFiles);
+
+  <T> Iterator<List<WriteStatus>> update(
+      BaseSparkCommitActionExecutor<T> executor, BucketInfo file, List<HoodieRecord<T>> records)
+      throws IOException;
+
+  HoodieLogFormat.Writer logWriter(
+      HoodieTableMetaClient table, HoodieFileGroupId group, String instant, int version)
+      throws IOException;
+}

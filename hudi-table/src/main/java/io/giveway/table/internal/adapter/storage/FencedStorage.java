@@ -1,0 +1,86 @@
+package io.giveway.table.internal.adapter.storage;
+
+import io.giveway.table.internal.lock.TableLock;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.Path;
+import org.apache.hudi.common.fs.ConsistencyGuard;
+import org.apache.hudi.storage.StorageConfiguration;
+import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
+
+/** Hudi's storage, which has the default lock create the file of each commit on HDFS and S3. */
+public class FencedStorage extends HoodieHadoopStorage {
+  /** A write to the metadata table counts only once the table's own commit is there. */
+  private static final Pattern COMMIT =
+      Pattern.compile(".*/\\.hoodie/(timeline/)?\\d+(_\\d+)?\\.(?!inflight)[a-z]+");
+
+  private static final Pattern METADATA_WRITE =
+      Pattern.compile(".*/\\.hoodie/metadata/.*\\.deltacommit");
+
+  FencedStorage(String table, StorageConfiguration<?> conf) {
+    super(table, conf);
+  }
+
+  public FencedStorage(
+      StoragePath path,
+      StorageConfiguration<?> conf,
+      boolean retries,
+      long maxPauseMs,
+      int maxTries,
+      long firstPauseMs,
+      String retried,
+      ConsistencyGuard guard) {
+    super(path, conf, retries, maxPauseMs, maxTries, firstPauseMs, retried, guard);
+  }
+
+  /** Hudi writes a commit in place on S3. */
+  @Override
+  public OutputStream create(StoragePath path, boolean overwrite) throws IOException {
+    RecordedCommits.check(this, path);
+    Optional<TableLock.Fence> fence = overwrite ? Optional.empty() : fence(path);
+    if (fence.isEmpty()) {
+      return super.create(path, overwrite);
+    }
+    return new ByteArrayOutputStream() {
+      private boolean closed;
+
+      @Override
+      public void close() throws IOException {
+        if (!closed) {
+          closed = true;
+          fence.get().commit(toByteArray());
+        }
+      }
+    };
+  }
+
+  /** On HDFS it writes the commit under another name first. */
+  @Override
+  public boolean rename(StoragePath from, StoragePath to) throws IOException {
+    RecordedCommits.check(this, to);
+    Optional<TableLock.Fence> fence = fence(to);
+    if (fence.isEmpty()) {
+      return super.rename(from, to);
+    }
+    byte[] content;
+    try (InputStream in = open(from)) {
+      content = in.readAllBytes();
+    }
+    deleteFile(from);
+    fence.get().commit(content);
+    return true;
+  }
+
+  private Optional<TableLock.Fence> fence(StoragePath path) {
+    String text = path.toString();
+    if (!COMMIT.matcher(text).matches() || METADATA_WRITE.matcher(text).matches()) {
+      return Optional.empty();
+    }
+    return TableLock.fence(new Path(path.toUri()).makeQualified(getUri(), new Path("/")));
+  }
+}

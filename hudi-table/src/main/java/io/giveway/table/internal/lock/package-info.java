@@ -1,0 +1,5 @@
+/** The default table lock. */
+@NullMarked
+package io.giveway.table.internal.lock;
+
+import org.jspecify.annotations.NullMarked;

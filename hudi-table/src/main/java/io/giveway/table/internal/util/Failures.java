@@ -1,0 +1,74 @@
+package io.giveway.table.internal.util;
+
+import io.giveway.parquet.internal.columns.UnsupportedLayoutException;
+import java.io.FileNotFoundException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.hudi.exception.HoodieException;
+
+/** Reads exceptions by their types, and shields clean-ups from interrupts. */
+public final class Failures {
+  private static final int MAX_TRIES = 3;
+
+  private Failures() {}
+
+  /** The first exception of the type in the chain of causes. */
+  public static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
+    return chain(failure).stream().filter(type::isInstance).map(type::cast).findFirst();
+  }
+
+  /** The reason, if the failure or one of its causes is a file layout that is not supported. */
+  public static Optional<String> unsupportedLayout(Throwable failure) {
+    return find(failure, UnsupportedLayoutException.class).map(UnsupportedLayoutException::reason);
+  }
+
+  /** One line that says what went wrong: the innermost cause. */
+  public static String describe(Throwable failure) {
+    List<Throwable> chain = chain(failure);
+    Throwable root = chain.get(chain.size() - 1);
+    String text = root instanceof HoodieException ? root.getMessage() : root.toString();
+    return String.valueOf(text).lines().findFirst().orElse(root.getClass().getName());
+  }
+
+  /** Runs a clean-up to its end, and keeps an interrupt for afterwards. */
+  public static <T> T uninterrupted(Supplier<T> cleanUp) {
+    if (Thread.currentThread() instanceof org.apache.spark.util.UninterruptibleThread query) {
+      return query.runUninterruptibly(cleanUp::get);
+    }
+    boolean interrupted = Thread.interrupted();
+    try {
+      return cleanUp.get();
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private static List<Throwable> chain(Throwable failure) {
+    List<Throwable> chain = new ArrayList<>();
+    for (Throwable t = failure; t != null && !chain.contains(t); t = t.getCause()) {
+      chain.add(t);
+    }
+    return chain;
+  }
+
+  /**
+   * For work that lists files without the lock, where a rollback can take a file of the metadata
+   * table from under its reader. The work is told whether this is its first try.
+   */
+  public static <T> T againIfFileGone(Function<Boolean, T> work) {
+    for (int tries = 1; ; tries++) {
+      try {
+        return work.apply(tries == 1);
+      } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+        if (tries == MAX_TRIES || find(e, FileNotFoundException.class).isEmpty()) {
+          throw e;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.giveway.parquet.internal.columns;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.hadoop.CodecFactory;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.ParquetDecodingException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compresses and expands pages, for one thread. Parquet's zstd codec sets up a native stream for
+ * each page, which costs more than a small page does, so zstd is called directly.
+ */
+final class Compression implements AutoCloseable {
+  private static final Configuration DEFAULTS = new Configuration(false);
+
+  private final CodecFactory codecs = new CodecFactory(DEFAULTS, 64 * 1024);
+  private @Nullable ZstdCompressCtx compressor;
+  private @Nullable ZstdDecompressCtx expander;
+  private byte[] compressed = new byte[0];
+  private byte[] expanded = new byte[0];
+
+  /** The result is valid until the next call, and while {@code page} is unchanged. */
+  BytesInput compress(FileLayout layout, byte[] page, int length) throws IOException {
+    if (layout.codec() != CompressionCodecName.ZSTD) {
+      return codecs.getCompressor(layout.codec()).compress(BytesInput.from(page, 0, length));
+    }
+    long bound = Zstd.compressBound(length);
+    if (compressed.length < bound) {
+      compressed = new byte[Bytes.grown(compressed.length, bound)];
+    }
+    compressor = Objects.requireNonNullElseGet(compressor, ZstdCompressCtx::new);
+    int size =
+        compressor
+            .setLevel(layout.zstdLevel())
+            .compressByteArray(compressed, 0, compressed.length, page, 0, length);
+    return BytesInput.from(compressed, 0, size);
+  }
+
+  /** Returns an array that starts with the page, and is valid until the next call. */
+  byte[] expand(CompressionCodecName codec, byte[] source, int from, int length, int size)
+      throws IOException {
+    if (expanded.length < size) {
+      expanded = new byte[Bytes.grown(expanded.length, size)];
+    }
+    int got;
+    if (codec == CompressionCodecName.ZSTD) {
+      expander = Objects.requireNonNullElseGet(expander, ZstdDecompressCtx::new);
+      got = expander.decompressByteArray(expanded, 0, size, source, from, length);
+    } else {
+      BytesInput page =
+          codecs.getDecompressor(codec).decompress(BytesInput.from(source, from, length), size);
+      got = size == 0 ? 0 : page.toInputStream().readNBytes(expanded, 0, size);
+    }
+    if (got != size) {
+      throw new ParquetDecodingException("A page of " + size + " bytes expands to " + got);
+    }
+    return expanded;
+  }
+
+  /** Frees native memory. The object can be used again, and must then be closed again. */
+  @Override
+  public void close() {
+    codecs.release();
+    Optional.ofNullable(compressor).ifPresent(ZstdCompressCtx::close);
+    Optional.ofNullable(expander).ifPresent(ZstdDecompressCtx::close);
+    compressor = null;
+    expander = null;
+  }
+}
