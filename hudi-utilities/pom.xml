@@ -377,6 +377,34 @@
 
   <profiles>
     <profile>
+      <id>spark4.0</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>java21</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/AcceptanceIT.java</include>
+                  </includes>
+                  <systemPropertyVariables>
+                    <cluster.java>21</cluster.java>
+                  </systemPropertyVariables>
+                  <reportNameSuffix>java21</reportNameSuffix>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>soak</id>
       <build>
         <plugins>

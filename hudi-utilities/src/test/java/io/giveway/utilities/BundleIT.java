@@ -36,13 +36,13 @@ class BundleIT extends TableTestBase {
 
   @Test
   void demoRunsFromAnyDirectory() throws IOException {
-    Path link =
-        Files.createSymbolicLink(folder.resolve("giveway"), Jvm.ROOT.resolve("scripts/giveway"));
+    String[] command = ManualIT.demoCommand().split(" ", 2);
+    Path link = Files.createSymbolicLink(folder.resolve("giveway"), Jvm.ROOT.resolve(command[0]));
     try (Jvm demo =
         new Jvm(
             folder,
             Map.of("GIVEWAY_JAVA_OPTS", "-XX:TieredStopAtLevel=1"),
-            List.of(link.toString(), "demo"))) {
+            List.of(link.toString(), command[1]))) {
       String out = demo.expectExit(0);
 
       assertThat(out)

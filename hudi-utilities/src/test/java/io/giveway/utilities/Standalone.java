@@ -44,6 +44,7 @@ final class Standalone implements AutoCloseable {
 
   private final Path folder;
   private final Path home;
+  private final String javaHome;
   private final int port = Jvm.freePorts(1).get(0);
   private final String url = "spark://127.0.0.1:" + port;
   private final Jvm master;
@@ -52,6 +53,7 @@ final class Standalone implements AutoCloseable {
   Standalone(Path folder) throws IOException {
     this.folder = folder;
     this.home = folder.resolve("spark");
+    this.javaHome = javaHome(folder);
     install();
     master = daemon("master.Master", "--port", String.valueOf(port));
     worker = daemon("worker.Worker", "--cores", "6", "--memory", "12g", url);
@@ -134,6 +136,20 @@ final class Standalone implements AutoCloseable {
             "spark.ui.enabled=false"));
   }
 
+  /** The tests' own Java, unless the property {@code cluster.java} names a release. */
+  private static String javaHome(Path folder) {
+    String release = System.getProperty("cluster.java");
+    if (release == null) {
+      return System.getProperty("java.home");
+    }
+    try (Jvm install =
+        new Jvm(
+            folder, Map.of(), List.of(Jvm.ROOT.resolve("scripts/java-home").toString(), release))) {
+      install.assumeInstalled("JAVA " + release);
+      return install.expectExit(0).strip();
+    }
+  }
+
   private Map<String, String> environment() {
     return Map.of(
         "SPARK_HOME",
@@ -141,7 +157,7 @@ final class Standalone implements AutoCloseable {
         "SPARK_SCALA_VERSION",
         Line.OWN.scala,
         "JAVA_HOME",
-        System.getProperty("java.home"),
+        javaHome,
         "SPARK_LOCAL_DIRS",
         folder.resolve("scratch").toString(),
         "SPARK_DAEMON_JAVA_OPTS",
