@@ -14,7 +14,7 @@ import java.util.Properties;
 public final class DuckDb {
   private DuckDb() {}
 
-  /** The rows of a query as text. In it, {@code FILE} stands for the rows of the file. */
+  /** Runs a query and returns its first column as text. {@code FILE} in the SQL is the file. */
   public static List<String> query(Path file, String sql) throws SQLException {
     Properties offline = new Properties();
     offline.setProperty("autoinstall_known_extensions", "false");
@@ -34,7 +34,7 @@ public final class DuckDb {
     }
   }
 
-  /** Each row in the file's order, as text. */
+  /** Returns the rows that match the filter as text, in file order. */
   public static List<String> rows(Path file, String filter) throws SQLException {
     return query(file, "SELECT t::VARCHAR FROM FILE t WHERE " + filter);
   }

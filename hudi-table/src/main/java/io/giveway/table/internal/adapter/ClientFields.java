@@ -7,10 +7,7 @@ import org.apache.hudi.client.transaction.TransactionManager;
 import org.apache.hudi.common.table.view.FileSystemViewManager;
 import org.apache.hudi.table.HoodieTable;
 
-/**
- * Replaces parts of a Hudi client or table that its constructor builds, and offers no way to
- * choose.
- */
+/** Replaces private fields of a Hudi client or table that Hudi offers no way to configure. */
 public final class ClientFields {
   private ClientFields() {}
 
@@ -26,7 +23,7 @@ public final class ClientFields {
     try {
       return (TransactionManager) FieldUtils.readField(client, "txnManager", true);
     } catch (IllegalAccessException e) {
-      throw new IllegalStateException("This Hudi's write client differs from that of 1.2.0", e);
+      throw new IllegalStateException("Unsupported Hudi build: cannot access field txnManager", e);
     }
   }
 
@@ -38,7 +35,7 @@ public final class ClientFields {
     try {
       FieldUtils.writeField(owner, name, value, true);
     } catch (IllegalAccessException | IllegalArgumentException e) {
-      throw new IllegalStateException("This Hudi's write client differs from that of 1.2.0", e);
+      throw new IllegalStateException("Unsupported Hudi build: cannot access field " + name, e);
     }
   }
 }

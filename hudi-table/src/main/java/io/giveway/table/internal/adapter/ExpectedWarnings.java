@@ -17,26 +17,26 @@ import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.apache.logging.log4j.core.filter.AbstractFilter;
 import org.apache.logging.log4j.core.filter.CompositeFilter;
 
-/** Warnings about things that Giveway does on purpose, and that leave nothing to be done. */
+/** A log filter that drops warnings about what Giveway does on purpose. They need no action. */
 public final class ExpectedWarnings extends AbstractFilter {
   private record Warning(Class<?> source, Predicate<String> matches) {}
 
   private static final List<Warning> EXPECTED =
       List.of(
-          // Hudi says so whenever it builds such a configuration, also inside its own jobs.
+          // Hudi logs this whenever it builds such a configuration, also inside its own jobs.
           new Warning(
               HoodieWriteConfig.class,
               text -> text.startsWith("Embedded timeline server is disabled")),
-          // The same, for a table without an ordering field.
+          // Hudi logs this for every configuration of a table without an ordering field.
           new Warning(
               HoodiePayloadConfig.class,
               text -> text.startsWith("'hoodie.payload.ordering.field' wasn't set")),
-          // A plan has given way during a write. Each task would say so, with a stack trace.
+          // A plan gave way during a write. Every task would log this, with a stack trace.
           new Warning(
               ClusteringUtils.class, text -> text.contains("no longer being in the timeline")),
-          // Hudi 1.2.1 fears that an overwrite could miss a plan. Giveway's own check finds those.
+          // Hudi 1.2.1 warns that an overwrite could miss a plan. Giveway checks for that itself.
           new Warning(
-              BaseSparkCommitActionExecutor.class, ExpectedWarnings::isOfOurStrategysConstructor),
+              BaseSparkCommitActionExecutor.class, ExpectedWarnings::isAboutGivewayStrategy),
           // On local disk a heartbeat or a turn may be read just as its owner rewrites it.
           new Warning(
               FSInputChecker.class,
@@ -46,7 +46,7 @@ public final class ExpectedWarnings extends AbstractFilter {
 
   private ExpectedWarnings() {}
 
-  /** Keeps these warnings out of this JVM's log from now on, if Spark logs through Log4j. */
+  /** Installs the filter in this JVM, if Spark logs through Log4j. */
   public static synchronized void silence() {
     if (LogManager.getContext(false) instanceof LoggerContext logging) {
       for (Warning warning : EXPECTED) {
@@ -74,7 +74,7 @@ public final class ExpectedWarnings extends AbstractFilter {
     return Result.NEUTRAL;
   }
 
-  private static boolean isOfOurStrategysConstructor(String text) {
+  private static boolean isAboutGivewayStrategy(String text) {
     String name =
         StringUtils.substringBetween(
             text, "Clustering update strategy ", " is missing the 4-arg constructor");

@@ -31,9 +31,9 @@ import org.apache.hudi.table.action.compact.ScheduleCompactionActionExecutor;
 import org.apache.hudi.table.marker.MarkerBasedRollbackUtils;
 import org.apache.hudi.table.marker.WriteMarkers;
 
-/** Steps of Hudi's table actions that it does not offer on their own. */
+/** Steps of Hudi's table actions that Hudi does not expose separately. */
 public final class HudiActions {
-  /** Incremental planning looks at the commits before the plan's time: with this one, at all. */
+  /** A plan time that makes incremental planning, which reads earlier commits, read them all. */
   private static final String END_OF_TIME = "99999999999999999";
 
   private static final class Planning<T, I, K, O> extends ClusteringPlanActionExecutor<T, I, K, O> {
@@ -41,7 +41,7 @@ public final class HudiActions {
       super(table.getContext(), table.getConfig(), table, END_OF_TIME, Option.empty());
     }
 
-    /** Hudi would ask the metadata table for one partition after another. */
+    /** Loads the partitions at once. Hudi would query the metadata table for each one. */
     @Override
     public List<String> getPartitions(Object strategy, TableServiceType type) {
       List<String> partitions = super.getPartitions(strategy, type);
@@ -66,7 +66,7 @@ public final class HudiActions {
       super(context, table.getConfig(), table, instant, Option.empty(), WriteOperationType.COMPACT);
     }
 
-    /** As for clustering. */
+    /** Loads the partitions at once. Hudi would query the metadata table for each one. */
     @Override
     public List<String> getPartitions(Object strategy, TableServiceType type) {
       List<String> partitions = super.getPartitions(strategy, type);
@@ -85,7 +85,7 @@ public final class HudiActions {
 
   /**
    * Requests a compaction of a merge-on-read table, if one is due. The caller holds the table lock.
-   * With the metadata table, that takes one reading of it and no job.
+   * If there is a metadata table, this reads it once and runs no Spark job.
    */
   public static void scheduleCompaction(HoodieTable<?, ?, ?, ?> table) {
     String instant = table.getMetaClient().createNewInstantTime(false);
@@ -101,23 +101,21 @@ public final class HudiActions {
     }
   }
 
-  /**
-   * What the table's plan strategy would cluster. Writes nothing, and changes the configuration.
-   */
+  /** Returns what the plan strategy would cluster. Writes nothing, but changes the config. */
   public static Optional<HoodieClusteringPlan> draftPlan(HoodieTable<?, ?, ?, ?> table) {
-    // The groups all end up on the driver, and a task for each partition costs far more than they.
+    // Plan on the driver: the groups end up there, and a task per partition costs far more.
     table
         .getConfig()
         .setValue(HoodieClusteringConfig.PLAN_GENERATION_USE_LOCAL_ENGINE_CONTEXT, "true");
     return OnDriver.inSequence(new Planning<>(table)::draft);
   }
 
-  /** The files that Hudi's write markers of an instant name, relative to the table. */
+  /** Returns the files named by an instant's write markers, as paths relative to the table. */
   public static List<String> markedFiles(HoodieTable<?, ?, ?, ?> table, String instant) {
     HoodieStorage storage = table.getStorage();
     StoragePath folder = new StoragePath(table.getMetaClient().getMarkerFolderPath(instant));
     try {
-      // Hudi's own listing takes an error of the store to mean that there are no direct markers.
+      // Hudi's own listing treats a storage error as "there are no direct write markers".
       List<String> markers =
           MarkerUtils.doesMarkerTypeFileExist(storage, folder)
               ? MarkerBasedRollbackUtils.getAllMarkerPaths(table, table.getContext(), instant, 1)
@@ -144,7 +142,7 @@ public final class HudiActions {
     }
   }
 
-  /** A time that this process has given to no instant. It takes no lock, and does not sleep. */
+  /** Returns an instant time that this process has not used yet, without locking or sleeping. */
   public static String unusedInstantTime() {
     TimeGenerator clock =
         new TimeGenerator() {
@@ -161,7 +159,7 @@ public final class HudiActions {
     return HoodieInstantTimeGenerator.createNewInstantTime(false, clock, 0);
   }
 
-  /** The values of the partition columns that a partition's path stands for, as Spark's types. */
+  /** Parses a partition path into the values of the partition columns, as Spark types. */
   public static Object[] partitionValues(
       HoodieTableMetaClient table, String partition, HoodieSchema schema) {
     return SparkPartitionUtils.getPartitionFieldVals(

@@ -23,7 +23,7 @@ import org.apache.hudi.util.CommonClientUtils;
 
 /** The steps of Hudi's own clustering between the start of a plan and its commit. */
 public final class HudiClustering {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration JOIN_TIMEOUT = Duration.ofMinutes(2);
 
   private final HoodieSparkTable<Object> table;
   private final HoodieWriteConfig config;
@@ -36,7 +36,7 @@ public final class HudiClustering {
     this.plan = plan;
   }
 
-  /** Gives groups to the execution strategy. It may write their files only in {@link #finish}. */
+  /** Passes groups to the execution strategy, which may defer writing until {@link #finish}. */
   @SuppressWarnings("unchecked") // Every Spark execution strategy returns these statuses.
   public void start(HoodieClusteringPlan groups) {
     passMergeProperties(table.getMetaClient().getTableConfig());
@@ -55,8 +55,8 @@ public final class HudiClustering {
   /**
    * Deletes the files of failed tasks, and runs the user's validators.
    *
-   * @param written has the files that Giveway has written, and gets those of the execution strategy
-   * @return the ids of the file groups that are replaced, by partition
+   * @param written the files that Giveway wrote; the execution strategy's files are added to it
+   * @return the ids of the replaced file groups, by partition
    */
   public Map<String, List<String>> finish(
       HoodieClusteringPlan content, List<HoodieWriteStat> written) {
@@ -78,9 +78,7 @@ public final class HudiClustering {
     return result.getPartitionToReplaceFileIds();
   }
 
-  /**
-   * In place of {@link #finish}, for files that no task has written. Runs the user's validators.
-   */
+  /** Runs the user's validators. Replaces {@link #finish} for files that no task wrote. */
   public void validate(List<HoodieWriteStat> written, Map<String, List<String>> replaced) {
     if (!config.getPreCommitValidators().isEmpty()) {
       result.setWriteStatuses(statuses(written));
@@ -96,11 +94,11 @@ public final class HudiClustering {
   }
 
   /**
-   * Hudi submits a plan's groups from a pool of its own, and does not wait for it after a failure.
-   * The pool's threads are in the group of the thread that started it.
+   * Waits for the thread pool from which Hudi submits a plan's groups; Hudi does not after a
+   * failure. The pool shares the caller's thread group. Returns false on timeout or interrupt.
    */
   public static boolean joinSubmitters() {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + JOIN_TIMEOUT.toNanos();
     ThreadGroup group = Thread.currentThread().getThreadGroup();
     try {
       for (Thread thread : Thread.getAllStackTraces().keySet()) {
@@ -119,7 +117,6 @@ public final class HudiClustering {
     }
   }
 
-  /** For pre-commit validators. */
   private static WriteStatus status(HoodieWriteStat file) {
     WriteStatus status = new WriteStatus(false, 0.0);
     status.setStat(file);
@@ -134,9 +131,9 @@ public final class HudiClustering {
   }
 
   /**
-   * Hudi's clustering would store Debezium's mark of an unchanged value in place of the value. Its
-   * reader takes the prefix off the table's merge properties, and then looks for them with the
-   * prefix. So the table gets each with a second prefix, in memory.
+   * Adds each merge property again with a doubled prefix, in memory. Hudi's reader strips the
+   * prefix and then looks the properties up with the prefix, so its clustering would store
+   * Debezium's placeholder for an unchanged value instead of the value.
    */
   private static void passMergeProperties(HoodieTableConfig table) {
     String prefix = HoodieTableConfig.RECORD_MERGE_PROPERTY_PREFIX;

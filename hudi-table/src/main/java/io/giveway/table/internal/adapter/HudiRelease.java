@@ -24,7 +24,7 @@ import org.apache.hudi.table.action.commit.BucketInfo;
  * every release, compiled against that release from a folder of {@code hudi-table/releases}.
  */
 public interface HudiRelease {
-  /** The implementation for the Hudi on the class path. */
+  /** Returns the implementation for the Hudi release on the class path. */
   static HudiRelease current() {
     return Registry.shared(
         HudiRelease.class,
@@ -35,7 +35,7 @@ public interface HudiRelease {
                     new Class<?>[0]));
   }
 
-  /** What a reader of one file slice needs to know. */
+  /** The arguments for reading one file slice. */
   record SliceRead(
       HoodieTableMetaClient table,
       FileSlice slice,
@@ -52,15 +52,15 @@ public interface HudiRelease {
   /** The handle that splices inserts into a small file. Hudi builds it by reflection. */
   Class<?> concatHandle();
 
-  /** The field in which Hudi's CDC reader keeps its writers of JSON. */
+  /** The name of the field in which Hudi's CDC reader keeps its JSON writers. */
   String jsonWritersField();
 
-  /** The stored schema, with the columns that only the written one has. */
+  /** Returns the stored schema, plus the columns that only the written schema has. */
   InternalSchema reconcile(HoodieSchema written, InternalSchema stored);
 
   <T> HoodieFileGroupReader<T> reader(HoodieReaderContext<T> context, SliceRead read);
 
-  /** Tells a context that it reads no bootstrapped file, and does not merge by position. */
+  /** Configures a context to merge by key, not by position, and without bootstrapped files. */
   void mergeByKey(HoodieReaderContext<?> context, boolean hasLogFiles);
 
   <T> Iterator<List<WriteStatus>> update(

@@ -9,12 +9,12 @@ import org.apache.hudi.common.util.hash.MurmurHash;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Bloom filter of record keys in the stored form of Hudi's dynamic filter, with one bit vector.
- * Hudi's class cannot be given a number of hashes, and converts to that form bit by bit.
+ * A Bloom filter of record keys in the serialized form of Hudi's dynamic filter, with one bit
+ * vector. Hudi's class has no setting for the number of hashes, and serializes bit by bit.
  */
 @SuppressWarnings("ByteBufferBackingArray") // Its buffers wrap whole arrays.
-final class KeyFilter {
-  // The filter's header, its capacity, keys and vectors, and then the same header for the vector.
+record KeyFilter(ByteBuffer stored) {
+  // Layout: header, capacity, key count, vector count, the header again, the bit vector.
   private static final int HASHES_AT = 4;
   private static final int HASH_TYPE_AT = 8;
   private static final int BITS_AT = 9;
@@ -25,15 +25,9 @@ final class KeyFilter {
   private static final int VERSION = -1;
   private static final MurmurHash MURMUR = new MurmurHash();
 
-  private final ByteBuffer stored;
-
-  private KeyFilter(ByteBuffer stored) {
-    this.stored = stored;
-  }
-
   /**
-   * An empty filter that has the given rate of false positives at its capacity. It takes no more
-   * bits than {@code maxKeys} need, and makes the best of those if the capacity is greater.
+   * Creates an empty filter with the given false positive rate at its capacity. Its size is capped
+   * at what {@code maxKeys} need; the number of hashes is the best one for that size.
    */
   static KeyFilter sized(int capacity, double rate, int maxKeys) {
     double ln2 = Math.log(2);
@@ -47,7 +41,7 @@ final class KeyFilter {
     return new KeyFilter(stored);
   }
 
-  /** Returns null for a filter of another form, such as one of several vectors. */
+  /** Parses a filter. Returns null for any other form, such as one with several vectors. */
   static @Nullable KeyFilter parse(String text) {
     ByteBuffer stored = ByteBuffer.wrap(Base64.getDecoder().decode(text));
     boolean known =

@@ -20,9 +20,7 @@ import org.apache.hudi.config.HoodieClusteringConfig;
 import org.apache.hudi.io.storage.HoodieFileWriterFactory;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What Hudi keeps in a base file's footer about its record keys: their range and a Bloom filter.
- */
+/** Builds Hudi's footer entries about a base file's record keys: range and Bloom filter. */
 public final class KeyFooter {
   private static final String DYNAMIC = BloomFilterTypeCode.DYNAMIC_V0.name();
   private static final int SPARE_KEYS = 256;
@@ -30,30 +28,21 @@ public final class KeyFooter {
   private KeyFooter() {}
 
   /**
-   * The footer keys of a new file.
+   * Returns the footer entries of a new file.
    *
-   * @param others keys to keep, such as the schema; any about record keys are replaced
+   * @param others entries to keep, such as the schema; any about record keys are replaced
    * @param keys the file's {@code _hoodie_record_key}, without nulls
    */
   public static Map<String, String> of(
       Map<String, String> others, Column keys, HoodieConfig config) {
-    return build(others, keys, config, null, 0);
+    return next(others, keys, config, null, 0);
   }
 
   /**
-   * The footer keys of a file's next version, whose first {@code oldRows} keys were in the version
-   * with the footer {@code old}. That filter is added to while its size suits.
+   * Returns the footer entries of a file's next version, whose first {@code oldRows} keys come from
+   * the version with the footer {@code old}. Reuses the old Bloom filter while its size fits.
    */
   public static Map<String, String> next(
-      Map<String, String> others,
-      Column keys,
-      HoodieConfig config,
-      Map<String, String> old,
-      int oldRows) {
-    return build(others, keys, config, old, oldRows);
-  }
-
-  private static Map<String, String> build(
       Map<String, String> others,
       Column keys,
       HoodieConfig config,
@@ -80,14 +69,14 @@ public final class KeyFooter {
     }
     footer.put(
         HOODIE_AVRO_BLOOM_FILTER_METADATA_KEY,
-        dynamic && !sizeIsPrescribed(config)
-            ? fitted(keys, config, old, oldRows)
-            : hudis(keys, config));
+        dynamic && !needsFixedSize(config)
+            ? sizedBloomFilter(keys, config, old, oldRows)
+            : stockBloomFilter(keys, config));
     return footer;
   }
 
-  /** Hudi's clustering by binary copy joins filters, and can do so only if they are of one size. */
-  private static boolean sizeIsPrescribed(HoodieConfig config) {
+  /** Hudi's binary-copy clustering merges Bloom filters, which must then have the same size. */
+  private static boolean needsFixedSize(HoodieConfig config) {
     ConfigProperty<String> entries = HoodieStorageConfig.BLOOM_FILTER_NUM_ENTRIES_VALUE;
     return !config.getStringOrDefault(entries).equals(entries.defaultValue())
         || config
@@ -95,7 +84,7 @@ public final class KeyFooter {
             .contains("CopyClustering");
   }
 
-  private static String hudis(Column keys, HoodieConfig config) {
+  private static String stockBloomFilter(Column keys, HoodieConfig config) {
     BloomFilter filter = HoodieFileWriterFactory.createBloomFilter(config);
     for (int row = 0; row < keys.rows(); row++) {
       filter.add(keys.values().asString(keys.valueOf(row)));
@@ -103,7 +92,7 @@ public final class KeyFooter {
     return filter.serializeToString();
   }
 
-  private static String fitted(
+  private static String sizedBloomFilter(
       Column keys, HoodieConfig config, @Nullable Map<String, String> old, int oldRows) {
     String stored =
         old != null && DYNAMIC.equals(old.get(HOODIE_BLOOM_FILTER_TYPE_CODE))
@@ -117,7 +106,7 @@ public final class KeyFooter {
       filter.add(keys, oldRows);
       return filter.serialize();
     }
-    // A file that has grown will grow again, and all its keys are hashed at each rebuild.
+    // Leave room: a file that has grown will grow again, and a rebuild hashes all its keys.
     long capacity = (old != null && oldRows < rows ? 2 * rows : rows) + SPARE_KEYS;
     filter =
         KeyFilter.sized(
@@ -153,7 +142,7 @@ public final class KeyFooter {
     footer.put(HOODIE_MAX_RECORD_KEY_FOOTER, keys.values().asString(greatest));
   }
 
-  /** Hudi compares keys as Java strings, whose order is that of the bytes only within ASCII. */
+  /** Compares keys as Java strings, like Hudi. That matches byte order only for ASCII. */
   private static int compare(Values values, int a, int b) {
     byte[] bytes = values.bytes();
     int left = values.start(a);

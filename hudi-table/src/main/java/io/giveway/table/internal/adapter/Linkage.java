@@ -50,7 +50,7 @@ public final class Linkage {
         URI.create(Linkage.class.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
-  /** What keeps the classes in that jar or folder from working with the class loader's Hudi. */
+  /** Lists why the classes in a jar or folder cannot link with the class loader's Hudi. */
   public static Set<String> problems(ClassLoader loader, Path classes) {
     String release = Platform.releasePackage(loader).replace('.', '/');
     try (FileSystem jar = Files.isDirectory(classes) ? null : FileSystems.newFileSystem(classes)) {
@@ -78,7 +78,7 @@ public final class Linkage {
         .flatMap(type -> type.methods.stream())
         .forEach(method -> method.instructions.forEach(this::checkInstruction));
     own.stream()
-        .filter(type -> hierarchy(type.name).anyMatch(parent -> isHudis(parent.name)))
+        .filter(type -> hierarchy(type.name).anyMatch(parent -> isHudiClass(parent.name)))
         .forEach(this::checkSubclass);
     return problems;
   }
@@ -100,7 +100,7 @@ public final class Linkage {
 
   private void require(String owner, String member) {
     called.add(member);
-    if ((isHudis(owner) || owner.startsWith("io/giveway/")) && read(owner).isPresent()) {
+    if ((isHudiClass(owner) || owner.startsWith("io/giveway/")) && read(owner).isPresent()) {
       Stream<ClassNode> searched =
           member.startsWith("<init>") ? read(owner).stream() : hierarchy(owner);
       if (searched.noneMatch(type -> declares(type, member)) && isComplete(owner)) {
@@ -135,7 +135,7 @@ public final class Linkage {
     }
   }
 
-  /** The class itself, and then all that it extends or implements. */
+  /** Returns the class itself, followed by all its supertypes. */
   private Stream<ClassNode> hierarchy(String name) {
     return read(name).stream()
         .flatMap(type -> Stream.concat(Stream.of(type), parents(type).flatMap(this::hierarchy)));
@@ -152,7 +152,7 @@ public final class Linkage {
         unused -> {
           try (InputStream in = loader.getResourceAsStream(name + ".class")) {
             if (in == null) {
-              if (isHudis(name)) {
+              if (isHudiClass(name)) {
                 problems.add("it has no " + name);
               }
               return Optional.empty();
@@ -181,7 +181,7 @@ public final class Linkage {
                 method ->
                     member.startsWith(method.name)
                         && member.equals(method.name + method.desc)
-                        && !(isHudis(type.name) && is(method, Opcodes.ACC_PRIVATE)))
+                        && !(isHudiClass(type.name) && is(method, Opcodes.ACC_PRIVATE)))
         || type.fields.stream().anyMatch(field -> member.equals(field.name + field.desc));
   }
 
@@ -190,7 +190,7 @@ public final class Linkage {
   }
 
   /** Hudi also has classes in Spark's packages. */
-  private static boolean isHudis(String name) {
+  private static boolean isHudiClass(String name) {
     return name.startsWith("org/") && (name.contains("/hudi/") || name.contains("/Hoodie"));
   }
 }

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 public final class NamedClasses {
   private NamedClasses() {}
 
-  /** A class that Giveway or the calling thread can load. */
+  /** Looks for a class with Giveway's class loader, then with the calling thread's. */
   public static Optional<Class<?>> find(String name) {
     return load(name, NamedClasses.class.getClassLoader())
         .or(() -> load(name, Thread.currentThread().getContextClassLoader()));
   }
 
-  /** Hudi looks only on its own class path. */
+  /** Whether Hudi can load the class. Hudi looks only on its own class path. */
   public static boolean isVisibleToHudi(String name) {
     return load(name, ReflectionUtils.class.getClassLoader()).isPresent();
   }

@@ -12,7 +12,7 @@ import org.apache.spark.TaskContext;
 
 /** A new base file of a plan. */
 public record NewBaseFile(String partition, String fileId, StoragePath path, HoodieTimer timer) {
-  /** Names the file, and leaves Hudi's write marker for it. */
+  /** Chooses the file's name, and creates Hudi's write marker for it. */
   public static NewBaseFile mark(
       HoodieTable<?, ?, ?, ?> table, String plan, String partition, String fileId) {
     HoodieWriteConfig config = table.getConfig();
@@ -31,7 +31,7 @@ public record NewBaseFile(String partition, String fileId, StoragePath path, Hoo
         HoodieTimer.start());
   }
 
-  /** What the plan's commit says of the file, once it is written. */
+  /** Returns the write stat for the plan's commit. Call it after the file is written. */
   public HoodieWriteStat stat(long rows, long bytes) {
     HoodieWriteStat stat = new HoodieWriteStat();
     stat.setPartitionPath(partition);

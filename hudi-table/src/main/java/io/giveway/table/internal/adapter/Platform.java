@@ -9,9 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** Checks the Spark, Hudi and class path that Giveway finds itself in. */
+/** Checks that Giveway supports the Spark and Hudi on the class path. */
 public final class Platform {
   private static final String HUDI_POM =
       "META-INF/maven/org.apache.hudi/hudi-common/pom.properties";
@@ -30,7 +31,7 @@ public final class Platform {
   private static final Map<String, String> JARS =
       Map.of("3.5 2.12", "giveway-bundle.jar", "4.0 2.13", "giveway-spark4.0-bundle.jar");
 
-  /** What the shims reach by reflection. A vendor's build of Hudi 1.2 may lack some of it. */
+  /** The members that the adapter accesses by reflection. A vendor's Hudi 1.2 may lack some. */
   private static final List<String> PRIVATE_MEMBERS =
       List.of(
           "org.apache.hudi.client.BaseHoodieClient#heartbeatClient",
@@ -53,8 +54,8 @@ public final class Platform {
   private Platform() {}
 
   /**
-   * To be called before any other use of Hudi. It refuses a Spark or a Hudi with which this jar
-   * cannot work. It throws a JDK exception, because this class must load with any Hudi or none.
+   * Throws if this jar cannot work with this Spark or Hudi. Call it before any other use of Hudi.
+   * It throws a JDK exception, because this class must load with any Hudi or none.
    */
   public static void prepare() {
     if (Registry.flags().contains(PREPARED)) {
@@ -65,14 +66,13 @@ public final class Platform {
         org.apache.spark.package$.MODULE$.SPARK_VERSION(),
         scala.util.Properties.versionNumberString(),
         hudi);
-    // The build has checked the linkage with the tested release, and the check takes a second.
+    // The check takes a second, and the build has already done it for the tested release.
     if (!hudi.equals(Optional.of(TESTED_HUDI))) {
-      Linkage.problems(Platform.class.getClassLoader(), Linkage.ownClasses()).stream()
-          .findFirst()
-          .ifPresent(
-              problem -> {
-                throw differs(problem);
-              });
+      Set<String> problems =
+          Linkage.problems(Platform.class.getClassLoader(), Linkage.ownClasses());
+      if (!problems.isEmpty()) {
+        throw differs(problems.iterator().next());
+      }
     }
     PRIVATE_MEMBERS.forEach(Platform::requireMember);
     requireMember(
@@ -81,9 +81,9 @@ public final class Platform {
     Registry.flags().add(PREPARED);
   }
 
-  /** The package of the {@link HudiRelease} that suits the Hudi which the class loader has. */
+  /** Returns the package of the {@link HudiRelease} that matches the class loader's Hudi. */
   static String releasePackage(ClassLoader hudi) {
-    // By a class that is new in 1.2.1, since a vendor's version number says little.
+    // Test for a class that is new in 1.2.1, since a vendor's version number is unreliable.
     boolean isOld = hudi.getResource("org/apache/hudi/io/MergeContext.class") == null;
     return Platform.class.getPackageName() + (isOld ? ".hudi120" : ".hudi121");
   }
@@ -105,7 +105,7 @@ public final class Platform {
     }
     if (hudi.filter(version -> version.startsWith("1.2.")).isEmpty()) {
       throw new UnsupportedOperationException(
-          "Giveway needs Hudi 1.2, but finds %s. Put %s beside %s: both in --jars, or both in $SPARK_HOME/jars."
+          "Giveway needs Hudi 1.2, but finds %s. Put %s and %s in the same place: both in --jars, or both in $SPARK_HOME/jars."
               .formatted(
                   hudi.map(version -> "Hudi " + version).orElse("no Hudi"),
                   HUDI_BUNDLE,
@@ -113,7 +113,7 @@ public final class Platform {
     }
   }
 
-  /** Refuses a Hudi that lacks the field or method, given as {@code class#name}. */
+  /** Throws if Hudi lacks the field or method, given as {@code class#name}. */
   public static void requireMember(String member) {
     String[] parts = member.split("#", 2);
     boolean found;
@@ -137,7 +137,7 @@ public final class Platform {
             .formatted(hudiVersion().orElse(""), problem, HUDI_BUNDLE));
   }
 
-  /** Notes that this JVM sends its writes or plans through Giveway. */
+  /** Records that this JVM sends its writes or plans through Giveway. */
   public static void markExtensionInstalled() {
     Registry.flags().add(EXTENSION);
   }
@@ -147,16 +147,16 @@ public final class Platform {
   }
 
   /**
-   * Hudi compares the metadata table's schema by identity, with the instance that this class puts
-   * into a cache when it is initialised. If another instance gets there first, as it can when a
-   * restarted process begins with the metadata table's upkeep, every later commit of the JVM fails.
+   * Makes HoodieMetadataPayload cache the metadata table's schema, which Hudi compares by identity.
+   * If another instance is cached first, as can happen when a restarted process begins with a table
+   * service on the metadata table, every later commit in the JVM fails.
    */
   public static void pinMetadataSchema() {
     try {
       Class.forName("org.apache.hudi.metadata.HoodieMetadataPayload");
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(
-          "This Hudi's metadata table differs from that of Apache's", e);
+          "This build of Hudi has no HoodieMetadataPayload class. Use " + HUDI_BUNDLE, e);
     }
   }
 

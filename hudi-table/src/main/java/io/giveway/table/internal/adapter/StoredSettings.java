@@ -15,11 +15,11 @@ import org.apache.hudi.internal.schema.io.FileBasedInternalSchemaStorageManager;
 import org.apache.hudi.internal.schema.utils.SerDeHelper;
 import org.apache.hudi.table.action.compact.CompactionTriggerStrategy;
 
-/** Reads settings of a table whose types Hudi keeps to itself. */
+/** Reads table settings whose Java types are internal to Hudi. */
 public final class StoredSettings {
   private StoredSettings() {}
 
-  /** The schema with the ids of its columns, as JSON, if the table has a history of schemas. */
+  /** Returns the schema with column ids, as JSON, if the table has a schema history. */
   public static Optional<String> internalSchema(TableSchemaResolver schemas) {
     return schemas
         .getTableInternalSchemaFromCommitMetadata()
@@ -33,7 +33,7 @@ public final class StoredSettings {
         .equals(CompactionTriggerStrategy.NUM_COMMITS.name());
   }
 
-  /** The names that have stood for more than one column, after a rename or a drop. */
+  /** Returns the names that more than one column has had, because of a rename or a drop. */
   public static Set<String> reusedColumnNames(HoodieTableMetaClient table) {
     String history = new FileBasedInternalSchemaStorageManager(table).getHistorySchemaStr();
     Map<String, Integer> ids = new HashMap<>();
@@ -49,7 +49,7 @@ public final class StoredSettings {
     return reused;
   }
 
-  /** The schema with the ids of its columns, as a compaction of that instant finds it. */
+  /** Returns the schema with column ids that a compaction at the given instant sees. */
   public static Optional<String> internalSchemaBefore(HoodieTableMetaClient table, String instant) {
     return InternalSchemaCache.getInternalSchemaAndAvroSchemaForClusteringAndCompaction(
             table, instant)
@@ -57,10 +57,7 @@ public final class StoredSettings {
         .toJavaOptional();
   }
 
-  /**
-   * The schema with the ids of its columns at that instant, with any column that only {@code
-   * written} has.
-   */
+  /** Returns the instant's schema with column ids, plus columns only {@code written} has. */
   public static Optional<String> internalSchemaAt(
       HoodieTableMetaClient table, String instant, HoodieSchema written) {
     return new FileBasedInternalSchemaStorageManager(table)

@@ -19,7 +19,6 @@ public abstract class UpdateStrategyBase<T> extends UpdateStrategy<T, HoodieData
     super(context, table, planned);
   }
 
-  /** The file groups that the records update. */
   protected List<HoodieFileGroupId> getGroupIdsWithUpdate(HoodieData<HoodieRecord<T>> records) {
     return records
         .filter(HoodieRecord::isCurrentLocationKnown)

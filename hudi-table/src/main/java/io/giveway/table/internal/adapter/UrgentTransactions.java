@@ -10,15 +10,13 @@ import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.Option;
 
-/**
- * Hudi's holds of the table lock. Writes wait for the lock, so its holder's jobs do not come last.
- */
+/** Raises a thread's Spark job priority while it holds the table lock, as writes wait for it. */
 public final class UrgentTransactions extends TransactionManager {
   private static final long serialVersionUID = 1L;
 
   private final transient HoodieEngineContext context;
 
-  @SuppressWarnings("ThreadLocalUsage") // Each lock has its own holds.
+  @SuppressWarnings("ThreadLocalUsage") // Each lock needs its own stack of saved priorities.
   private final transient ThreadLocal<Deque<JobPriority>> before =
       ThreadLocal.withInitial(ArrayDeque::new);
 
@@ -27,7 +25,7 @@ public final class UrgentTransactions extends TransactionManager {
     this.context = context;
   }
 
-  /** Takes the place of the client's own, and shares its lock. */
+  /** Replaces the client's transaction manager with one that shares its lock. */
   public static void attach(BaseHoodieClient client) {
     ClientFields.setTransactions(
         client,
@@ -40,7 +38,7 @@ public final class UrgentTransactions extends TransactionManager {
     before.get().push(JobPriority.raise(context));
   }
 
-  /** Hudi also calls it after a beginning that has failed. */
+  /** Hudi also calls this method after {@link #beginStateChange} has failed. */
   @Override
   public void endStateChange(Option<HoodieInstant> instant) {
     Optional.ofNullable(before.get().poll()).ifPresent(JobPriority::restore);

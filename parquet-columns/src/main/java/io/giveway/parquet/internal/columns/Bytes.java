@@ -9,10 +9,10 @@ final class Bytes {
   private byte[] array = new byte[1024];
   private int size;
 
-  /** The new length for an array that must hold {@code needed} elements. */
+  /** Returns the new length for an array that must hold {@code needed} elements. */
   static int grown(int length, long needed) {
     if (needed > MAX_ARRAY) {
-      throw new UnsupportedLayoutException("a column takes more than 2 GB in memory");
+      throw new UnsupportedLayoutException("a column that takes more than 2 GB in memory");
     }
     return (int) Math.min(MAX_ARRAY, Math.max(needed, 2L * length));
   }

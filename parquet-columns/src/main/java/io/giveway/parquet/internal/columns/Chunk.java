@@ -74,7 +74,7 @@ final class Chunk {
     return dictionaryPage;
   }
 
-  /** The dictionary, which may be empty. A splice adds to it. */
+  /** Returns the dictionary, which may be empty. A splice appends to it. */
   Values dictionary() throws IOException {
     if (dictionary == null) {
       dictionary = new Values(descriptor.getPrimitiveType());
@@ -83,7 +83,7 @@ final class Chunk {
     return dictionary;
   }
 
-  /** One page. If it uses the dictionary, that is its {@link Column#values}. */
+  /** Decodes one page. If it is dictionary-encoded, the result's values are the dictionary. */
   Column decode(Page page) throws IOException {
     Column column =
         page.usesDictionary() ? new Column(descriptor, dictionary()) : new Column(descriptor);
@@ -91,7 +91,6 @@ final class Chunk {
     return column;
   }
 
-  /** Adds all rows to a column. */
   void addTo(Column column) throws IOException {
     int dictionaryStart = column.values.count();
     addDictionary(column.values);
@@ -112,7 +111,6 @@ final class Chunk {
     }
   }
 
-  /** A page's bytes as they are stored. */
   BytesInput compressed(Page page) {
     verify(page);
     return BytesInput.from(stored.array(), page.start(), page.header().getCompressed_page_size());
@@ -122,17 +120,17 @@ final class Chunk {
     if (dictionaryPage != null) {
       PageHeader header = dictionaryPage.header();
       values.addPlain(
-          expand(dictionaryPage),
+          decompress(dictionaryPage),
           0,
           header.getUncompressed_page_size(),
           header.getDictionary_page_header().getNum_values());
     }
   }
 
-  private byte[] expand(Page page) throws IOException {
+  private byte[] decompress(Page page) throws IOException {
     verify(page);
     PageHeader header = page.header();
-    return compression.expand(
+    return compression.decompress(
         codec,
         stored.array(),
         page.start(),
@@ -140,18 +138,18 @@ final class Chunk {
         header.getUncompressed_page_size());
   }
 
-  /** A damaged page must not get into a new file under a fresh checksum. */
+  /** Verifies the checksum, so that a damaged page is never copied with a new, valid one. */
   private void verify(Page page) {
     CRC32 checksum = new CRC32();
     checksum.update(stored.array(), page.start(), page.header().getCompressed_page_size());
     if (page.header().isSetCrc() && page.header().getCrc() != (int) checksum.getValue()) {
-      throw new ParquetDecodingException("A page of column " + descriptor + " fails its checksum");
+      throw new ParquetDecodingException("Bad checksum in a page of column " + descriptor);
     }
   }
 
   private void decode(Page page, Column column, int dictionaryStart) throws IOException {
     DataPageHeader header = page.header().getData_page_header();
-    byte[] bytes = expand(page);
+    byte[] bytes = decompress(page);
     int from = column.entries;
     int to = from + page.entries();
     int defined = descriptor.getMaxDefinitionLevel();
@@ -159,11 +157,11 @@ final class Chunk {
     int at = 0;
     int present = page.entries();
     if (column.repeated) {
-      requireRunLengths(header.getRepetition_level_encoding());
+      requireRle(header.getRepetition_level_encoding());
       at = readLevels(bytes, at, descriptor.getMaxRepetitionLevel(), column.repetitions, from, to);
     }
     if (column.optional) {
-      requireRunLengths(header.getDefinition_level_encoding());
+      requireRle(header.getDefinition_level_encoding());
       at = readLevels(bytes, at, defined, column.definitions, from, to);
       present = 0;
       for (int i = from; i < to; i++) {
@@ -183,7 +181,7 @@ final class Chunk {
         refs[i] += dictionaryStart;
       }
     }
-    // Spreads the values over the entries that have one, from the back.
+    // Moves the values to the positions of the non-null entries, starting at the end.
     for (int i = to - 1, next = from + present - 1; i > next; i--) {
       refs[i] = column.definitions[i] == defined ? refs[next--] : Column.NULL;
     }
@@ -212,7 +210,7 @@ final class Chunk {
     return at + 4 + LittleEndian.getInt(bytes, at);
   }
 
-  private static void requireRunLengths(Encoding levels) {
+  private static void requireRle(Encoding levels) {
     if (levels != Encoding.RLE) {
       throw new UnsupportedLayoutException("levels in the encoding " + levels);
     }

@@ -13,10 +13,10 @@ import org.apache.parquet.internal.column.columnindex.ColumnIndex;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the next version of one chunk. Pages without an edit are copied as they are stored, while
- * the dictionary is only added to. Once one of its values has no row left, the dictionary is built
- * anew, so that the value leaves the file. Now and then the whole chunk is encoded afresh, which
- * keeps small pages from piling up.
+ * Writes the next version of one column chunk. Unedited pages are copied byte for byte, as long as
+ * the dictionary only grows. If a dictionary value loses its last row, the dictionary is rebuilt,
+ * so that the value leaves the file. Occasionally the whole chunk is re-encoded, which keeps small
+ * pages from piling up.
  */
 @SuppressWarnings("deprecation") // The encodings that version 1 of the format prescribes.
 final class ChunkSplice {
@@ -31,13 +31,13 @@ final class ChunkSplice {
   private final FileLayout layout;
   private final int rows;
 
-  /** The edited pages that use the dictionary, by number. The added rows may be one more. */
+  /** The edited dictionary-encoded pages, by index. The added rows may form one more page. */
   private final Map<Integer, Column> withIds = new HashMap<>();
 
-  /** The pages from this one on do without the dictionary. */
+  /** The first page that is written without the dictionary. All later pages are, too. */
   private int firstPlain;
 
-  /** The dictionary that replaces the stored one, if any. No page of ids can be copied then. */
+  /** The rebuilt dictionary, if any. No dictionary-encoded page can be copied then. */
   private @Nullable Values rebuilt;
 
   /** {@code added} says how many rows of {@code fresh} follow the chunk's own: none or all. */
@@ -53,7 +53,7 @@ final class ChunkSplice {
 
   void write(@Nullable ColumnIndex index) throws IOException {
     if (stored.fitsInMemory && (!stored.canCopyTo(layout) || hasOutgrownItsPages())) {
-      writeAfresh();
+      reencode();
       return;
     }
     Chunk.Page dictionary = stored.chunk.dictionaryPage();
@@ -62,12 +62,12 @@ final class ChunkSplice {
     editPagesWithIds();
     int after = withIds.isEmpty() ? before : stored.chunk.dictionary().count();
     if (stored.fitsInMemory && after > FEW_ENTRIES && hasDoubled(before, after)) {
-      writeAfresh();
+      reencode();
       return;
     }
     if (hasDeadEntries(before)) { // guard: dead-entries
       if (stored.fitsInMemory) {
-        writeAfresh();
+        reencode();
         return;
       }
       rebuilt = new Values(stored.descriptor.getPrimitiveType());
@@ -101,8 +101,8 @@ final class ChunkSplice {
   }
 
   /**
-   * Whether one of the first so many dictionary entries will be in no page. It decodes copied pages
-   * only until it has found each value that an edited page has lost.
+   * Whether any of the first {@code entries} dictionary values will be unused. It decodes copied
+   * pages only until it has found each value that an edited page has lost.
    */
   private boolean hasDeadEntries(int entries) throws IOException {
     BitSet missing = new BitSet();
@@ -145,7 +145,7 @@ final class ChunkSplice {
     return Integer.highestOneBit(after) > Integer.highestOneBit(before);
   }
 
-  private void writeAfresh() throws IOException {
+  private void reencode() throws IOException {
     Column old = stored.decodeAll();
     Column result = new Column(stored.descriptor, old.values);
     edits.apply(old, stored.start(0), fresh, result::addRows);
@@ -153,7 +153,7 @@ final class ChunkSplice {
     out.write(result);
   }
 
-  /** The dictionary is written before the pages, so they must have added to it by then. */
+  /** Edits the dictionary-encoded pages early: they add to the dictionary, written first. */
   private void editPagesWithIds() throws IOException {
     List<Chunk.Page> pages = stored.chunk.pages;
     for (; firstPlain < pages.size() && pages.get(firstPlain).usesDictionary(); firstPlain++) {
@@ -162,7 +162,7 @@ final class ChunkSplice {
           return;
         }
         Column ids = new Column(stored.descriptor, dictionary());
-        edit(firstPlain, ids::internRows);
+        edit(firstPlain, stored.decode(firstPlain), ids::internRows);
         withIds.put(firstPlain, ids);
       }
     }
@@ -182,10 +182,6 @@ final class ChunkSplice {
     Column result = new Column(stored.descriptor, old.values);
     edit(page, old, result::addRows);
     return result;
-  }
-
-  private void edit(int page, RowEdits.Sink sink) throws IOException {
-    edit(page, stored.decode(page), sink);
   }
 
   private void edit(int page, Column old, RowEdits.Sink sink) {
@@ -211,7 +207,7 @@ final class ChunkSplice {
     return added > 0 && stored.start(last + 1) - stored.start(last) < layout.pageRows();
   }
 
-  /** Parquet's writer wants the chunk's number of entries before its pages. */
+  /** Counts the new chunk's entries, which Parquet's writer needs before the pages. */
   private long entries() throws IOException {
     if (stored.descriptor.getMaxRepetitionLevel() == 0) {
       return rows;

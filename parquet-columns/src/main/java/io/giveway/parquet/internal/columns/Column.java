@@ -7,13 +7,13 @@ import org.apache.parquet.column.ColumnDescriptor;
 
 /**
  * Rows of one leaf column, of any type. A row is one entry, or several within a list or a map. An
- * entry has Parquet's repetition and definition levels, and the number of its value in a {@link
- * Values}, which columns may share. Rows are moved by their numbers, and values are not decoded.
+ * entry has Parquet's repetition and definition levels, and the index of its value in a {@link
+ * Values}, which columns may share. Moving rows copies these indexes and does not decode values.
  *
- * <p>Several threads may read a column that none changes.
+ * <p>Several threads may read a column as long as none modifies it.
  */
 public final class Column {
-  /** In place of the number of a value: the entry has none. */
+  /** The value index of an entry that has no value. */
   public static final int NULL = -1;
 
   final ColumnDescriptor descriptor;
@@ -21,7 +21,7 @@ public final class Column {
   final boolean repeated;
   final boolean optional;
 
-  // By entry. The levels are empty where the schema allows only zero.
+  // Indexed by entry. A level array is empty if the schema allows only level zero.
   int[] refs = new int[0];
   int[] definitions = new int[0];
   int[] repetitions = new int[0];
@@ -32,7 +32,6 @@ public final class Column {
 
   private int rows;
 
-  /** An empty column. */
   public Column(ColumnDescriptor descriptor) {
     this(descriptor, new Values(descriptor.getPrimitiveType()));
   }
@@ -44,7 +43,7 @@ public final class Column {
     optional = descriptor.getMaxDefinitionLevel() > 0;
   }
 
-  /** A column of strings or bytes, outside any list, that has the same value in every row. */
+  /** Creates a non-repeated string or binary column with the same value in every row. */
   public static Column constant(ColumnDescriptor descriptor, String value, int rows) {
     Column column = new Column(descriptor);
     byte[] content = value.getBytes(StandardCharsets.UTF_8);
@@ -67,7 +66,7 @@ public final class Column {
     return values;
   }
 
-  /** The number in {@link #values} of a row's first value, or {@link #NULL}. */
+  /** Returns the index in {@link #values} of a row's first value, or {@link #NULL}. */
   public int valueOf(int row) {
     return refs[firstEntry(row)];
   }
@@ -75,12 +74,6 @@ public final class Column {
   public long heapBytes() {
     return values.heapBytes()
         + 4L * (refs.length + definitions.length + repetitions.length + rowStarts.length);
-  }
-
-  /** Adds a row to a column of strings outside any list. */
-  public void addString(String value) {
-    byte[] content = value.getBytes(StandardCharsets.UTF_8);
-    addEntry(0, descriptor.getMaxDefinitionLevel(), values.add(content, 0, content.length));
   }
 
   /** Adds all rows of another column of the same type. */
@@ -97,7 +90,7 @@ public final class Column {
     }
   }
 
-  /** The rows {@code order[from..to)} in that order. The result shares this column's values. */
+  /** Returns the rows {@code order[from..to)} in that order, sharing this column's values. */
   public Column gather(int[] order, int from, int to) {
     Column result = new Column(descriptor, values);
     result.reserve(to - from);
@@ -126,7 +119,7 @@ public final class Column {
     }
   }
 
-  /** Like {@link #addRows}, but adds no value that is there already. */
+  /** Like {@link #addRows}, but reuses equal values that this column already has. */
   void internRows(Column other, int from, int to) {
     int first = entries;
     copyEntries(other, other.firstEntry(from), other.firstEntry(to));
@@ -152,7 +145,7 @@ public final class Column {
     return same;
   }
 
-  /** The bytes that the values of some rows take without a dictionary or compression. */
+  /** Returns the size of the rows' values without a dictionary or compression. */
   public long plainBytes(int from, int to) {
     long total = 0;
     for (int i = firstEntry(from), end = firstEntry(to); i < end; i++) {
@@ -161,7 +154,7 @@ public final class Column {
     return total;
   }
 
-  /** Gives the number of each entry's value, without the nulls. */
+  /** Calls the action with the value index of each non-null entry. */
   void forEachValue(IntConsumer action) {
     for (int i = 0; i < entries; i++) {
       if (refs[i] != NULL) {
@@ -170,7 +163,7 @@ public final class Column {
     }
   }
 
-  /** The first entry of a row; for {@link #rows}, the number of entries. */
+  /** Returns the first entry of a row, or the entry count for {@code row == rows()}. */
   int firstEntry(int row) {
     if (!repeated) {
       return row;
@@ -190,7 +183,7 @@ public final class Column {
     addFilled(1);
   }
 
-  /** Drops the rows from this one on, and any part of a row after them. */
+  /** Drops all rows from {@code row} on, including an incomplete last row. */
   void truncate(int row) {
     entries = firstEntry(row);
     rows = row;
@@ -225,7 +218,7 @@ public final class Column {
     entries += added;
   }
 
-  private void copyEntries(Column other, int from, int to) {
+  void copyEntries(Column other, int from, int to) {
     reserve(to - from);
     System.arraycopy(other.refs, from, refs, entries, to - from);
     if (optional) {

@@ -42,7 +42,7 @@ public final class ColumnFile implements Closeable {
   private @Nullable ParquetMetadata footer;
   private @Nullable List<ColumnDescriptor> columns;
 
-  /** The end of the file, or all of it. */
+  /** The cached last bytes of the file, possibly all of it. */
   private byte[] tail = new byte[0];
 
   public ColumnFile(StoredFile source, long length) {
@@ -50,7 +50,6 @@ public final class ColumnFile implements Closeable {
     this.length = length;
   }
 
-  /** For a file whose footer is known. */
   public ColumnFile(StoredFile source, long length, ParquetMetadata footer) {
     this(source, length);
     this.footer = footer;
@@ -64,18 +63,14 @@ public final class ColumnFile implements Closeable {
     return source.exceeds(limit, bytes);
   }
 
-  /** Says that most columns will be read. A small file is then fetched in one request. */
+  /** Hints that most columns will be read. A small file is then fetched in one request. */
   public void expectFullRead() throws IOException {
     if (!exceeds(StoredFile.Limit.LOADED_FILE, length)) {
       loadTail(length);
     }
   }
 
-  /**
-   * The footer, as Parquet's reader gives it.
-   *
-   * @throws UnsupportedLayoutException if it is encrypted
-   */
+  /** Returns the footer. Throws {@link UnsupportedLayoutException} if the file is encrypted. */
   public ParquetMetadata footer() throws IOException {
     if (footer == null) {
       loadTail(Math.min(length, TAIL_BYTES));
@@ -102,7 +97,7 @@ public final class ColumnFile implements Closeable {
         footer().getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum());
   }
 
-  /** Why this file's columns cannot be rewritten here without loss, if the footer shows it. */
+  /** Returns why this module cannot rewrite the file without loss, if the footer shows a reason. */
   public Optional<String> obstacle() throws IOException {
     for (BlockMetaData group : footer().getBlocks()) {
       for (ColumnChunkMetaData chunk : group.getColumns()) {
@@ -122,7 +117,7 @@ public final class ColumnFile implements Closeable {
     return Optional.empty();
   }
 
-  /** The number of a column that is not nested, or -1. */
+  /** Returns the index of a top-level primitive column, or -1. */
   public static int indexOf(MessageType schema, String field) {
     List<String[]> paths = schema.getPaths();
     for (int i = 0; i < paths.size(); i++) {
@@ -133,7 +128,6 @@ public final class ColumnFile implements Closeable {
     return -1;
   }
 
-  /** All rows of a column. */
   public Column read(int column) throws IOException {
     Column result = new Column(descriptor(column));
     addTo(result, column);
@@ -148,11 +142,8 @@ public final class ColumnFile implements Closeable {
     }
     if (target.rows() != expected) {
       throw new IOException(
-          "Column "
-              + descriptor(column)
-              + " of "
-              + source
-              + " has not as many rows as the footer says");
+          "%s is damaged: the row count of column %s does not match the footer"
+              .formatted(source, descriptor(column)));
     }
   }
 
@@ -165,7 +156,7 @@ public final class ColumnFile implements Closeable {
     }
   }
 
-  /** Parses the footer of a file whose last byte is before {@code end}. */
+  /** Parses the footer of a file that ends just before {@code bytes[end]}. */
   static ParquetMetadata parseFooter(byte[] bytes, int end) throws IOException {
     int size = LittleEndian.getInt(bytes, end - 8);
     org.apache.parquet.format.FileMetaData stored =
@@ -188,13 +179,9 @@ public final class ColumnFile implements Closeable {
   }
 
   Chunk chunk(int group, int column) throws IOException {
-    return new Chunk(
-        descriptor(column), metadata(group, column), stored(group, column), compression);
-  }
-
-  ByteBuffer stored(int group, int column) throws IOException {
     ColumnChunkMetaData metadata = metadata(group, column);
-    return bytes(metadata.getStartingPos(), metadata.getTotalSize());
+    ByteBuffer stored = bytes(metadata.getStartingPos(), metadata.getTotalSize());
+    return new Chunk(descriptor(column), metadata, stored, compression);
   }
 
   @Nullable ColumnIndex columnIndex(int group, int column) throws IOException {
@@ -213,7 +200,7 @@ public final class ColumnFile implements Closeable {
         : ParquetMetadataConverter.fromParquetOffsetIndex(Util.readOffsetIndex(index(where)));
   }
 
-  /** Page indexes lie together before the footer, so one request gets many. */
+  /** Reads a page index. All of them are stored before the footer, so one request gets many. */
   private InputStream index(IndexReference where) throws IOException {
     if (!exceeds(StoredFile.Limit.LOADED_FILE, length - where.getOffset())) {
       loadTail(length - where.getOffset());

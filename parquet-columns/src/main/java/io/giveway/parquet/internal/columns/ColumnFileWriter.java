@@ -100,12 +100,11 @@ public final class ColumnFileWriter implements Closeable {
     }
   }
 
-  /** Shows the listener the statistics of each page that is written or copied from now on. */
+  /** Sets a listener for the statistics of each page that is written or copied afterwards. */
   public void onEachPage(Consumer<Statistics<?>> listener) {
     pageListener = listener;
   }
 
-  /** The bytes written so far. */
   public long position() {
     return out.getPos();
   }
@@ -137,14 +136,8 @@ public final class ColumnFileWriter implements Closeable {
   void startChunk(ColumnDescriptor descriptor, int rows, long entries) throws IOException {
     if (rows != groupRows) {
       throw new IllegalStateException(
-          "Column "
-              + descriptor
-              + " has "
-              + rows
-              + " rows in a row group of "
-              + groupRows
-              + " in "
-              + target);
+          "Column %s has %d rows, but its row group in %s has %d. Please report this bug."
+              .formatted(descriptor, rows, target, groupRows));
     }
     file.startColumn(descriptor, entries, layout.codec());
   }
@@ -184,7 +177,7 @@ public final class ColumnFileWriter implements Closeable {
         Encoding.valueOf(header.getEncoding().name()));
   }
 
-  /** Cuts rows into pages. With a dictionary encoding, the column's values are the dictionary. */
+  /** Writes rows as pages. With a dictionary encoding, the column's values are the dictionary. */
   void writePages(Column column, int from, int to, Encoding encoding) throws IOException {
     ValueOrder order = new ValueOrder(column.descriptor.getPrimitiveType());
     for (int row = from; row < to; ) {

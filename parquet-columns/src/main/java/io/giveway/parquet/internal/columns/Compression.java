@@ -14,17 +14,17 @@ import org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compresses and expands pages, for one thread. Parquet's zstd codec sets up a native stream for
- * each page, which costs more than a small page does, so zstd is called directly.
+ * Compresses and decompresses pages, for one thread. It calls zstd directly: Parquet's zstd codec
+ * sets up a native stream for each page, which costs more than compressing a small page.
  */
 final class Compression implements AutoCloseable {
   private static final Configuration DEFAULTS = new Configuration(false);
 
   private final CodecFactory codecs = new CodecFactory(DEFAULTS, 64 * 1024);
   private @Nullable ZstdCompressCtx compressor;
-  private @Nullable ZstdDecompressCtx expander;
+  private @Nullable ZstdDecompressCtx decompressor;
   private byte[] compressed = new byte[0];
-  private byte[] expanded = new byte[0];
+  private byte[] decompressed = new byte[0];
 
   /** The result is valid until the next call, and while {@code page} is unchanged. */
   BytesInput compress(FileLayout layout, byte[] page, int length) throws IOException {
@@ -44,24 +44,26 @@ final class Compression implements AutoCloseable {
   }
 
   /** Returns an array that starts with the page, and is valid until the next call. */
-  byte[] expand(CompressionCodecName codec, byte[] source, int from, int length, int size)
+  byte[] decompress(CompressionCodecName codec, byte[] source, int from, int length, int size)
       throws IOException {
-    if (expanded.length < size) {
-      expanded = new byte[Bytes.grown(expanded.length, size)];
+    if (decompressed.length < size) {
+      decompressed = new byte[Bytes.grown(decompressed.length, size)];
     }
     int got;
     if (codec == CompressionCodecName.ZSTD) {
-      expander = Objects.requireNonNullElseGet(expander, ZstdDecompressCtx::new);
-      got = expander.decompressByteArray(expanded, 0, size, source, from, length);
+      decompressor = Objects.requireNonNullElseGet(decompressor, ZstdDecompressCtx::new);
+      got = decompressor.decompressByteArray(decompressed, 0, size, source, from, length);
     } else {
       BytesInput page =
           codecs.getDecompressor(codec).decompress(BytesInput.from(source, from, length), size);
-      got = size == 0 ? 0 : page.toInputStream().readNBytes(expanded, 0, size);
+      got = size == 0 ? 0 : page.toInputStream().readNBytes(decompressed, 0, size);
     }
     if (got != size) {
-      throw new ParquetDecodingException("A page of " + size + " bytes expands to " + got);
+      throw new ParquetDecodingException(
+          "A page is damaged: it decompresses to %d bytes, but its header says %d"
+              .formatted(got, size));
     }
-    return expanded;
+    return decompressed;
   }
 
   /** Frees native memory. The object can be used again, and must then be closed again. */
@@ -69,8 +71,8 @@ final class Compression implements AutoCloseable {
   public void close() {
     codecs.release();
     Optional.ofNullable(compressor).ifPresent(ZstdCompressCtx::close);
-    Optional.ofNullable(expander).ifPresent(ZstdDecompressCtx::close);
+    Optional.ofNullable(decompressor).ifPresent(ZstdDecompressCtx::close);
     compressor = null;
-    expander = null;
+    decompressor = null;
   }
 }

@@ -5,12 +5,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether a chunk gets a dictionary, and builds it. */
 final class Dictionaries {
-  /** Values that are nearly all distinct after so many are taken to stay so. */
+  /** If this many leading values are nearly all distinct, assume that the rest are too. */
   private static final int SAMPLE = 2048;
 
   private Dictionaries() {}
 
-  /** The rows {@code from..to} over their distinct values, or null if that saves too little. */
+  /** Dictionary-encodes the rows {@code from..to}. Returns null if that saves too little. */
   static @Nullable Column encode(Column column, int from, int to, int maxBytes) {
     PrimitiveType.PrimitiveTypeName type =
         column.descriptor.getPrimitiveType().getPrimitiveTypeName();
@@ -48,18 +48,11 @@ final class Dictionaries {
     if (present == 0 || dictionary.size() + idBytes > plainBytes * 0.75) {
       return null;
     }
-    result.reserve(entries);
+    result.copyEntries(column, first, first + entries);
     for (int i = 0; i < entries; i++) {
-      int value = column.refs[first + i];
+      int value = result.refs[i];
       result.refs[i] = value == Column.NULL ? Column.NULL : ids[value] - 1;
     }
-    if (column.optional) {
-      System.arraycopy(column.definitions, first, result.definitions, 0, entries);
-    }
-    if (column.repeated) {
-      System.arraycopy(column.repetitions, first, result.repetitions, 0, entries);
-    }
-    result.addFilled(entries);
     return result;
   }
 }

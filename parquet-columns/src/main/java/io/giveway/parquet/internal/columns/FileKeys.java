@@ -2,7 +2,7 @@ package io.giveway.parquet.internal.columns;
 
 /** The record keys of a base file, in the order of its rows. They never change. */
 public final class FileKeys {
-  /** Is told of a row whose key is wanted. */
+  /** Receives each matching row, with the index of its key in the {@link KeySet}. */
   public interface Hits {
     void found(int row, int key);
   }
@@ -10,9 +10,7 @@ public final class FileKeys {
   private final Column column;
   private final int[] hashes;
 
-  /**
-   * @throws UnsupportedLayoutException if a row has no key
-   */
+  /** Hashes the keys. Throws {@link UnsupportedLayoutException} if a row has none. */
   public FileKeys(Column column) {
     this.column = column;
     hashes = new int[column.rows()];
@@ -36,7 +34,7 @@ public final class FileKeys {
     return column.values.asString(column.valueOf(row));
   }
 
-  /** Goes through the rows in their order. */
+  /** Reports each row whose key is wanted, in row order. */
   public void find(KeySet wanted, Hits hits) {
     for (int row = 0; row < hashes.length; row++) {
       int key = wanted.find(hashes[row], column.values, column.valueOf(row));

@@ -5,7 +5,7 @@ import java.io.OutputStream;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 
-/** A new file for Parquet's writer, which keeps the last bytes so that none has to be read back. */
+/** The output of Parquet's writer. It keeps the footer in memory, to avoid reading it back. */
 final class FileOutput extends PositionOutputStream implements OutputFile {
   private static final int BUFFER_BYTES = 128 * 1024;
 
@@ -18,13 +18,13 @@ final class FileOutput extends PositionOutputStream implements OutputFile {
     this.out = out;
   }
 
-  /** Keeps all that is written from now on. */
+  /** Stops flushing until the file is closed, and returns the buffer with the remaining bytes. */
   Bytes keepRest() {
     keeping = true;
     return buffer;
   }
 
-  /** Closes the file without what is buffered. */
+  /** Closes the file, and discards the buffered bytes. */
   void abandon() throws IOException {
     out.close();
   }

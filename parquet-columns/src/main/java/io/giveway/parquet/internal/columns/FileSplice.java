@@ -12,24 +12,21 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.schema.MessageType;
 
-/** A Parquet file as the source of its next version, in which few rows differ. */
+/** Writes the next version of a Parquet file in which few rows change, copying the other pages. */
 public final class FileSplice implements Closeable {
 
-  /** For the levels, the number and the offset of a value in memory. */
+  /** The heap for one entry's levels, value index and offset. */
   private static final int ENTRY_BYTES = 16;
 
   private final ColumnFile file;
   private final MessageType schema;
   private final List<ColumnDescriptor> columns;
   private final List<BlockMetaData> groups;
-  private final boolean small;
+  private final boolean cachesPages;
   private final Map<Integer, StoredChunk> kept = new HashMap<>();
   private List<Column> hits = List.of();
 
-  /**
-   * @param schema that of the next version
-   * @throws UnsupportedLayoutException if the file cannot be spliced
-   */
+  /** Prepares a splice to {@code schema}, or throws {@link UnsupportedLayoutException}. */
   public FileSplice(ColumnFile file, MessageType schema) throws IOException {
     this.file = file;
     this.schema = schema;
@@ -51,11 +48,11 @@ public final class FileSplice implements Closeable {
         }
       }
     }
-    small = !file.exceeds(StoredFile.Limit.KEPT_PAGES, heapBytes());
+    cachesPages = !file.exceeds(StoredFile.Limit.KEPT_PAGES, heapBytes());
     file.expectFullRead();
   }
 
-  /** About what all rows would take in memory. */
+  /** Estimates the heap that all rows would take when decoded. */
   public long heapBytes() {
     return groups.stream()
         .flatMap(group -> group.getColumns().stream())
@@ -63,12 +60,12 @@ public final class FileSplice implements Closeable {
         .sum();
   }
 
-  /** The rows at these ascending positions, which will be those of the edits. */
+  /** Reads the rows at ascending positions, which must be those of the later {@link RowEdits}. */
   public List<Column> read(int[] positions) throws IOException {
     return read(positions, column -> true);
   }
 
-  /** The same for some columns. The others stay empty. */
+  /** Like {@link #read(int[])}, but reads only the wanted columns. The others stay empty. */
   public List<Column> read(int[] positions, IntPredicate wanted) throws IOException {
     hits = columns.stream().map(Column::new).toList();
     long end = 0;
@@ -85,9 +82,9 @@ public final class FileSplice implements Closeable {
   }
 
   /**
-   * Writes the file's rows with the edits, and then the added rows.
+   * Writes the file's rows with the edits applied, and then the added rows.
    *
-   * @param constants the columns that get one text in all rows, by number
+   * @param constants by column index, a string that replaces the column's value in every row
    */
   public void writeTo(
       ColumnFileWriter out, RowEdits edits, List<Column> fresh, Map<Integer, String> constants)
@@ -95,7 +92,7 @@ public final class FileSplice implements Closeable {
     int waiting = fresh.get(0).rows() - edits.firstAdded();
     List<RowEdits> byColumn =
         IntStream.range(0, columns.size())
-            .mapToObj(i -> hits.isEmpty() ? edits : edits.thatChange(hits.get(i), fresh.get(i)))
+            .mapToObj(i -> hits.isEmpty() ? edits : edits.withoutNoOps(hits.get(i), fresh.get(i)))
             .toList();
     int first = 0;
     for (int group = 0; group < groups.size(); group++) {
@@ -134,7 +131,7 @@ public final class FileSplice implements Closeable {
     StoredChunk chunk = kept.get(group * columns.size() + column);
     if (chunk == null) {
       chunk = new StoredChunk(file, group, column, schema, columns.get(column));
-      if (small) {
+      if (cachesPages) {
         chunk.keepPages();
         kept.put(group * columns.size() + column, chunk);
       }

@@ -5,14 +5,14 @@ import java.util.Arrays;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Types;
 
-/** Record keys that are looked for in files. Several threads may look once all are added. */
+/** A set of record keys to look up in files. Thread-safe for lookups once all are added. */
 public final class KeySet {
   private final Values keys =
       new Values(Types.required(PrimitiveType.PrimitiveTypeName.BINARY).named("key"));
   private int[] slots = new int[16];
   private int[] hashes = new int[16];
 
-  /** Adds a key, and returns its number, which is that of an equal key if there is one. */
+  /** Adds a key if it is not present yet, and returns its index. */
   public int add(String key) {
     byte[] content = key.getBytes(StandardCharsets.UTF_8);
     int hash = Values.hash(content, 0, content.length);
@@ -29,7 +29,7 @@ public final class KeySet {
     return number;
   }
 
-  /** The number of the key in a row of a column of keys, or -1. */
+  /** Returns the index of the key in the given row of a key column, or -1 if it is absent. */
   public int find(Column column, int row) {
     int value = column.valueOf(row);
     return find(column.values.hash(value), column.values, value);
@@ -48,7 +48,7 @@ public final class KeySet {
     return keys.asString(number);
   }
 
-  /** The number of the key that equals a value with that hash, or -1. */
+  /** Returns the index of the key that equals a value with the given hash, or -1. */
   int find(int hash, Values values, int value) {
     if (slots[hash & (slots.length - 1)] == 0) {
       return -1;

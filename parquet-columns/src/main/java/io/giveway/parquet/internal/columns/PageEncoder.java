@@ -7,7 +7,7 @@ final class PageEncoder {
   private final Bytes page = new Bytes();
   private int[] scratch = new int[0];
 
-  /** The values themselves. The result is valid until the next call. */
+  /** Encodes a PLAIN page. The result is valid until the next call. */
   Bytes plain(Column column, int from, int to) {
     putLevels(column, from, to);
     Values values = column.values;
@@ -23,7 +23,7 @@ final class PageEncoder {
       }
       return page;
     }
-    // Values that follow each other are copied together.
+    // Adjacent values are copied in one call.
     for (int first = 0, last = 0; first < count; first = ++last) {
       while (last + 1 < count && scratch[last + 1] == scratch[last] + 1) {
         last++;
@@ -34,7 +34,7 @@ final class PageEncoder {
     return page;
   }
 
-  /** The numbers of the values, for a column whose values are the chunk's dictionary. */
+  /** Encodes a page of dictionary ids. The column's values must be the chunk's dictionary. */
   Bytes ids(Column column, int from, int to) {
     putLevels(column, from, to);
     int count = present(column, from, to);
@@ -44,7 +44,7 @@ final class PageEncoder {
     return page;
   }
 
-  /** Puts the numbers of the values into {@link #scratch}, without the nulls. */
+  /** Copies the value indexes of non-null entries to {@link #scratch}, and returns their count. */
   private int present(Column column, int from, int to) {
     if (scratch.length < to - from) {
       scratch = new int[to - from];

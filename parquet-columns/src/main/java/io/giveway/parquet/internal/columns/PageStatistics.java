@@ -12,14 +12,13 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
-/** The statistics of pages that are copied, from the page index where that is exact enough. */
+/** Finds the statistics of copied pages, from the page index where that is exact enough. */
 final class PageStatistics {
-  /** Parquet cuts a bound at 64 bytes, or at the character before. */
+  /** Parquet truncates a bound at 64 bytes, or at the last character boundary before that. */
   private static final int MAYBE_CUT = ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH - 4;
 
   private PageStatistics() {}
 
-  /** For each of the pages, in their order. */
   static List<Statistics<?>> of(StoredChunk stored, @Nullable ColumnIndex index, int[] pages)
       throws IOException {
     PrimitiveType type = stored.descriptor.getPrimitiveType();
@@ -44,19 +43,19 @@ final class PageStatistics {
       all.add(builder.build());
       whole.mergeStatistics(all.get(all.size() - 1));
     }
-    // The chunk's own bounds go to Hudi's column statistics, so they should not be cut ones.
+    // The chunk's bounds go into Hudi's column statistics, so they should not be truncated.
     for (int i = 0; i < pages.length; i++) {
       Statistics<?> page = all.get(i);
       if (page.hasNonNullValue()
-          && (isCut(page.getMinBytes(), whole.getMinBytes())
-              || isCut(page.getMaxBytes(), whole.getMaxBytes()))) {
+          && (mayBeTruncated(page.getMinBytes(), whole.getMinBytes())
+              || mayBeTruncated(page.getMaxBytes(), whole.getMaxBytes()))) {
         all.set(i, exact(stored, pages[i]));
       }
     }
     return all;
   }
 
-  private static boolean isCut(byte[] bound, byte[] ofChunk) {
+  private static boolean mayBeTruncated(byte[] bound, byte[] ofChunk) {
     return bound.length >= MAYBE_CUT && Arrays.equals(bound, ofChunk);
   }
 

@@ -2,7 +2,7 @@ package io.giveway.parquet.internal.columns;
 
 import java.util.Arrays;
 
-/** Parquet's hybrid of run lengths and bit packing, for whole arrays of levels or of ids. */
+/** Parquet's RLE/bit-packing hybrid encoding, for whole arrays of levels or dictionary ids. */
 final class RleBitPackedHybrid {
   private static final int GROUP = 8;
 
@@ -52,7 +52,7 @@ final class RleBitPackedHybrid {
         end++;
       }
       if (end - at < GROUP) {
-        // Packed values come in whole groups, so a run can start only after one.
+        // Bit-packed values come in whole groups, so a run can start only at a group boundary.
         at = Math.min(to, at + GROUP);
         continue;
       }

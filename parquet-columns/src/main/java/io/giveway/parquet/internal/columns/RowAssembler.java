@@ -19,13 +19,13 @@ import org.apache.parquet.io.api.RecordMaterializer;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** Puts columns together into records, with Parquet's own record reader. */
+/** Assembles columns into records, with Parquet's own record reader. */
 public final class RowAssembler {
   private static final int PAGE_ROWS = 1024;
 
   private RowAssembler() {}
 
-  /** The reader has as many records as the columns have rows. */
+  /** Returns a reader with one record for each row of the columns. */
   public static <R> RecordReader<R> of(
       MessageType schema, List<Column> columns, RecordMaterializer<R> materializer) {
     Map<ColumnDescriptor, PageReader> pages = new HashMap<>();
@@ -70,7 +70,7 @@ public final class RowAssembler {
       int from = column.firstEntry(row);
       row = Math.min(column.rows(), row + PAGE_ROWS);
       int to = column.firstEntry(row);
-      Bytes page = new PageEncoder().plain(column, from, to); // Records may keep its array.
+      Bytes page = new PageEncoder().plain(column, from, to); // Records may keep the array.
       return new DataPageV1(
           BytesInput.from(page.array(), 0, page.size()),
           to - from,

@@ -6,9 +6,9 @@ import java.util.stream.IntStream;
 /**
  * What a splice does to the rows of a file. Rows keep their order, and added rows follow them.
  *
- * @param positions the numbers of the rows that change or go, ascending
+ * @param positions the positions of the rows that are replaced or deleted, ascending
  * @param replacements for each position, a row of the new columns, or {@link #DELETED}
- * @param firstAdded the first row of the new columns that is added, with all after it
+ * @param firstAdded the rows of the new columns from this one on are appended to the file
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to box.
 public record RowEdits(int[] positions, int[] replacements, int firstAdded) {
@@ -21,7 +21,7 @@ public record RowEdits(int[] positions, int[] replacements, int firstAdded) {
     private int replaced;
     private int deleted;
 
-    /** The row gives way to the next row of the new columns. */
+    /** Replaces the row with the next row of the new columns. */
     public void replace(int row) {
       positions.add(row);
       replacements.add(replaced++);
@@ -33,7 +33,7 @@ public record RowEdits(int[] positions, int[] replacements, int firstAdded) {
       deleted++;
     }
 
-    /** The number that a row after all these edits has in the new file. */
+    /** Returns the new position of a row that comes after all edits so far. */
     public int moved(int row) {
       return row - deleted;
     }
@@ -47,8 +47,8 @@ public record RowEdits(int[] positions, int[] replacements, int firstAdded) {
     return indexOf(from) < indexOf(to);
   }
 
-  /** Without the edits that leave a column as it is. {@code old} has a row for each position. */
-  RowEdits thatChange(Column old, Column fresh) {
+  /** Drops the edits that do not change a column. {@code old} has a row for each position. */
+  RowEdits withoutNoOps(Column old, Column fresh) {
     int[] changing =
         IntStream.range(0, positions.length)
             .filter(i -> replacements[i] == DELETED || !old.sameRow(i, fresh, replacements[i]))
@@ -65,7 +65,7 @@ public record RowEdits(int[] positions, int[] replacements, int firstAdded) {
     return found < 0 ? -found - 1 : found;
   }
 
-  /** How many of the rows {@code from..to} are left. */
+  /** Counts the rows in {@code from..to} that are not deleted. */
   public int remaining(int from, int to) {
     int rows = to - from;
     for (int i = indexOf(from); i < positions.length && positions[i] < to; i++) {
@@ -74,7 +74,7 @@ public record RowEdits(int[] positions, int[] replacements, int firstAdded) {
     return rows;
   }
 
-  /** A whole column after these edits. The result shares nothing with the arguments. */
+  /** Applies the edits to a whole column. The result shares nothing with the arguments. */
   public Column applyTo(Column old, Column fresh) {
     Column result = new Column(old.descriptor);
     int added = fresh.rows() - firstAdded;
@@ -87,12 +87,12 @@ public record RowEdits(int[] positions, int[] replacements, int firstAdded) {
     return result;
   }
 
-  /** Takes runs of rows. */
+  /** Receives ranges of consecutive rows. */
   interface Sink {
     void add(Column source, int from, int to);
   }
 
-  /** Gives the sink what is left of {@code old}, whose first row is the file's {@code firstRow}. */
+  /** Sends the edited rows of {@code old}, which starts at {@code firstRow}, to the sink. */
   void apply(Column old, int firstRow, Column fresh, Sink sink) {
     int next = 0;
     for (int i = indexOf(firstRow);

@@ -16,7 +16,7 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.MessageType;
 
-/** Takes records apart into columns, by the write support that Parquet's writer would be given. */
+/** Splits records into columns, using the same write support as Parquet's writer would. */
 public final class RowShredder<R> {
   private final WriteSupport<R> support;
   private final WriteSupport.WriteContext context;
@@ -37,7 +37,7 @@ public final class RowShredder<R> {
     return context.getSchema();
   }
 
-  /** What the write support has to say in the footer. */
+  /** Returns the footer entries that the write support provides. */
   public Map<String, String> footerKeys() {
     Map<String, String> keys = new HashMap<>(context.getExtraMetaData());
     if (support.getName() != null) {
@@ -47,11 +47,11 @@ public final class RowShredder<R> {
     return keys;
   }
 
-  /** Adds a record, or none of it. */
+  /** Adds a record. If that fails, the columns keep no part of it. */
   public void add(R record) {
     try {
       support.write(record);
-      consumer.flush(); // It holds back the nulls of groups.
+      consumer.flush(); // The consumer buffers the nulls of groups.
       for (Leaf leaf : leaves) {
         if (leaf.column.rows() != rows + 1) {
           throw new ParquetEncodingException("A row has no value for " + leaf.column.descriptor);
@@ -86,7 +86,7 @@ public final class RowShredder<R> {
     return bytes;
   }
 
-  /** Hands over the rows so far, and goes on with none. */
+  /** Returns the rows added so far, and continues with empty columns. */
   public List<Column> take() {
     List<Column> columns = leaves.stream().map(leaf -> leaf.column).toList();
     leaves.forEach(leaf -> leaf.column = new Column(leaf.column.descriptor));
@@ -102,7 +102,7 @@ public final class RowShredder<R> {
     return consumer;
   }
 
-  /** Parquet asks it once for each column's writer. */
+  /** Supplies Parquet's record writer with the writer of each column. */
   private static final class Store implements ColumnWriteStore {
     private final Map<ColumnDescriptor, Leaf> leaves = new HashMap<>();
 

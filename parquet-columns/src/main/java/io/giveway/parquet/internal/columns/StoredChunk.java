@@ -10,7 +10,7 @@ import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** A chunk of a file that is spliced: its pages by row, read under the new file's schema. */
+/** A column chunk of the file being spliced. Decodes its pages with the new file's schema. */
 final class StoredChunk {
   final Chunk chunk;
   final ColumnChunkMetaData metadata;
@@ -26,11 +26,11 @@ final class StoredChunk {
   private final MessageType stored;
   private final MessageType wanted;
 
-  /** For each page the number in the file of its first row, and then the end of the last. */
+  /** The position in the file of each page's first row, followed by the end of the last page. */
   private final int[] starts;
 
   private final @Nullable Column[] decoded;
-  private boolean keeps;
+  private boolean cachesPages;
 
   StoredChunk(
       ColumnFile file, int group, int column, MessageType wanted, ColumnDescriptor descriptor)
@@ -61,16 +61,16 @@ final class StoredChunk {
     decoded = new Column[pages];
   }
 
-  /** Decodes no page twice from now on. */
+  /** Caches each page that is decoded after this call. */
   void keepPages() {
-    keeps = true;
+    cachesPages = true;
   }
 
   int pages() {
     return decoded.length;
   }
 
-  /** The first row of a page; for {@link #pages}, the end of the last. */
+  /** Returns the first row of a page, or the end of the last page for {@code page == pages()}. */
   int start(int page) {
     return starts[page];
   }
@@ -87,9 +87,9 @@ final class StoredChunk {
       rows = Widening.widen(chunk.decode(chunk.pages.get(page)), stored, wanted, descriptor);
       if (rows.rows() != starts[page + 1] - starts[page]) {
         throw new ParquetDecodingException(
-            "A page of column " + descriptor + " has not as many rows as the footer says");
+            "The row count of a page of column " + descriptor + " does not match the footer");
       }
-      decoded[page] = keeps ? rows : null;
+      decoded[page] = cachesPages ? rows : null;
     }
     return rows;
   }
@@ -100,7 +100,7 @@ final class StoredChunk {
     return Widening.widen(rows, stored, wanted, descriptor);
   }
 
-  /** Adds those of the rows that this chunk has. {@code positions} ascend. */
+  /** Adds this chunk's rows at the ascending {@code positions} to the target. */
   void addRows(int[] positions, Column target) throws IOException {
     for (int page = 0; page < pages() && target.rows() < positions.length; page++) {
       if (positions[target.rows()] < starts[page + 1]) {

@@ -4,11 +4,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.parquet.io.SeekableInputStream;
 
-/**
- * One file in the caller's storage. It is all that this module needs of the program that uses it.
- */
+/** One file in the caller's storage. This is all that the module needs from its caller. */
 public interface StoredFile {
-  /** The sizes above which work on a file takes more time, to take less memory. */
+  /** Size limits above which the module uses a slower method that needs less memory. */
   enum Limit {
     /** A file, or its page indexes, that is fetched in one request. */
     LOADED_FILE,

@@ -1,6 +1,6 @@
 package io.giveway.parquet.internal.columns;
 
-/** A valid Parquet file that this package cannot handle. Parquet's own reader can. */
+/** Thrown for a valid Parquet file that this module cannot handle, but Parquet's reader can. */
 public final class UnsupportedLayoutException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -23,7 +23,7 @@ public final class ValueOrder {
             && !(type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation);
   }
 
-  /** Compares two values by their numbers, neither of which is {@link Column#NULL}. */
+  /** Compares the values at two indexes, neither of which is {@link Column#NULL}. */
   public int compare(Values values, int a, int b) {
     return switch (type.getPrimitiveTypeName()) {
       case INT32, INT64, FLOAT, DOUBLE, BOOLEAN -> Long.compare(rank(values, a), rank(values, b));
@@ -40,7 +40,7 @@ public final class ValueOrder {
     };
   }
 
-  /** The least and greatest value and the nulls among some entries. */
+  /** Computes the minimum, maximum and null count of the entries {@code from..to}. */
   Statistics<?> statistics(Column column, int from, int to) {
     Values values = column.values;
     int least = Column.NULL;
@@ -77,7 +77,7 @@ public final class ValueOrder {
     return statistics;
   }
 
-  /** A number that sorts as the value does. */
+  /** Maps a numeric or boolean value to a long with the same order. */
   private long rank(Values values, int value) {
     return switch (type.getPrimitiveTypeName()) {
       case INT32 -> unsigned ? Integer.toUnsignedLong(values.asInt(value)) : values.asInt(value);
@@ -88,7 +88,8 @@ public final class ValueOrder {
     };
   }
 
-  private static long rank(double value) {
+  /** Maps a double to a long with the same order. */
+  public static long rank(double value) {
     long bits = Double.doubleToLongBits(value);
     return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
   }

@@ -18,7 +18,7 @@ public final class Values {
   private int[] offsets = new int[16];
   private int count;
 
-  /** A hash table of value numbers plus one, which covers the first {@link #hashed} values. */
+  /** A hash table of value indexes plus one, which covers the first {@link #hashed} values. */
   private int[] slots = new int[0];
 
   private int hashed;
@@ -65,7 +65,7 @@ public final class Values {
     return new String(bytes, start(value), end(value) - start(value), StandardCharsets.UTF_8);
   }
 
-  /** Where a value's encoding starts; for {@link #count}, where the last one ends. */
+  /** Returns where a value's encoding starts, or the total size for {@code value == count()}. */
   int offset(int value) {
     return offsets[value];
   }
@@ -78,7 +78,7 @@ public final class Values {
     return bytes.length + 4L * (offsets.length + slots.length);
   }
 
-  /** Adds a value by its content, and returns its number. */
+  /** Adds a value, given without its length prefix, and returns its index. */
   int add(byte[] content, int from, int length) {
     if (width != VARIABLE && length != width) {
       throw new IllegalArgumentException(
@@ -99,7 +99,7 @@ public final class Values {
     return add(other.bytes, other.start(value), other.end(value) - other.start(value));
   }
 
-  /** Adds a number of PLAIN values that lie end to end within {@code from} and {@code to}. */
+  /** Adds {@code number} consecutive PLAIN values from {@code source[from..to)}. */
   void addPlain(byte[] source, int from, int to, int number) {
     reserve(number, to - from);
     int shift = size() - from;
@@ -107,7 +107,7 @@ public final class Values {
     for (int i = 1; i <= number; i++) {
       int length = width == VARIABLE ? 4 + LittleEndian.getInt(source, at) : width;
       if (length < 0 || length > to - at) {
-        throw new ParquetDecodingException("A value reaches beyond its page");
+        throw new ParquetDecodingException("A page is damaged: a value extends past its end");
       }
       at += length;
       offsets[count + i] = at + shift;
@@ -116,7 +116,7 @@ public final class Values {
     count += number;
   }
 
-  /** Returns the number of an equal value, which is added if there is none. */
+  /** Returns the index of an equal value, which is added if there is none. */
   int intern(Values other, int value) {
     if (slots.length < 2 * (count + 1)) {
       slots = new int[Integer.highestOneBit(count + 8) * 8];
@@ -143,7 +143,7 @@ public final class Values {
         other.end(otherValue));
   }
 
-  /** A hash of a value's content, which is never stored. */
+  /** Hashes a value's content. The hash is never persisted. */
   public int hash(int value) {
     return hash(bytes, start(value), end(value));
   }

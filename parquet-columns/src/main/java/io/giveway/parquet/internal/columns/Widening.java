@@ -32,7 +32,7 @@ public final class Widening {
     target.addAll(widen(file.read(column), file.schema(), wide, target.descriptor));
   }
 
-  /** The same rows with the levels of {@code target}, over the same values. */
+  /** Converts rows to the definition levels of {@code target}. The result shares their values. */
   static Column widen(
       Column narrow, MessageType stored, MessageType wide, ColumnDescriptor target) {
     if (narrow.descriptor.getMaxDefinitionLevel() == target.getMaxDefinitionLevel()) {
@@ -50,7 +50,7 @@ public final class Widening {
     return widened;
   }
 
-  /** For each definition level of the narrow schema, the one that means the same in the wide. */
+  /** Maps each definition level of the narrow schema to its equivalent in the wide schema. */
   private static int[] levels(MessageType narrow, MessageType wide, ColumnDescriptor column) {
     int[] levels = new int[column.getMaxDefinitionLevel() + 1];
     for (int depth = 1; depth <= column.getPath().length; depth++) {

@@ -1,7 +1,4 @@
-/**
- * Parquet files as columns of encoded values: reading, writing and splicing them without assembling
- * records.
- */
+/** Reads, writes and splices Parquet files as encoded columns, without assembling records. */
 @NullMarked
 package io.giveway.parquet.internal.columns;
 

@@ -25,14 +25,14 @@ public final class FileSorter {
   /** The heap for a row's number and its sort prefix. */
   private static final int ROW_BYTES = 12;
 
-  /** A file of so few rows is never split for its size. */
+  /** A file with at most this many rows is never split because of its size. */
   private static final int MIN_ROWS = 100;
 
   /**
    * How the sorted rows are divided among files.
    *
-   * @param toleratedBytes a file that comes out larger is written again with fewer rows, so as to
-   *     have {@code targetBytes}
+   * @param toleratedBytes a file that comes out larger is written again with fewer rows, aiming at
+   *     {@code targetBytes}
    */
   public record Sizing(int files, long targetBytes, long toleratedBytes) {}
 
@@ -40,7 +40,7 @@ public final class FileSorter {
   public interface Output {
     StoredFile file();
 
-    /** The columns, by number, that get one text in all rows of this file. */
+    /** By column index, a string that replaces the column's value in every row of this file. */
     Map<Integer, String> constants();
 
     /** Throws if the sort is to stop. Called before each column. */
@@ -60,8 +60,10 @@ public final class FileSorter {
   private final Map<Integer, Column> kept = new HashMap<>();
 
   /**
-   * @param sortBy names such as {@code address.city}
-   * @throws UnsupportedLayoutException if one of those is no column that can be sorted here
+   * Plans a sort.
+   *
+   * @param sortBy column names such as {@code address.city}
+   * @throws UnsupportedLayoutException if a sort column is missing or has an unsupported type
    */
   public FileSorter(
       SortInput input, List<String> sortBy, int keyColumn, FileLayout layout, Sizing sizing) {
@@ -92,7 +94,7 @@ public final class FileSorter {
     return heapBytes;
   }
 
-  /** Asks for one output after another. It asks for none if there are no rows. */
+  /** Writes the sorted rows, requesting one output per file. Writes no file without rows. */
   public void write(Supplier<Output> outputs) throws IOException {
     List<Column> keys = new ArrayList<>();
     for (int column : sortColumns) {

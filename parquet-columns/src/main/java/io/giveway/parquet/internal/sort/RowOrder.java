@@ -32,7 +32,7 @@ final class RowOrder implements IndexedSortable {
       };
     }
 
-    /** Of two rows with different prefixes, that with the smaller comes first. */
+    /** Returns a row's sort prefix. If two prefixes differ, the smaller one sorts first. */
     long prefix(int row) {
       int value = column.valueOf(row);
       if (value == Column.NULL) {
@@ -42,10 +42,7 @@ final class RowOrder implements IndexedSortable {
       return switch (type) {
         case INT32 -> values.asInt(value);
         case INT64 -> values.asLong(value);
-        case FLOAT, DOUBLE -> {
-          long bits = Double.doubleToLongBits(number(value));
-          yield bits < 0 ? bits ^ Long.MAX_VALUE : bits;
-        }
+        case FLOAT, DOUBLE -> ValueOrder.rank(number(value));
         default -> isDecimal() ? 0 : firstBytes(values, value);
       };
     }
@@ -92,7 +89,7 @@ final class RowOrder implements IndexedSortable {
     Arrays.setAll(prefixes, keys[0]::prefix);
   }
 
-  /** The row numbers, ordered by the columns. */
+  /** Returns the row numbers, sorted by the columns. */
   static int[] of(List<Column> columns, int count) {
     int[] rows = IntStream.range(0, count).toArray();
     if (!columns.isEmpty() && count > 1) {
@@ -101,7 +98,7 @@ final class RowOrder implements IndexedSortable {
     return rows;
   }
 
-  /** The number of the column that a sort option names, such as {@code address.city}. */
+  /** Returns the index of the sort column with a name such as {@code address.city}. */
   static int find(MessageType schema, String name) {
     List<ColumnDescriptor> columns = schema.getColumns();
     int[] found =

@@ -17,7 +17,7 @@ import org.apache.parquet.schema.MessageType;
 
 /** Several Parquet files, read as one table, a column at a time. */
 public final class SortInput {
-  /** The heap for the levels, the number and the offset of one value. */
+  /** The heap for one entry's levels, value index and offset. */
   private static final int ENTRY_BYTES = 16;
 
   private final List<ColumnFile> files;
@@ -26,9 +26,9 @@ public final class SortInput {
   private MessageType schema;
 
   /**
-   * Takes the schema of the file that allows the most nulls.
+   * Uses the schema of the file that allows the most nulls.
    *
-   * @throws UnsupportedLayoutException if the schemas differ in more than that
+   * @throws UnsupportedLayoutException if the schemas differ in more than nullability
    */
   public SortInput(List<ColumnFile> files) throws IOException {
     this.files = files;
@@ -97,7 +97,7 @@ public final class SortInput {
     List<String> label = labels.get(column);
     Column rows = new Column(descriptor);
     for (int i = 0; i < files.size(); i++) {
-      // Closed each time, as there may be more files than a store allows connections.
+      // Close each file after use: there may be more files than the store allows connections.
       try (ColumnFile file = files.get(i)) {
         if (label == null) {
           file.expectFullRead();

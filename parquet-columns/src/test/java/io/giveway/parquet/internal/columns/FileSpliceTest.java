@@ -36,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Spliced files against those that Parquet's own writer makes of the same rows. */
+/** Compares spliced files with files that Parquet's own writer creates from the same rows. */
 class FileSpliceTest {
   private static final Configuration HADOOP = new Configuration();
   private static final List<CompressionCodecName> CODECS =

@@ -34,8 +34,8 @@ final class RandomRows {
   final MessageType schema;
   private final Random random;
 
-  /** By field name: how many values it has, and how often it is null. */
-  private final Map<String, int[]> habits = new HashMap<>();
+  /** By field name: the number of distinct values, and the percentage of nulls. */
+  private final Map<String, int[]> distributions = new HashMap<>();
 
   RandomRows(Random random, int fields) {
     this.random = random;
@@ -68,8 +68,8 @@ final class RandomRows {
   }
 
   private String name() {
-    String name = "f" + habits.size();
-    habits.put(
+    String name = "f" + distributions.size();
+    distributions.put(
         name,
         new int[] {
           new int[] {1, 3, 40, 1 << 30}[random.nextInt(4)],
@@ -91,16 +91,16 @@ final class RandomRows {
 
   private void fill(Group group, int field) {
     Type type = group.getType().getType(field);
-    int[] habit = habits.getOrDefault(type.getName(), new int[] {500, 20});
+    int[] distribution = distributions.getOrDefault(type.getName(), new int[] {500, 20});
     int count =
         switch (type.getRepetition()) {
           case REQUIRED -> 1;
-          case OPTIONAL -> random.nextInt(100) < habit[1] ? 0 : 1;
+          case OPTIONAL -> random.nextInt(100) < distribution[1] ? 0 : 1;
           case REPEATED -> random.nextInt(4);
         };
     for (int i = 0; i < count; i++) {
       if (type.isPrimitive()) {
-        add(group, field, random.nextInt(habit[0]) - habit[0] / 2);
+        add(group, field, random.nextInt(distribution[0]) - distribution[0] / 2);
       } else {
         Group inner = group.addGroup(field);
         IntStream.range(0, inner.getType().getFieldCount()).forEach(next -> fill(inner, next));

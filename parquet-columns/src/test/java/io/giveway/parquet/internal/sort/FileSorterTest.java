@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Sorted files, read by DuckDB. */
+/** Sorts files, and checks the results with DuckDB. */
 class FileSorterTest {
   private static final MessageType SCHEMA =
       MessageTypeParser.parseMessageType(
@@ -70,7 +70,7 @@ class FileSorterTest {
     assertThat(DuckDb.rows(written.get(0), "origin <> 'same'")).isEmpty();
   }
 
-  /** Has every second rank, in no order. */
+  /** Writes a file with all even or all odd ranks, shuffled. */
   private ColumnFile file(String name, int parity, boolean isLarge) throws IOException {
     Configuration hadoop = new Configuration(false);
     GroupWriteSupport.setSchema(SCHEMA, hadoop);

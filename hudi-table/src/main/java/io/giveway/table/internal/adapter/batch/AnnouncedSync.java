@@ -28,7 +28,7 @@ public final class AnnouncedSync extends HiveSyncTool {
     super(options, hadoop, metaClient);
   }
 
-  /** The option that puts this class in place of Hudi's. Other sync tools are left as they are. */
+  /** Returns the option that replaces Hudi's Hive sync with this class. Other tools stay. */
   public static Map<String, String> instead(Settings settings) {
     String stock = HiveSyncTool.class.getName();
     return Map.of(
@@ -70,7 +70,7 @@ public final class AnnouncedSync extends HiveSyncTool {
     super.syncHoodieTable(table, realtime, readOptimized);
     String partition = config.getString(PARTITION);
     if (partition != null) {
-      // In its other modes Hudi puts the path into SQL, between quotes and as it is.
+      // In all other modes Hudi puts the path into an SQL string literal without escaping it.
       boolean sql =
           !"hms".equalsIgnoreCase(config.getString(HiveSyncConfigHolder.HIVE_SYNC_MODE))
               && !"glue".equalsIgnoreCase(config.getString(HiveSyncConfigHolder.HIVE_SYNC_MODE));

@@ -19,16 +19,16 @@ import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.table.HoodieTable;
 
-/**
- * The write client of one batch. It gives access to what Hudi keeps between a write and its commit.
- */
+/** The write client of one batch. Exposes the state Hudi keeps between write and commit. */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Hudi's signatures.
 public final class BatchClient extends SmallBatchClient {
   private static final long serialVersionUID = 1L;
 
   /**
-   * @param warm the table, just opened, if the client is to be warm
-   * @param waited gets the milliseconds of each wait for the table lock
+   * Creates a client.
+   *
+   * @param warm a freshly opened table, if the client should use cached table state
+   * @param waited receives the duration in milliseconds of each wait for the table lock
    */
   public BatchClient(
       HoodieEngineContext context,
@@ -62,7 +62,7 @@ public final class BatchClient extends SmallBatchClient {
     return pendingInflightAndRequestedInstants;
   }
 
-  /** Has conflicts judged as by the client that made the write. */
+  /** Restores the state that the writing client would have used to detect conflicts. */
   public void setBaseline(Optional<HoodieInstant> baseline, Set<String> concurrent) {
     pendingInflightAndRequestedInstants = concurrent;
     lastCompletedTxnAndMetadata =
@@ -73,10 +73,7 @@ public final class BatchClient extends SmallBatchClient {
     return createMetaClient(false);
   }
 
-  /**
-   * This step can be slow and is the last before the commit, so the lock and the heartbeat are
-   * checked again.
-   */
+  /** Rechecks the lock and the heartbeat: this last step before the commit can be slow. */
   @Override
   protected void writeTableMetadata(
       HoodieTable table, String instant, HoodieCommitMetadata metadata) {

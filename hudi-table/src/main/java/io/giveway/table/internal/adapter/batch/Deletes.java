@@ -8,17 +8,18 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * Keys that an upsert deletes beside its rows. A key that the batch also writes is not deleted.
+ * Keys that an upsert deletes in addition to writing its rows. A key that the batch also writes is
+ * not deleted.
  *
- * @param rows rows with the table's columns; or Hudi's two meta fields of key and partition path
- * @param except rows whose keys are not deleted either
+ * @param rows rows with the table's columns, or with only Hudi's key and partition path meta fields
+ * @param except more rows whose keys must not be deleted
  */
 public record Deletes(Dataset<Row> rows, Optional<Dataset<Row>> except) {
   public static Deletes of(Dataset<Row> rows) {
     return new Deletes(rows, Optional.empty());
   }
 
-  /** The same after what the batch's own rows have gone through. */
+  /** Applies the transformation of the batch's rows to the deletes too, except to bare keys. */
   public Deletes map(UnaryOperator<Dataset<Row>> change) {
     return new Deletes(areKeys() ? rows : change.apply(rows), except.map(change));
   }

@@ -32,6 +32,7 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieInternalConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.exception.HoodieException;
+import org.apache.hudi.index.SparkHoodieIndexFactory;
 import org.apache.hudi.keygen.factory.HoodieSparkKeyGeneratorFactory;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -39,7 +40,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * A batch that has its instant, and its rows in the forms that Hudi's operations take.
+ * A batch whose instant has started. Converts its rows to the inputs of Hudi's operations.
  *
  * @param asRows whether it is a bulk insert with Hudi's row writer
  */
@@ -81,12 +82,11 @@ public record HudiBatch(
     return new HudiBatch(client, rows, deletes, operation, asRows, table, instant);
   }
 
-  /** The rows as records in the client's schema, without duplicates that an insert must drop. */
+  /** Converts the rows to records in the client's schema. An insert may drop duplicates. */
   public JavaRDD<HoodieRecord<Object>> records() {
     return records(rows);
   }
 
-  /** Empty if the batch deletes nothing beside its rows. */
   public Optional<Tombstones> tombstones() {
     return deletes.map(
         gone ->
@@ -97,7 +97,8 @@ public record HudiBatch(
                         .map(row -> new HoodieKey(row.getString(0), row.getString(1)))
                     : records(gone.rows()).map(HoodieRecord::getKey),
                 gone.except().map(kept -> records(kept).map(HoodieRecord::getKey)),
-                client.getConfig()));
+                SparkHoodieIndexFactory.isGlobalIndex(client.getConfig()),
+                client.getConfig().getRecordMerger().getRecordType()));
   }
 
   private JavaRDD<HoodieRecord<Object>> records(Dataset<Row> rows) {
@@ -136,7 +137,7 @@ public record HudiBatch(
                     part, HoodieSparkKeyGeneratorFactory.createKeyGenerator(options)::getKey));
   }
 
-  /** The partitions to drop: those that the options list, or else those of the rows. */
+  /** Returns the partitions to drop: from the options if listed there, else from the rows. */
   public List<String> partitions() {
     HoodieWriteConfig config = client.getConfig();
     String listed = config.getString(DataSourceWriteOptions.PARTITIONS_TO_DELETE());
@@ -148,7 +149,7 @@ public record HudiBatch(
             .toList();
   }
 
-  /** Runs Hudi's bulk insert of Spark's rows, which makes no records. */
+  /** Runs Hudi's row-writer bulk insert, which creates no Hudi records. */
   public HoodieWriteResult writeAsRows() {
     HoodieWriteConfig given = client.getConfig();
     HoodieWriteConfig config =

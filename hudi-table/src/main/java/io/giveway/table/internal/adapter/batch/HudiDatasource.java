@@ -19,16 +19,11 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
-/**
- * The parts of Hudi's datasource writer and streaming sink that Hudi does not offer on their own.
- */
+/** The parts of Hudi's datasource writer and streaming sink that Hudi does not expose. */
 public final class HudiDatasource {
   private HudiDatasource() {}
 
-  /**
-   * Writes as Hudi's sink does: with no inline compaction by default, and here without async
-   * services.
-   */
+  /** Writes like Hudi's sink (no inline compaction by default), but without async services. */
   public static void startStreamingWrite(
       SparkSession spark, Dataset<Row> rows, SaveMode mode, Map<String, String> options) {
     HoodieSparkSqlWriter.StreamingWriteParams streaming =
@@ -51,12 +46,11 @@ public final class HudiDatasource {
     } catch (InvocationTargetException e) {
       throw new HoodieException("Metastore sync has failed", e.getCause());
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(
-          "This Hudi's datasource writer differs from that of 1.2.0", e);
+      throw new IllegalStateException("Unsupported Hudi build: cannot call metaSync", e);
     }
   }
 
-  /** The options of Hudi's own sink, which ignore case. Empty for any other sink. */
+  /** Returns the case-insensitive options of stock Hudi's sink, or empty for any other sink. */
   public static Optional<scala.collection.immutable.Map<String, String>> sinkOptions(Object sink) {
     return sink instanceof HoodieStreamingSink stock
         ? Optional.of(stock.org$apache$hudi$HoodieStreamingSink$$options)

@@ -11,9 +11,9 @@ import org.apache.hudi.common.util.Option;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The only place where a batch commits: at once with the client that wrote it, or after {@link
- * #defer} and {@link #resume} with another client, in any process. Hudi takes the lock, runs the
- * write's check, commits, and then cleans and archives.
+ * The only place where a batch commits: either directly with the client that wrote it, or after
+ * {@link #defer} and {@link #resume} with another client, in any process. Hudi takes the lock, runs
+ * the write check, commits, and then cleans and archives.
  */
 public record InstantCommitter(SparkSession spark, BatchClient client) {
   /** Commits, and syncs the metastore. */
@@ -28,7 +28,7 @@ public record InstantCommitter(SparkSession spark, BatchClient client) {
     HudiDatasource.sync(spark, client.getConfig());
   }
 
-  /** Commits an instant that writes no file, for the sake of its metadata. */
+  /** Commits an instant that has only commit metadata and no files. */
   public void commitWithoutRows() {
     String instant = client.startCommit();
     HoodieTableMetaClient table =
@@ -41,7 +41,7 @@ public record InstantCommitter(SparkSession spark, BatchClient client) {
     client.commitStats(instant, List.of(), Option.empty(), action);
   }
 
-  /** Leaves the instant pending, and alive for as long as its latest heartbeat lasts. */
+  /** Leaves the instant pending. It stays alive until its latest heartbeat expires. */
   public void defer(StagedCommit staged) {
     try {
       client.heartbeats().suspend(staged.instant());
@@ -50,7 +50,7 @@ public record InstantCommitter(SparkSession spark, BatchClient client) {
     }
   }
 
-  /** Puts a new client in the state of the one that wrote. Throws if the heartbeat is lost. */
+  /** Restores the writing client's state in a new client. Throws if the heartbeat is lost. */
   public void resume(StagedCommit staged, Timeline now) {
     HoodieTableMetaClient table = now.metaClient();
     client.getConfig().setSchema(staged.schema());

@@ -15,11 +15,11 @@ import org.apache.hudi.common.util.CommitUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that it takes to commit a written instant, from any process.
+ * Everything needed to commit a written instant from any process.
  *
  * @param schema Hudi's write schema
- * @param baseline the latest commit when the write began, against which conflicts are judged
- * @param concurrent the instants that were pending then
+ * @param baseline the latest commit when the write began, used to detect conflicts
+ * @param concurrent the instants that were pending when the write began
  */
 public record StagedCommit(
     String instant,
@@ -49,7 +49,7 @@ public record StagedCommit(
         client.concurrent());
   }
 
-  /** A file's stat, with the count of failed rows, which Hudi leaves out for a log file. */
+  /** Returns a file's stat with the count of failed rows, which Hudi omits for a log file. */
   public static HoodieWriteStat statOf(WriteStatus status) {
     status.getStat().setTotalWriteErrors(status.getTotalErrorRecords());
     return status.getStat();

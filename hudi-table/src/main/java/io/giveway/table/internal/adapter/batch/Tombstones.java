@@ -11,27 +11,17 @@ import org.apache.hudi.common.model.HoodieAvroRecord;
 import org.apache.hudi.common.model.HoodieEmptyRecord;
 import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
-import org.apache.hudi.config.HoodieWriteConfig;
-import org.apache.hudi.index.SparkHoodieIndexFactory;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.PairFunction;
 import scala.Tuple2;
 
 /** Adds {@link Deletes} to a batch's records. A key that the batch writes is not deleted. */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Hudi's signatures.
-public final class Tombstones {
-  private final JavaRDD<HoodieKey> keys;
-  private final Optional<JavaRDD<HoodieKey>> except;
-  private final boolean global;
-  private final HoodieRecord.HoodieRecordType type;
-
-  Tombstones(
-      JavaRDD<HoodieKey> keys, Optional<JavaRDD<HoodieKey>> except, HoodieWriteConfig config) {
-    this.keys = keys;
-    this.except = except;
-    this.global = SparkHoodieIndexFactory.isGlobalIndex(config);
-    this.type = config.getRecordMerger().getRecordType();
-  }
+public record Tombstones(
+    JavaRDD<HoodieKey> keys,
+    Optional<JavaRDD<HoodieKey>> except,
+    boolean global,
+    HoodieRecord.HoodieRecordType type) {
 
   public JavaRDD<HoodieRecord<Object>> addTo(JavaRDD<HoodieRecord<Object>> written) {
     boolean isGlobal = global;
@@ -50,7 +40,10 @@ public final class Tombstones {
             .map(ofKey -> tombstone(ofKey._1().iterator().next(), recordType)));
   }
 
-  /** The same on the driver, without a shuffle. Empty if the keys take more than so many bytes. */
+  /**
+   * Adds the deletes on the driver, without a shuffle. Returns empty if the keys take more than
+   * {@code bytes}, or if there are {@code except} keys.
+   */
   public Optional<List<HoodieRecord<Object>>> addTo(List<HoodieRecord<Object>> written, int bytes) {
     return except.isPresent()
         ? Optional.empty()

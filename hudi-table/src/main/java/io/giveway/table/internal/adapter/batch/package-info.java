@@ -1,6 +1,4 @@
-/**
- * Hudi's datasource writer taken apart: start a batch, write it, commit it and sync the metastore.
- */
+/** Hudi's datasource writer in separate steps: start, write, commit and sync the metastore. */
 @NullMarked
 package io.giveway.table.internal.adapter.batch;
 

@@ -6,41 +6,42 @@ import java.util.Set;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.exception.HoodieException;
 
-/** A write may not commit what it wrote, and has to run again from a fresh view. */
+/** Thrown if a write must not commit, and has to run again on a fresh view of the table. */
 public final class StaleWriteException extends HoodieException {
   private static final long serialVersionUID = 1L;
 
   public StaleWriteException(String write, Set<HoodieFileGroupId> groups, String change) {
-    super(
-        "Write %s was not committed, because %s %s. Read the input again, without a cache, and repeat the write."
-            .formatted(write, Plan.describe(groups), change));
+    this(
+        write,
+        "%s %s. Read the input again, without a cache, and repeat the write."
+            .formatted(Plan.describe(groups), change));
   }
 
-  private StaleWriteException(String message) {
-    super(message);
+  private StaleWriteException(String write, String reason) {
+    super("Write " + write + " was not committed, because " + reason);
   }
 
   public static StaleWriteException takenForDead(String write) {
     return new StaleWriteException(
-        "Write %s was not committed, because its heartbeat ran out and other writers may have taken it for dead. Repeat it; if this process stalls for long, or its clock is ahead of the storage's, raise %s."
-            .formatted(write, TableOptions.HEARTBEAT.key()));
+        write,
+        "its heartbeat expired and other writers may have treated it as failed. Repeat the write. If this process has long pauses, or its clock is ahead of the storage's clock, raise %s."
+            .formatted(TableOptions.HEARTBEAT.key()));
   }
 
   public static StaleWriteException ofNarrowColumn(String write, String column) {
     return new StaleWriteException(
-        "Write %s was not committed, because another write has given column %s a greater scale. Repeat it."
-            .formatted(write, column));
+        write, "another write increased the scale of column " + column + ". Repeat the write.");
   }
 
   public static StaleWriteException ofOvertakenType(String write, String column) {
     return new StaleWriteException(
-        "Write %s was not committed, because it changes the type of column %s, and a later instant has the old one. Repeat it."
-            .formatted(write, column));
+        write,
+        "it changes the type of column %s, and a later instant uses the old type. Repeat the write."
+            .formatted(column));
   }
 
   public static StaleWriteException behindFence(String write) {
     return new StaleWriteException(
-        "Write %s was not committed, because the table is being overwritten or restored. Repeat it."
-            .formatted(write));
+        write, "the table is being overwritten or restored. Repeat the write.");
   }
 }

@@ -1,4 +1,4 @@
-/** Failures that Hudi, and its callers, handle as Hudi's own. */
+/** Subclasses of HoodieException, so that Hudi and its callers handle them like Hudi's errors. */
 @NullMarked
 package io.giveway.table.internal.adapter.exceptions;
 

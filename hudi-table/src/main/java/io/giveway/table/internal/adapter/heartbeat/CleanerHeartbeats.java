@@ -7,9 +7,10 @@ import org.apache.hudi.client.BaseHoodieClient;
 import org.apache.hudi.client.heartbeat.HoodieHeartbeatClient;
 
 /**
- * Heartbeats as Hudi's cleaner sees them. It finds a write dead, looks once more whether it is
- * pending, and then rolls it back even if it has committed since. So before that second look it
- * waits for the lock: a commit under way ends, and a later one finds its heartbeat lost.
+ * The heartbeat client for Hudi's cleaner. When a write's heartbeat has expired, the cleaner
+ * rechecks that the write is pending and then rolls it back, even if it has committed since. So
+ * this class waits for the table lock before that recheck: a commit in progress finishes, and a
+ * later commit finds its heartbeat lost.
  */
 public final class CleanerHeartbeats extends HoodieHeartbeatClient {
   private static final long serialVersionUID = 1L;
@@ -25,7 +26,7 @@ public final class CleanerHeartbeats extends HoodieHeartbeatClient {
     this.table = table;
   }
 
-  /** For a client of table services. */
+  /** Installs this class in a client that runs table services. */
   public static void attach(BaseHoodieClient client) {
     ClientFields.setHeartbeats(
         client,
@@ -34,7 +35,7 @@ public final class CleanerHeartbeats extends HoodieHeartbeatClient {
 
   @Override
   public boolean isHeartbeatExpired(String instant) throws IOException {
-    // Hudi would warn of an instant that has no heartbeat, as each compaction has before it starts.
+    // Hudi would log a warning for an instant without a heartbeat, such as a scheduled compaction.
     boolean expired =
         !HoodieHeartbeatClient.heartbeatExists(
                 table.storage(), table.config().getBasePath(), instant)

@@ -15,9 +15,9 @@ import org.apache.hudi.common.heartbeat.HoodieHeartbeatUtils;
 import org.apache.hudi.exception.HoodieIOException;
 
 /**
- * A write client's heartbeats. Hudi's go on after a pause as if nothing had happened, although a
- * cleaner may by then have decided to roll the write back, even once it has committed. Here, one
- * that has run out, or may have, stays lost.
+ * A write client's heartbeats. Once a heartbeat has expired, or may have, it stays lost. Stock Hudi
+ * resumes it after a pause, although a cleaner may by then have decided to roll the write back, and
+ * would do so even after the commit.
  */
 public final class WriteHeartbeats extends HoodieHeartbeatClient {
   private static final long serialVersionUID = 1L;
@@ -45,7 +45,7 @@ public final class WriteHeartbeats extends HoodieHeartbeatClient {
     super.start(instant);
   }
 
-  /** Takes up the heartbeat of an instant that another client has staged, unless it is lost. */
+  /** Resumes the heartbeat of an instant that another client staged. Throws if it is lost. */
   public void resume(String instant) {
     started.accept(instant);
     lastBeats.put(instant, lastBeat(instant));
@@ -54,7 +54,7 @@ public final class WriteHeartbeats extends HoodieHeartbeatClient {
     confirm(instant);
   }
 
-  /** Stops beating, and leaves the instant alive for as long as its latest beat lasts. */
+  /** Stops the heartbeat. The instant stays alive until its latest beat expires. */
   public void suspend(String instant) {
     stopHeartbeatTimers();
     confirm(instant);
@@ -85,7 +85,7 @@ public final class WriteHeartbeats extends HoodieHeartbeatClient {
     return lost.contains(instant);
   }
 
-  /** Counts a beat as expired a tenth early, to allow for clocks that differ. */
+  /** Treats a beat as expired 10% before the timeout, to allow for clock skew. */
   private boolean hasRunOut(Instant beat) {
     Duration timeout = table.settings().heartbeatTimeout();
     return table.now().isAfter(beat.plus(timeout).minus(timeout.dividedBy(10)));

@@ -1,4 +1,4 @@
-/** Hudi's heartbeats, for writes and for its cleaner. */
+/** Heartbeat clients for writes and for Hudi's cleaner. */
 @NullMarked
 package io.giveway.table.internal.adapter.heartbeat;
 

@@ -27,8 +27,8 @@ import org.apache.hudi.util.Lazy;
 import scala.Tuple2;
 
 /**
- * What the log files of some partitions change about where keys live. An index that reads only base
- * files goes wrong in two ways:
+ * Corrects the locations of record keys by reading the log files of some partitions. An index that
+ * reads only base files goes wrong in two ways:
  *
  * <ul>
  *   <li>A deleted key is written again while a compaction is pending. The row goes to a log file,
@@ -71,9 +71,9 @@ public final class LogKeys {
   }
 
   /**
-   * The right locations of those keys whose locations are wrong.
+   * Returns the correct locations of the keys that the base files alone may locate wrongly.
    *
-   * @param found where base files have each key. It has all keys that are in several.
+   * @param found the base file locations of keys. Must include all keys that are in several files.
    */
   public Map<HoodieKey, List<HoodieRecordLocation>> corrections(
       Map<HoodieKey, List<HoodieRecordLocation>> found,
@@ -95,11 +95,11 @@ public final class LogKeys {
           }
         });
     Map<HoodieFileGroupId, Set<String>> live = live(wanted);
-    Map<HoodieKey, List<HoodieRecordLocation>> right = new HashMap<>();
-    onlyInLogs.forEach((key, place) -> right.put(key, new ArrayList<>(List.of(place))));
+    Map<HoodieKey, List<HoodieRecordLocation>> fixed = new HashMap<>();
+    onlyInLogs.forEach((key, place) -> fixed.put(key, new ArrayList<>(List.of(place))));
     doubtful.forEach(
         (key, places) -> {
-          List<HoodieRecordLocation> kept = right.computeIfAbsent(key, unused -> new ArrayList<>());
+          List<HoodieRecordLocation> kept = fixed.computeIfAbsent(key, unused -> new ArrayList<>());
           places.stream()
               .filter(
                   place ->
@@ -110,13 +110,13 @@ public final class LogKeys {
             kept.add(places.get(0));
           }
         });
-    return right;
+    return fixed;
   }
 
-  /** The keys that have a row in a file slice, but none in its base file. */
+  /** Returns the keys that have a row in a file slice, but none in its base file. */
   public Map<HoodieKey, HoodieRecordLocation> onlyInLogs() {
     Map<HoodieKey, HoodieRecordLocation> found = new HashMap<>();
-    live(beyondBase())
+    live(keysMissingFromBase())
         .forEach(
             (group, keys) -> {
               String base = slice(group).getBaseFile().get().getCommitTime();
@@ -129,9 +129,9 @@ public final class LogKeys {
     return found;
   }
 
-  private Map<HoodieFileGroupId, Set<String>> beyondBase() {
+  private Map<HoodieFileGroupId, Set<String>> keysMissingFromBase() {
     Map<HoodieFileGroupId, Set<String>> keys = new HashMap<>();
-    BiConsumer<FileSlice, List<String>> note =
+    BiConsumer<FileSlice, List<String>> collect =
         (slice, some) ->
             some.forEach(
                 key ->
@@ -139,16 +139,16 @@ public final class LogKeys {
                         .add(key));
     Map<HoodieFileGroupId, ArrayList<HoodieLogFile>> unread = new HashMap<>();
     for (FileSlice slice : slices.values()) {
-      for (HoodieLogFile log : besideCompaction(slice)) {
+      for (HoodieLogFile log : logsConcurrentWithCompaction(slice)) {
         ExtraKeys known = FileCache.get().find(cacheKey(slice, log)).orElse(null);
         if (known == null) {
           unread.computeIfAbsent(slice.getFileGroupId(), group -> new ArrayList<>()).add(log);
         } else {
-          note.accept(slice, known.keys());
+          collect.accept(slice, known.keys());
         }
       }
     }
-    inTasks(unread, SliceKeys::beyondBase)
+    inTasks(unread, SliceKeys::keysMissingFromBase)
         .forEach(
             (group, ofLogs) -> {
               for (int i = 0; i < ofLogs.size(); i++) {
@@ -157,14 +157,14 @@ public final class LogKeys {
                         cacheKey(slice(group), Objects.requireNonNull(unread.get(group)).get(i)),
                         new ExtraKeys(ofLogs.get(i)),
                         100L * ofLogs.get(i).size());
-                note.accept(slice(group), ofLogs.get(i));
+                collect.accept(slice(group), ofLogs.get(i));
               }
             });
     return keys;
   }
 
-  /** The log files whose writes may have looked their keys up before the base file was there. */
-  private List<HoodieLogFile> besideCompaction(FileSlice slice) {
+  /** Returns the log files whose writes may have looked up keys before the base file existed. */
+  private List<HoodieLogFile> logsConcurrentWithCompaction(FileSlice slice) {
     String base = slice.getBaseFile().get().getCommitTime();
     Optional<HoodieInstant> commit =
         table
@@ -172,7 +172,7 @@ public final class LogKeys {
             .filter(instant -> instant.requestedTime().equals(base))
             .firstInstant()
             .toJavaOptional();
-    // A log file of version 6 bears the instant of its base file, and so always counts.
+    // In table version 6 a log file has the instant of its base file, so it is always included.
     return slice
         .getLogFiles()
         .filter(log -> !log.isCDC())
@@ -232,7 +232,7 @@ public final class LogKeys {
     return new HoodieFileGroupId(key.getPartitionPath(), place.getFileId());
   }
 
-  /** A log file of version 6 can grow, so its length is part of the key. */
+  /** In table version 6 a log file can grow, so its length is part of the cache key. */
   private static FileCache.Key<ExtraKeys> cacheKey(FileSlice slice, HoodieLogFile log) {
     return new FileCache.Key<>(
         ExtraKeys.class,

@@ -25,7 +25,7 @@ import org.apache.hudi.index.SparkHoodieIndexFactory;
 import org.apache.hudi.table.HoodieTable;
 import org.rocksdb.IndexType;
 
-/** Hudi's simple or bloom index, with what {@link LogKeys} knows. Hudi builds it by its name. */
+/** Hudi's simple or bloom index, corrected by {@link LogKeys}. Hudi builds it by reflection. */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Hudi's signatures.
 public final class MergeOnReadIndex extends HoodieIndex<Object, Object> {
   private static final long serialVersionUID = 1L;
@@ -39,7 +39,7 @@ public final class MergeOnReadIndex extends HoodieIndex<Object, Object> {
     hudi = SparkHoodieIndexFactory.createIndex(TimelineServer.rebuild(options));
   }
 
-  /** The index that reads the base files. */
+  /** Returns the wrapped index, which reads only base files. Returns any other index as is. */
   public static HoodieIndex<?, ?> unwrap(HoodieIndex<?, ?> index) {
     return index instanceof MergeOnReadIndex ours ? ours.hudi : index;
   }
@@ -70,18 +70,18 @@ public final class MergeOnReadIndex extends HoodieIndex<Object, Object> {
         .filter(places -> places.getValue().size() > 1 || onlyInLogs.containsKey(places.getKey()))
         .collectAsList()
         .forEach(places -> found.put(places.getKey(), places.getValue()));
-    Map<HoodieKey, List<HoodieRecordLocation>> right = logs.corrections(found, onlyInLogs);
-    return right.isEmpty()
+    Map<HoodieKey, List<HoodieRecordLocation>> fixed = logs.corrections(found, onlyInLogs);
+    return fixed.isEmpty()
         ? tagged
-        : tagged.flatMap(record -> relocated(record, found, right).iterator());
+        : tagged.flatMap(record -> relocated(record, found, fixed).iterator());
   }
 
-  /** Hudi has made a copy of the record for each location. The first stands for all. */
+  /** Retags a record. Hudi made one copy per location; all but the first copy are dropped. */
   private static <R> List<HoodieRecord<R>> relocated(
       HoodieRecord<R> record,
       Map<HoodieKey, List<HoodieRecordLocation>> found,
-      Map<HoodieKey, List<HoodieRecordLocation>> right) {
-    List<HoodieRecordLocation> places = right.get(record.getKey());
+      Map<HoodieKey, List<HoodieRecordLocation>> fixed) {
+    List<HoodieRecordLocation> places = fixed.get(record.getKey());
     List<HoodieRecordLocation> before = found.get(record.getKey());
     if (places == null) {
       return List.of(record);
@@ -102,7 +102,7 @@ public final class MergeOnReadIndex extends HoodieIndex<Object, Object> {
     return new ArrayList<>(byGroup.values());
   }
 
-  /** A global index merges the slices that it finds, so it passes over deleted rows by itself. */
+  /** A global index merges the slices that it finds, so it already skips deleted rows. */
   private <R> HoodieData<HoodieRecord<R>> tagGlobally(
       HoodieData<HoodieRecord<R>> records, HoodieEngineContext context, HoodieTable table) {
     Map<String, HoodieRecordGlobalLocation> onlyInLogs = new HashMap<>();

@@ -49,12 +49,13 @@ final class SliceKeys implements Serializable {
             config.populateMetaFields()
                 ? List.of(HoodieRecord.RECORD_KEY_METADATA_FIELD)
                 : List.of(config.getRecordKeyFields().get()));
-    // A custom merger gets whole rows anyway, and Hudi fails when it cuts its results down to keys.
+    // A custom merger gets whole rows anyway, and Hudi fails to project its results to keys.
     ofLogs = Mergers.areCustom(config) ? schema : ofBase;
   }
 
-  /** For each of the log files, the keys that it writes and that the slice's base file lacks. */
-  List<List<String>> beyondBase(FileSlice slice, List<HoodieLogFile> logs) throws IOException {
+  /** Returns, for each log file, the keys that it writes and that the base file lacks. */
+  List<List<String>> keysMissingFromBase(FileSlice slice, List<HoodieLogFile> logs)
+      throws IOException {
     List<Set<String>> keys = new ArrayList<>();
     for (HoodieLogFile log : logs) {
       FileSlice alone = new FileSlice(slice.getFileGroupId(), slice.getBaseInstantTime());
@@ -63,11 +64,11 @@ final class SliceKeys implements Serializable {
       read(alone, keys.get(keys.size() - 1)::add);
     }
     read(slice.withLogFiles(false), key -> keys.forEach(ofLog -> ofLog.remove(key)));
-    // Kryo cannot carry an immutable list.
+    // Kryo cannot serialize an immutable list.
     return keys.stream().map(ArrayList::new).collect(Collectors.toCollection(ArrayList::new));
   }
 
-  /** Those of the keys that have a row once the slice is merged. */
+  /** Returns the wanted keys that still have a row after the slice is merged. */
   List<String> live(FileSlice slice, Set<String> wanted) throws IOException {
     List<String> found = new ArrayList<>();
     read(

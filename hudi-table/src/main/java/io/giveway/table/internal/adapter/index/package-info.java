@@ -1,4 +1,4 @@
-/** Where the keys of a merge-on-read table live, by its log files too. */
+/** Index lookups for merge-on-read tables that also take log files into account. */
 @NullMarked
 package io.giveway.table.internal.adapter.index;
 

@@ -48,12 +48,12 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives Hudi's handles a {@link BaseFileWriter} in place of Parquet's writer, and reads values and
- * ranges for them as they are.
+ * The IO factory that gives Hudi's handles a {@link BaseFileWriter} instead of Parquet's writer,
+ * and the corrected readers {@link StoredValues} and {@link TrueRanges}.
  */
 public final class ColumnWriters extends HoodieSparkIOFactory {
   static {
-    // An executor loads this class for its first file, whichever way a batch is written.
+    // An executor loads this class for its first file, on every write path.
     ExpectedWarnings.silence();
   }
 
@@ -62,7 +62,7 @@ public final class ColumnWriters extends HoodieSparkIOFactory {
     super(InlineFiles.closing(storage));
   }
 
-  /** An option that only Parquet's own writer can follow. */
+  /** Returns an option that is set and that only Parquet's own writer supports, if any. */
   public static Optional<String> obstacle(HoodieConfig config, Configuration hadoop) {
     if (!config.getBooleanOrDefault(TableOptions.SPLICE.key(), true)) {
       return Optional.of("the option " + TableOptions.SPLICE.key());
@@ -85,19 +85,17 @@ public final class ColumnWriters extends HoodieSparkIOFactory {
         .map(key -> "the option " + key);
   }
 
-  /**
-   * @throws UnsupportedLayoutException if the handle got one of Hudi's writers
-   */
+  /** Unwraps a handle's writer. Throws UnsupportedLayoutException for a stock Hudi writer. */
   static BaseFileWriter<?> of(HoodieFileWriter writer, HoodieConfig config, HoodieStorage storage) {
     if (writer instanceof ByColumn ours) {
       return ours.file();
     }
     throw new UnsupportedLayoutException(
-        declined(config, storage)
-            .orElse("another file format than Parquet, or another IO factory"));
+        fallbackReason(config, storage)
+            .orElse("a file format other than Parquet, or a custom IO factory"));
   }
 
-  /** Takes rows apart into the columns that Hudi's Avro writer would give them. */
+  /** Returns a shredder that produces the same columns as Hudi's Avro writer. */
   public static RowShredder<IndexedRecord> avroShredder(
       HoodieSchema schema, HoodieConfig config, Configuration hadoop) {
     MessageType columns =
@@ -126,7 +124,7 @@ public final class ColumnWriters extends HoodieSparkIOFactory {
     };
   }
 
-  /** Each meta client of Hudi's gets its storage here. */
+  /** Every Hudi meta client gets its storage from this method. */
   @Override
   public HoodieStorage getStorage(
       StoragePath path,
@@ -161,7 +159,7 @@ public final class ColumnWriters extends HoodieSparkIOFactory {
     };
   }
 
-  private static Optional<String> declined(HoodieConfig config, HoodieStorage storage) {
+  private static Optional<String> fallbackReason(HoodieConfig config, HoodieStorage storage) {
 
     return config.getBooleanOrDefault(HoodieTableConfig.POPULATE_META_FIELDS)
         ? obstacle(config, hadoop(storage))
@@ -185,7 +183,7 @@ public final class ColumnWriters extends HoodieSparkIOFactory {
         HoodieSchema schema,
         TaskContextSupplier task)
         throws IOException {
-      if (declined(config, storage).isPresent()
+      if (fallbackReason(config, storage).isPresent()
           || schema.getField(HoodieRecord.RECORD_KEY_METADATA_FIELD).isEmpty()) {
         return super.newParquetFileWriter(instant, path, config, schema, task);
       }
@@ -209,7 +207,7 @@ public final class ColumnWriters extends HoodieSparkIOFactory {
         HoodieSchema schema,
         TaskContextSupplier task)
         throws IOException {
-      if (declined(config, storage).isPresent()
+      if (fallbackReason(config, storage).isPresent()
           || schema.getField(HoodieRecord.RECORD_KEY_METADATA_FIELD).isEmpty()) {
         return super.newParquetFileWriter(instant, path, config, schema, task);
       }

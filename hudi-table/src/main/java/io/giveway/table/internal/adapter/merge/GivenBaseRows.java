@@ -14,9 +14,7 @@ import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/**
- * Hudi's reader context for Spark, in which a base file has only some rows, which are already read.
- */
+/** Hudi's reader context for Spark, which returns the given rows in place of a base file's. */
 final class GivenBaseRows extends BaseSparkInternalRowReaderContext {
   private final HoodieReaderContext<InternalRow> files;
   private final String base;
@@ -36,7 +34,7 @@ final class GivenBaseRows extends BaseSparkInternalRowReaderContext {
     this.rows = rows;
   }
 
-  /** A log block in Parquet comes through here too. */
+  /** Hudi also calls this method for log blocks in Parquet format. */
   @Override
   public ClosableIterator<InternalRow> getFileRecordIterator(
       StoragePath file,
@@ -61,6 +59,7 @@ final class GivenBaseRows extends BaseSparkInternalRowReaderContext {
       ClosableIterator<InternalRow> data,
       HoodieSchema dataSchema,
       List<Pair<String, Object>> partition) {
-    throw new UnsupportedOperationException("The rows of a bootstrapped file are never given");
+    throw new UnsupportedOperationException(
+        "Unexpected bootstrapped file. Please report this bug.");
   }
 }

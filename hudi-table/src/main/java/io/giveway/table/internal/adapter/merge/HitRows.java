@@ -23,11 +23,12 @@ import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows Hudi's merge only those rows of a base file whose keys are in the batch, and notes what
- * becomes of each. Hudi writes the result of one row before it asks for the next.
+ * Passes Hudi's merge only those rows of a base file whose keys are in the batch, and records
+ * whether each is replaced or deleted. Hudi writes the result of one row before it asks for the
+ * next.
  *
- * <p>The new rows wait in memory. If they outgrow it, the splice ends at that row, and Hudi is
- * shown all the rest of the file.
+ * <p>The new rows are buffered in memory. If the buffer fills up, the splice ends at that row, and
+ * Hudi gets all remaining rows of the file.
  */
 final class HitRows implements ClosableIterator<IndexedRecord> {
   private final OldFile old;
@@ -38,10 +39,10 @@ final class HitRows implements ClosableIterator<IndexedRecord> {
   private final IOSupplier<ClosableIterator<IndexedRecord>> allRows;
   private int shown;
 
-  /** The rows after a splice that has ended early. */
+  /** The remaining rows of the file, if the splice has ended early. */
   private @Nullable ClosableIterator<IndexedRecord> rest;
 
-  /** Whether the row last shown has no successor yet. */
+  /** Whether Hudi has yet to write a replacement for the row that it got last. */
   private boolean open;
 
   private boolean ended;
@@ -77,7 +78,7 @@ final class HitRows implements ClosableIterator<IndexedRecord> {
                             Map.of("avro.read.schema", schema.toAvroSchema().toString()))));
   }
 
-  /** The rows that Hudi has not seen. */
+  /** Returns the number of rows that are copied without being passed to Hudi. */
   int copied() {
     return (rest == null ? old.keys().rows() : positions[shown]) - shown;
   }
@@ -114,13 +115,14 @@ final class HitRows implements ClosableIterator<IndexedRecord> {
     return rows.read();
   }
 
-  /** Hudi has written a row: the successor of the one last shown, or after the end a new one. */
+  /** Records a written row: it replaces the row that Hudi got last, or is new after the end. */
   void written(String key) {
     if (ended) {
       return;
     }
     if (!open || !old.keys().key(positions[shown - 1]).equals(key)) {
-      throw new IllegalStateException("Hudi's merge wrote a row out of turn, for " + writer.name());
+      throw new IllegalStateException(
+          "Hudi wrote a row of " + writer.name() + " out of order. Please report this bug.");
     }
     edits.replace(positions[shown - 1]);
     open = false;

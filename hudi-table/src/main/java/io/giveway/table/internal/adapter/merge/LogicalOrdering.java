@@ -13,8 +13,8 @@ import org.apache.hudi.config.HoodieWriteConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a stored row's ordering value in the form that a batch's rows have. Hudi compares the bytes
- * of a stored decimal, or the number of a date, with an object of the batch, and fails.
+ * Reads a stored row's ordering value as the Java type that the batch's rows use. Stock Hudi
+ * compares a decimal's raw bytes, or a date's day number, with the batch's object, and fails.
  */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Hudi's signatures.
 final class LogicalOrdering extends AvroRecordContext {

@@ -48,26 +48,24 @@ public final class MergeSplice {
   private @Nullable OldFile old;
   private @Nullable HitRows hits;
 
-  /**
-   * Starts the new file with a copy of the old one, and returns how many rows were copied unseen.
-   */
+  /** Copies the old file into the new one. Returns the number of rows that Hudi never saw. */
   public static long concat(Handle handle, IORunnable stockMerge) throws IOException {
     try {
       BaseFileWriter<?> writer =
           ColumnWriters.of(handle.writer(), handle.config(), handle.storage());
       OldFile old = OldFile.open(handle.storage(), handle.config(), handle.base(), writer);
-      old.close(); // It is opened again for the splice, which a failure may prevent.
+      old.close(); // Avoids a leak if the write fails before the splice, which reopens it.
       writer.follow(old, new RowEdits.Builder().build());
-      MergeStatus.note(handle.status(), MergeStatus.SPLICED);
+      MergeStatus.setReason(handle.status(), MergeStatus.SPLICED);
       return old.keys().rows();
     } catch (UnsupportedLayoutException e) {
-      MergeStatus.note(handle.status(), e.reason());
+      MergeStatus.setReason(handle.status(), e.reason());
       stockMerge.run();
       return 0;
     }
   }
 
-  /** The same records. Their keys are noted as Hudi reads them. */
+  /** Wraps the records, so that their keys are collected as Hudi reads them. */
   public <T> Iterator<HoodieRecord<T>> noteKeys(Iterator<HoodieRecord<T>> records) {
     return new MappingIterator<>(
         records,
@@ -77,30 +75,30 @@ public final class MergeSplice {
         });
   }
 
-  /** The context through which the handle is to read the base file. */
-  @SuppressWarnings("unchecked") // The context that is replaced is one of Avro records.
+  /** Returns the context through which the handle must read the base file. */
+  @SuppressWarnings("unchecked") // The replaced context reads Avro records.
   public <T> HoodieReaderContext<T> reader(Handle handle, HoodieReaderContext<T> stock) {
     if (stock.getClass() == HoodieAvroReaderContext.class) {
       return (HoodieReaderContext<T>) new Context(handle, (HoodieAvroReaderContext) stock);
     }
-    MergeStatus.note(handle.status(), "a record merger of Spark's rows");
+    MergeStatus.setReason(handle.status(), "a record merger that works on Spark rows");
     return stock;
   }
 
-  /** Runs Hudi's merge, and returns how many rows were copied unseen. */
+  /** Runs Hudi's merge, and returns the number of copied rows that Hudi never saw. */
   public long merge(Handle handle, Runnable stockMerge) {
     try {
       stockMerge.run();
       if (hits != null && !hits.hasEnded()) {
         throw new IllegalStateException(
-            "Hudi's merge has not read all of " + handle.base().getPath());
+            "Hudi left rows of " + handle.base().getPath() + " unmerged. Please report this bug.");
       }
     } catch (RuntimeException e) {
       ColumnWriters.abandon(handle.writer(), old, e);
       throw e;
     }
     long copied = hits == null ? 0 : hits.copied();
-    MergeStatus.addCopied(handle.status(), copied);
+    handle.status().setTotalRecords(handle.status().getTotalRecords() + copied);
     return copied;
   }
 
@@ -111,7 +109,7 @@ public final class MergeSplice {
     }
   }
 
-  /** Reads the base file. Hudi has taken in the whole batch before it asks for the first row. */
+  /** Reads the base file. Hudi consumes the whole batch before it asks for the first row. */
   private final class Context extends HoodieAvroReaderContext {
     private final Handle handle;
 
@@ -192,11 +190,11 @@ public final class MergeSplice {
                 wanted,
                 getStorageConfiguration().unwrapAs(Configuration.class),
                 allRows);
-        MergeStatus.note(handle.status(), MergeStatus.SPLICED);
+        MergeStatus.setReason(handle.status(), MergeStatus.SPLICED);
         return hits;
       } catch (UnsupportedLayoutException e) {
         IOUtils.close(old);
-        MergeStatus.note(handle.status(), e.reason());
+        MergeStatus.setReason(handle.status(), e.reason());
         return allRows.get();
       }
     }

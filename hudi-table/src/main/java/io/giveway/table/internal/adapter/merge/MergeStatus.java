@@ -13,7 +13,7 @@ public final class MergeStatus extends WriteStatus {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(MergeStatus.class);
 
-  /** In place of a reason: Hudi did not have to merge all rows. */
+  /** The value of {@link #reason(WriteStatus)} for a file that was spliced. */
   public static final String SPLICED = "";
 
   private @Nullable String reason;
@@ -30,7 +30,7 @@ public final class MergeStatus extends WriteStatus {
 
   public MergeStatus() {}
 
-  /** {@link #SPLICED}, or why not. Empty for a new file or a log file. */
+  /** Returns why a file was not spliced, or {@link #SPLICED}. Empty for a new or a log file. */
   public static Optional<String> reason(WriteStatus status) {
     if (status instanceof MergeStatus ours && ours.reason != null) {
       return Optional.of(ours.reason);
@@ -38,20 +38,15 @@ public final class MergeStatus extends WriteStatus {
     HoodieWriteStat stat = status.getStat();
     return stat.getPrevBaseFile() == null || stat instanceof HoodieDeltaWriteStat
         ? Optional.empty()
-        : Optional.of("change data capture, or an option that names Hudi's handle");
+        : Optional.of("change data capture, or an option that sets the merge handle");
   }
 
-  static void note(WriteStatus status, String reason) {
+  static void setReason(WriteStatus status, String reason) {
     if (!reason.equals(SPLICED)) {
-      LOG.info("Hudi encodes all rows of file group {}, because of {}", status.getFileId(), reason);
+      LOG.info("Not splicing file group {}, because of {}", status.getFileId(), reason);
     }
     if (status instanceof MergeStatus ours) {
       ours.reason = reason;
     }
-  }
-
-  /** Counts the rows that were copied unseen. */
-  static void addCopied(WriteStatus status, long rows) {
-    status.setTotalRecords(status.getTotalRecords() + rows);
   }
 }

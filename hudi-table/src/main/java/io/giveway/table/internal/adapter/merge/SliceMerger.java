@@ -19,9 +19,7 @@ import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.internal.schema.utils.SerDeHelper;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/**
- * Hudi's own reader of file slices, as its queries and its clustering use it. It runs in any JVM.
- */
+/** Opens the file slice reader that Hudi's queries and clustering use. Runs in any JVM. */
 public final class SliceMerger implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -56,8 +54,8 @@ public final class SliceMerger implements Serializable {
             HoodieMemoryConfig.MAX_DFS_STREAM_BUFFER_SIZE.key())
         .filter(config::contains)
         .forEach(key -> options.setProperty(key, config.getString(key)));
-    // Such as the mark of a value that a change has left out. Hudi's reader does not look at the
-    // table for it.
+    // Hudi's reader does not take the merge properties from the table. One of them is the
+    // placeholder for a value that a change event omits.
     options.putAll(
         Settings.of(metaClient.getTableConfig().getProps())
             .under(HoodieTableConfig.RECORD_MERGE_PROPERTY_PREFIX));
@@ -72,18 +70,18 @@ public final class SliceMerger implements Serializable {
     options.putAll(other.options);
   }
 
-  /** The same with another last commit to read. */
+  /** Returns a copy that reads up to another commit. */
   public SliceMerger upTo(String commit) {
     return new SliceMerger(this, commit);
   }
 
-  /** A reader of some of the table's columns. Past {@code mergeBytes}, it spills the logs' rows. */
+  /** Opens a reader of some columns. Log rows beyond {@code mergeBytes} spill to disk. */
   public HoodieFileGroupReader<InternalRow> open(
       FileSlice slice, HoodieSchema columns, boolean byPosition, long mergeBytes) {
     return open(contexts.getContext(), slice, columns, byPosition, mergeBytes);
   }
 
-  /** A reader of all columns, that merges the logs into these rows in place of the base file's. */
+  /** Opens a reader of all columns that merges the logs into the given rows, not the base file. */
   public HoodieFileGroupReader<InternalRow> open(
       FileSlice slice, List<InternalRow> baseRows, long mergeBytes) {
     return open(

@@ -24,9 +24,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hudi's compaction of a file slice, which encodes only the rows that the logs change. Log blocks
- * may name rows by position, so Hudi's reader still gets all rows. They come out in their order,
- * and each is matched with its place in the base file.
+ * Hudi's compaction of a file slice, changed to encode only the rows that the logs modify. Log
+ * blocks may refer to rows by position, so Hudi's reader still reads all rows. It returns them in
+ * file order, and each is matched with its position in the base file.
  */
 public final class SplicingCompactionHandle<T, I, K, O>
     extends FileGroupReaderBasedMergeHandle<T, I, K, O> {
@@ -38,10 +38,10 @@ public final class SplicingCompactionHandle<T, I, K, O>
 
   private final RowEdits.Builder edits = new RowEdits.Builder();
 
-  /** Null if there is no splice, and once all further rows are added ones. */
+  /** Null if the file is not spliced, or once all further rows are appended. */
   private @Nullable Base base;
 
-  /** The first row of the base file that is not accounted for. */
+  /** The first row of the base file that is not yet kept, replaced or deleted. */
   private int next;
 
   /** Hudi calls it by reflection. */
@@ -63,15 +63,15 @@ public final class SplicingCompactionHandle<T, I, K, O>
     try {
       try {
         BaseFileWriter<?> writer = ColumnWriters.of(fileWriter, config, storage);
-        if (hasOwnMerger()) {
+        if (Mergers.hasOwnMerger(getHoodieTableMetaClient().getTableConfig())) {
           throw new UnsupportedLayoutException("a record merger that may change a row in place");
         }
         old = OldFile.open(storage, config, baseFileToMerge, writer);
         base = new Base(old, old.readField(HoodieRecord.COMMIT_SEQNO_METADATA_FIELD), writer);
-        MergeStatus.note(writeStatus, MergeStatus.SPLICED);
+        MergeStatus.setReason(writeStatus, MergeStatus.SPLICED);
       } catch (UnsupportedLayoutException e) {
 
-        MergeStatus.note(writeStatus, e.reason());
+        MergeStatus.setReason(writeStatus, e.reason());
       }
       super.doMerge();
       endEdits();
@@ -107,7 +107,7 @@ public final class SplicingCompactionHandle<T, I, K, O>
     next++;
   }
 
-  /** The row of the base file that a record continues, or -1 if it is to be added. */
+  /** Returns the base file row that a record corresponds to, or -1 to append the record. */
   private int find(Base from, HoodieRecord<T> record) {
     if (HoodieOperation.isInsert(record.getOperation())
         || (record.getOperation() != null && from.writer().isBufferFull())
@@ -135,7 +135,7 @@ public final class SplicingCompactionHandle<T, I, K, O>
         .equals(data.getUTF8String(field));
   }
 
-  /** Drops the rest of the base file. Any of its rows that Hudi still writes are added again. */
+  /** Deletes the base file's remaining rows. Any that Hudi still writes are appended. */
   private void endEdits() {
     if (base != null) {
       for (; next < base.file().keys().rows(); next++) {
@@ -144,9 +144,5 @@ public final class SplicingCompactionHandle<T, I, K, O>
       base.writer().follow(base.file(), edits.build());
       base = null;
     }
-  }
-
-  private boolean hasOwnMerger() {
-    return Mergers.hasOwnMerger(getHoodieTableMetaClient().getTableConfig());
   }
 }

@@ -27,12 +27,12 @@ import org.apache.parquet.schema.HoodieSchemaRepair;
 import org.apache.spark.sql.catalyst.util.RebaseDateTime;
 
 /**
- * Hudi's reader of a base file as Avro records, whose values keep their meaning. Hudi's own copies
- * numbers as they are: old dates whatever their calendar, and a decimal whose scale has changed but
- * not its number of bytes.
+ * Reads a base file as Avro records, converting values where needed. Stock Hudi copies the raw
+ * numbers, which is wrong for old dates in another calendar, and for a decimal whose scale has
+ * changed while its byte size has not.
  */
 final class StoredValues extends HoodieAvroParquetReader {
-  /** More than any decimal takes. Hudi does change the scale between two sizes. */
+  /** Larger than any decimal. Hudi does rescale when it converts between two byte sizes. */
   private static final int DECIMAL_BYTES = 17;
 
   private final HoodieAvroParquetReader hudi;
@@ -46,7 +46,7 @@ final class StoredValues extends HoodieAvroParquetReader {
     wanted = Calendar.ofRecords(storage.getConf().unwrapAs(Configuration.class));
   }
 
-  /** With the wide decimals, for a caller that converts the records itself. */
+  /** Returns the schema with widened decimals, for a caller that converts records itself. */
   @Override
   public HoodieSchema getSchema() {
     return HoodieSchema.fromAvroSchema(withDecimals(hudi.getSchema(), size -> DECIMAL_BYTES));
@@ -101,9 +101,7 @@ final class StoredValues extends HoodieAvroParquetReader {
     hudi.close();
   }
 
-  /**
-   * Each decimal also gets a name of its own. Hudi's can clash, as they are those of the fields.
-   */
+  /** Resizes each decimal and names it uniquely. Hudi's names come from fields and can clash. */
   private static Schema withDecimals(HoodieSchema schema, IntUnaryOperator size) {
     return AvroLeaves.mapLeaves(
         schema.toAvroSchema(),
@@ -116,7 +114,7 @@ final class StoredValues extends HoodieAvroParquetReader {
                 : leaf);
   }
 
-  /** The value in the calendar of the write. A record is changed in place. */
+  /** Converts a value to the calendar of the write. A record is changed in place. */
   private Object rebased(Object value, Schema schema) {
     if (schema.getType() == Schema.Type.UNION) {
       return rebased(value, schema.getTypes().get(GenericData.get().resolveUnion(schema, value)));

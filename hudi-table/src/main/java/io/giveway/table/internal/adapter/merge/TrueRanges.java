@@ -24,11 +24,12 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a Parquet footer into column ranges that hold every value of the file.
+ * Turns a Parquet footer into column ranges that contain every value of the file.
  *
- * <p>Parquet gives no bounds for a chunk with a NaN or a very long string. Hudi then records zeros
- * or nulls, and data skipping passes over the file. Here such a chunk gets the widest bounds. A NaN
- * counts as infinity: Hudi's reader caches the ranges in Spark, which skips a bound that is NaN.
+ * <p>Parquet gives no bounds for a chunk with a NaN or a very long string. Stock Hudi then records
+ * zeros or nulls, and data skipping wrongly skips the file. Here such a chunk gets the widest
+ * bounds. A NaN counts as infinity: Hudi's reader caches the ranges in Spark, which skips a bound
+ * that is NaN.
  */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Hudi's signatures.
 public final class TrueRanges extends ParquetUtils {
@@ -58,9 +59,9 @@ public final class TrueRanges extends ParquetUtils {
   }
 
   /**
-   * Whether a stored range may be one of Hudi's false ones, alone or merged with those of other row
-   * groups. A range that was checked here has no uncompressed size. Neither has one of a log file,
-   * which Hudi takes from the rows.
+   * Whether a stored range may be a wrong one from stock Hudi, alone or merged with those of other
+   * row groups. An uncompressed size of zero marks a safe range: one that this class has checked,
+   * or one of a log file, which Hudi computes from the rows.
    */
   public static boolean isInDoubt(HoodieColumnRangeMetadata<Comparable> range) {
     if (range.getTotalUncompressedSize() == 0) {
@@ -75,9 +76,9 @@ public final class TrueRanges extends ParquetUtils {
   }
 
   /**
-   * The range in a form that every reader takes rightly. It has no NaN, and text holds in both
-   * orders that it meets: Hudi merges ranges as UTF-16, and Spark compares as UTF-8. Record keys
-   * stay as they are, since an index compares them.
+   * Converts a range so that every reader interprets it correctly. The result has no NaN, and its
+   * string bounds are valid both in UTF-16 order, in which Hudi merges ranges, and in UTF-8 order,
+   * in which Spark compares. Record keys stay unchanged, since an index compares them.
    */
   public static HoodieColumnRangeMetadata<Comparable> portable(
       HoodieColumnRangeMetadata<Comparable> range) {
@@ -106,7 +107,7 @@ public final class TrueRanges extends ParquetUtils {
         range.getTotalUncompressedSize());
   }
 
-  /** The same for the ranges that Hudi has taken from the rows of a log file. */
+  /** Applies {@link #portable} to the ranges that Hudi computed from the rows of a log file. */
   public static void makePortable(HoodieWriteStat file) {
     file.getColumnStats()
         .ifPresent(
@@ -115,7 +116,7 @@ public final class TrueRanges extends ParquetUtils {
                     new HashMap<>(Maps.transformValues(ranges, TrueRanges::portable))));
   }
 
-  /** The range in the type that its column has now, if that is a wider number. */
+  /** Converts a numeric range to its column's current type, if that type is wider. */
   public static HoodieColumnRangeMetadata<Comparable> inTypeOf(
       @Nullable Schema column, HoodieColumnRangeMetadata<Comparable> range) {
     if (column == null
@@ -139,7 +140,7 @@ public final class TrueRanges extends ParquetUtils {
           switch (column.getType()) {
             case LONG -> List.of(least.longValue(), greatest.longValue());
             case FLOAT -> List.of(least.floatValue(), greatest.floatValue());
-            // Hudi turns a float into a double by its digits, and Spark by its bits.
+            // Hudi converts a float to a double via its decimal digits, and Spark via its bits.
             case DOUBLE ->
                 least instanceof Float low
                     ? List.of(
@@ -194,13 +195,13 @@ public final class TrueRanges extends ParquetUtils {
           range.getNullCount(),
           widest.isEmpty() && range.getMinValue() != null ? range.getTotalUncompressedSize() : 0);
     }
-    // With a count of one, neither IS NULL nor IS NOT NULL skips a chunk of several rows.
+    // With a null count of 1, neither IS NULL nor IS NOT NULL skips a chunk of several rows.
     long nulls =
         stored.isNumNullsSet() ? stored.getNumNulls() : Math.min(1, chunk.getValueCount() - 1);
     return widest.isEmpty() ? range : copy(range, widest.get(0), widest.get(1), nulls, 0);
   }
 
-  /** Empty for the types whose bounds Parquet always records, or which no reader skips by. */
+  /** Returns a type's widest bounds. Empty if Parquet always records bounds or none are used. */
   private static List<Comparable> widest(PrimitiveType type) {
     return switch (type.getPrimitiveTypeName()) {
       case FLOAT -> List.of(Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY);

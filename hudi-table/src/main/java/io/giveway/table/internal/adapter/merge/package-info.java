@@ -1,4 +1,4 @@
-/** Hudi's writing and merging of Parquet base files, at the cost of the rows that change. */
+/** Makes Hudi's merges into Parquet base files encode only the rows that change. */
 @NullMarked
 package io.giveway.table.internal.adapter.merge;
 

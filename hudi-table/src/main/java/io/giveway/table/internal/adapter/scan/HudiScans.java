@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.function.Function;
-import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hudi.HoodieFileIndex;
 import org.apache.hudi.SparkBaseIndexSupport;
@@ -19,27 +18,25 @@ import org.apache.spark.sql.types.Decimal;
 import scala.Tuple2;
 import scala.collection.JavaConverters;
 
-/** The private parts of Hudi's file index and of its reader of changes. */
+/** Accesses private members of Hudi's file index and of its CDC reader. */
 public final class HudiScans {
-  private static final String DIFFERS = "This Hudi's reader differs from that of 1.2.0";
-
-  /** Hudi's writers of rows as JSON, by schema. Each learns to write a decimal as it is added. */
+  /** Hudi's JSON row writers by schema. Adds a decimal serializer to each writer put into it. */
   private static final class JsonWriters extends HashMap<Object, Object> {
     private static final long serialVersionUID = 1L;
 
-    /** Scala 2.12 adds by this method, and 2.13 by the next. */
+    /** Scala 2.12 adds entries with this method, and 2.13 with {@link #computeIfAbsent}. */
     @Override
     public Object put(Object schema, Object value) {
-      return super.put(schema, taught(value));
+      return super.put(schema, withDecimalSupport(value));
     }
 
     @Override
     public Object computeIfAbsent(Object schema, Function<? super Object, ?> make) {
-      return super.computeIfAbsent(schema, make.andThen(JsonWriters::taught));
+      return super.computeIfAbsent(schema, make.andThen(JsonWriters::withDecimalSupport));
     }
 
-    private static Object taught(Object value) {
-      // Hudi 1.2.1 keeps a projection beside each.
+    private static Object withDecimalSupport(Object value) {
+      // Hudi 1.2.1 stores each writer in a pair with a projection.
       Object writer = value instanceof Tuple2<?, ?> pair ? pair._2() : value;
       ((ObjectMapper) call(writer, "mapper"))
           .registerModule(new SimpleModule().addSerializer(Decimal.class, new DecimalAsNumber()));
@@ -62,31 +59,26 @@ public final class HudiScans {
     index.hasPushedDownPartitionPredicates_$eq(true);
   }
 
-  /** The indexes by which Hudi would skip files. */
+  /** Returns the indexes that Hudi would use to skip files. */
   @SuppressWarnings("unchecked") // The method's declared type.
   public static List<SparkBaseIndexSupport> indexes(HoodieFileIndex index) {
     return ScalaCollections.list(
         (scala.collection.Seq<SparkBaseIndexSupport>) call(index, "indicesSupport"));
   }
 
-  /** For a reader of changes that has not returned a row yet. */
+  /** Makes a CDC reader write decimals as JSON numbers. Call it before the first row is read. */
   public static void writeDecimalsAsNumbers(Object changes) {
-    try {
-      FieldUtils.writeField(
-          changes,
-          HudiRelease.current().jsonWritersField(),
-          JavaConverters.mapAsScalaMap(new JsonWriters()),
-          true);
-    } catch (IllegalAccessException | IllegalArgumentException e) {
-      throw new IllegalStateException(DIFFERS, e);
-    }
+    IncrementalScans.set(
+        changes,
+        HudiRelease.current().jsonWritersField(),
+        JavaConverters.mapAsScalaMap(new JsonWriters()));
   }
 
   private static Object call(Object owner, String method) {
     try {
       return MethodUtils.invokeMethod(owner, true, method);
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(DIFFERS, e);
+      throw new IllegalStateException("Unsupported Hudi build: cannot call " + method, e);
     }
   }
 }

@@ -18,15 +18,13 @@ import org.apache.spark.sql.execution.datasources.parquet.HoodieFormatTrait;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 
 /**
- * The private state of Hudi's incremental file indexes. It is changed in place: an index equals any
- * other with the same options, so Spark would discard a corrected copy as no change.
+ * Accesses the private state of Hudi's incremental file indexes. It changes them in place: indexes
+ * with the same options are equal, so Spark would discard a corrected copy as no change.
  */
 public final class IncrementalScans {
-  private static final String DIFFERS = "This Hudi's incremental reader differs from that of 1.2.0";
-
   private IncrementalScans() {}
 
-  /** What lists the index's files; empty if its range is one of requested times. */
+  /** Returns the relation that lists the files, or empty if its range is by requested time. */
   public static Optional<MergeOnReadIncrementalRelationV2> relation(
       HoodieIncrementalFileIndex index) {
     return anyRelation(index) instanceof MergeOnReadIncrementalRelationV2 relation
@@ -35,8 +33,8 @@ public final class IncrementalScans {
   }
 
   /**
-   * Has the relation slice its files on that timeline, as of the last of the instants. Which files
-   * and rows are in its range stays as it is.
+   * Makes the relation build file slices from the given timeline, as of the last of the instants.
+   * This does not change which files and rows are in its range.
    */
   public static void sliceOn(
       MergeOnReadIncrementalRelationV2 relation,
@@ -90,18 +88,18 @@ public final class IncrementalScans {
   }
 
   public static void scanTable(HoodieIncrementalFileIndex index, boolean scans) {
-    scansTable(index); // It is lazy, and would be computed over the value that is set here.
+    scansTable(index); // Forces the lazy val, which would otherwise overwrite the new value.
     set(anyRelation(index), "fullTableScan", scans);
   }
 
-  /** Has the index make its slices of these files. */
+  /** Makes the index build its file slices from these files. */
   public static void setFiles(HoodieIncrementalFileIndex index, List<StoragePathInfo> files) {
     set(anyRelation(index), "affectedFilesInCommits", files);
   }
 
   /**
-   * Keeps the reader from leaving out a base file's older rows before it has merged them. The plan
-   * has a filter of its own for that. False if this has been done before, or the range is empty.
+   * Stops the reader from filtering out a base file's older rows before the merge; the query plan
+   * has its own filter for them. Returns false if this was already done, or the range is empty.
    */
   public static boolean mergeBeforeFiltering(ParquetFileFormat format) {
     boolean filters = ((HoodieFormatTrait) format).getRequiredFilters().nonEmpty();
@@ -109,7 +107,7 @@ public final class IncrementalScans {
     return filters;
   }
 
-  /** Has the reader pass over the log blocks of later instants. */
+  /** Makes the reader skip the log blocks of later instants. */
   public static void readUpTo(ParquetFileFormat format, String instant) {
     set(format, "queryTimestamp", instant);
   }
@@ -118,7 +116,7 @@ public final class IncrementalScans {
     try {
       return FieldUtils.readField(index, "mergeOnReadIncrementalRelation", true);
     } catch (IllegalAccessException | IllegalArgumentException e) {
-      throw new IllegalStateException(DIFFERS, e);
+      throw new IllegalStateException("Unsupported Hudi build: cannot get the index's relation", e);
     }
   }
 
@@ -126,11 +124,11 @@ public final class IncrementalScans {
     set(index, "cdcExtractor", extractor);
   }
 
-  private static void set(Object target, String field, Object value) {
+  static void set(Object target, String field, Object value) {
     try {
       FieldUtils.writeField(target, field, value, true);
     } catch (IllegalAccessException | IllegalArgumentException e) {
-      throw new IllegalStateException(DIFFERS, e);
+      throw new IllegalStateException("Unsupported Hudi build: cannot set field " + field, e);
     }
   }
 }

@@ -39,7 +39,7 @@ import scala.Tuple2;
  */
 final class KeyLookup {
 
-  /** The keys are taken to be one part in so many of a file. */
+  /** Assume that the key column is about a quarter of a file. */
   private static final int KEY_SHARE = 4;
 
   private final HoodieTable<?, ?, ?, ?> table;

@@ -13,12 +13,12 @@ import org.apache.hudi.storage.StorageConfiguration;
 import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
 
-/** Hudi's storage, which has the default lock create the file of each commit on HDFS and S3. */
+/** Hudi's storage, except that on HDFS and S3 the default lock creates each commit file. */
 public class FencedStorage extends HoodieHadoopStorage {
-  /** A write to the metadata table counts only once the table's own commit is there. */
   private static final Pattern COMMIT =
       Pattern.compile(".*/\\.hoodie/(timeline/)?\\d+(_\\d+)?\\.(?!inflight)[a-z]+");
 
+  /** Not fenced: a write to the metadata table counts only once the table's own commit exists. */
   private static final Pattern METADATA_WRITE =
       Pattern.compile(".*/\\.hoodie/metadata/.*\\.deltacommit");
 
@@ -38,7 +38,7 @@ public class FencedStorage extends HoodieHadoopStorage {
     super(path, conf, retries, maxPauseMs, maxTries, firstPauseMs, retried, guard);
   }
 
-  /** Hudi writes a commit in place on S3. */
+  /** On S3, Hudi writes a commit file directly under its final name. */
   @Override
   public OutputStream create(StoragePath path, boolean overwrite) throws IOException {
     RecordedCommits.check(this, path);
@@ -59,7 +59,7 @@ public class FencedStorage extends HoodieHadoopStorage {
     };
   }
 
-  /** On HDFS it writes the commit under another name first. */
+  /** On HDFS, Hudi writes a commit file under a temporary name and then renames it. */
   @Override
   public boolean rename(StoragePath from, StoragePath to) throws IOException {
     RecordedCommits.check(this, to);

@@ -15,13 +15,13 @@ import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
 import org.apache.hudi.storage.inline.InLineFSUtils;
 
 /**
- * Hudi's view of a log block as a file, whose streams can be closed. Those of Hudi 1.2.0 leave the
- * log file open, and on S3 a job that reads the metadata table soon has no connection left.
+ * Hudi's view of a log block as a file, with streams that close the log file. Hudi 1.2.0 leaves it
+ * open, so on S3 a job that reads the metadata table soon runs out of connections.
  */
 public final class InlineFiles extends InLineFileSystem {
   private InlineFiles() {}
 
-  /** Any other storage than that of log blocks stays as it is. */
+  /** Wraps the storage of log blocks in this file system. Returns any other storage as is. */
   public static HoodieStorage closing(HoodieStorage storage) {
     if (!(storage.getFileSystem() instanceof InLineFileSystem stock)) {
       return storage;

@@ -12,8 +12,8 @@ import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 
 /**
- * Stops a commit that the table's metadata table lacks. If Hudi cannot open that one, it only logs
- * the failure and commits. Readers list files by the metadata table, and would not see the rows.
+ * Stops a commit that is missing from the metadata table. If Hudi cannot open the metadata table,
+ * it only logs the failure and commits. Readers list files from there, and would miss the rows.
  */
 final class RecordedCommits {
   private static final Pattern COMMIT =
@@ -45,7 +45,7 @@ final class RecordedCommits {
         hasFolder == stored.getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT);
     if (isNew && stored.isMetadataTableAvailable()) { // guard: recorded-commit
       throw new HoodieException(
-          "Instant %s of %s was not committed, because Hudi could not record it in the metadata table. The log has the cause. Repeat it."
+          "Instant %s of %s was not committed, because Hudi could not record it in the metadata table. See the log for the cause, then repeat the operation."
               .formatted(commit.group("time"), table));
     }
   }

@@ -19,9 +19,9 @@ import org.apache.hudi.storage.StoragePathFilter;
 import org.apache.hudi.storage.StoragePathInfo;
 
 /**
- * Hudi's storage, which reads each completed instant and each plan only once in a JVM. Such a file
- * is served from memory if this object's latest listing of the timeline showed it with the same
- * length and time. Listings are never cached.
+ * Hudi's storage, which reads each completed instant and each plan only once per JVM. Such a file
+ * comes from the cache if this object's latest listing of the timeline showed it with the same
+ * length and modification time. Listings are never cached.
  */
 public final class TimelineStorage extends FencedStorage {
   private static final Pattern NEVER_CHANGED =
@@ -35,7 +35,7 @@ public final class TimelineStorage extends FencedStorage {
     super(table, conf);
   }
 
-  /** Reads a table's properties anew. Its timeline is listed when it is first asked for. */
+  /** Opens a table with freshly read properties. Its timeline is listed on first use. */
   public static HoodieTableMetaClient open(StorageConfiguration<?> conf, HoodieWriteConfig config) {
     HoodieTableMetaClient.Builder table =
         HoodieTableMetaClient.builder()

@@ -10,7 +10,7 @@ import org.apache.hudi.io.MergeContext;
 import org.apache.hudi.keygen.BaseKeyGenerator;
 import org.apache.hudi.table.HoodieTable;
 
-/** Hudi's insert into a small file, which copies the file's pages. */
+/** Hudi's handle for inserts into a small file, changed to copy the file's pages. */
 public final class ConcatHandle<T, I, K, O> extends HoodieConcatHandle<T, I, K, O> {
   public ConcatHandle(
       HoodieWriteConfig config,
