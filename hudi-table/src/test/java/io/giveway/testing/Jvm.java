@@ -60,7 +60,7 @@ public final class Jvm implements AutoCloseable {
                 "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:+UseTransparentHugePages",
                 "-XX:+UnlockDiagnosticVMOptions",
-                "-XX:-BytecodeVerificationRemote", // A fifth of the start. Standalone keeps it.
+                "-XX:-BytecodeVerificationRemote", // Saves a fifth of startup. Standalone verifies.
                 "-XX:-PrintWarnings",
                 "-cp",
                 classPath,
@@ -73,7 +73,7 @@ public final class Jvm implements AutoCloseable {
     return new Jvm(folder, Map.of(), java(classPath, main.getName(), args));
   }
 
-  /** Waits until the process has printed the text. False if it has ended without. */
+  /** Waits until the process has printed the text. Returns false if it ends first. */
   public boolean awaitOutput(String text) {
     await().atMost(PATIENCE).until(() -> !process.isAlive() || out().contains(text));
     return out().contains(text);
@@ -84,13 +84,13 @@ public final class Jvm implements AutoCloseable {
     return process.exitValue();
   }
 
-  /** Its standard output, once it has exited with the code. */
+  /** Asserts the exit code, and returns the standard output. */
   public String expectExit(int code) {
     assertThat(exitCode()).as(this::toString).isEqualTo(code);
     return out();
   }
 
-  /** For a script that installs: skips the test if it ends with 3, unless this is CI. */
+  /** Skips the test if an install script exits with 3, unless this is CI. */
   public void assumeInstalled(String what) {
     if (System.getenv("CI") == null && exitCode() == 3) {
       System.err.println("\n!!! THE " + what + " TESTS ARE SKIPPED !!!\n" + err());
@@ -151,7 +151,7 @@ public final class Jvm implements AutoCloseable {
     }
   }
 
-  /** Ports on loopback that were free a moment ago. */
+  /** Returns loopback ports that were free a moment ago. */
   public static List<Integer> freePorts(int count) {
     if (count == 0) {
       return List.of();

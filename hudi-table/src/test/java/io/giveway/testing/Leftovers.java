@@ -19,16 +19,13 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 
-/** Finds what promise 3 forbids, with stock Hudi's timeline and a plain listing. */
+/** Finds what a rejected or dead plan must not leave behind, using stock Hudi and a listing. */
 public final class Leftovers {
   private static final Pattern BASE_FILE = Pattern.compile(".*_(\\d{17})\\.parquet");
 
   private Leftovers() {}
 
-  /**
-   * Pending writes, plans and rollbacks; markers; owners; prepared groups; and data files of no
-   * commit.
-   */
+  /** Lists pending instants, reject markers, owners, prepared groups and uncommitted data files. */
   public static List<String> in(String table, Configuration hadoop) {
     HoodieTableMetaClient metaClient =
         HoodieTableMetaClient.builder()
@@ -39,7 +36,7 @@ public final class Leftovers {
     Set<String> completed = new HashSet<>();
     for (HoodieInstant instant : metaClient.getActiveTimeline().getInstants()) {
       completed.add(instant.requestedTime());
-      // Hudi itself takes up a compaction or a clean that was cut off.
+      // Hudi itself resumes an interrupted compaction or clean.
       if (!instant.isCompleted() && !Set.of("compaction", "clean").contains(instant.getAction())) {
         found.add(instant.toString());
       }
@@ -89,7 +86,7 @@ public final class Leftovers {
     }
   }
 
-  /** Whether a stock reader has only listed a plan that was then removed, and should read again. */
+  /** Whether a stock Hudi reader listed a plan that was then removed, and should read again. */
   public static boolean isRemovedFile(Throwable failure) {
     return Failures.find(failure, FileNotFoundException.class).isPresent();
   }

@@ -53,7 +53,7 @@ public final class TestS3 {
     return options;
   }
 
-  /** The same as settings of Spark, each with the prefix before it. */
+  /** Returns {@link #options} as Spark settings, each with the prefix. */
   public static List<String> sparkOptions(String prefix) {
     return options().entrySet().stream().map(option -> prefix + "spark.hadoop." + option).toList();
   }
@@ -64,9 +64,7 @@ public final class TestS3 {
     return hadoop;
   }
 
-  /**
-   * With the listeners, since Hadoop shares the first file system of a bucket with all later tests.
-   */
+  /** Adds the options and the listeners: Hadoop shares a bucket's file system with later tests. */
   public static void useIn(Configuration hadoop) {
     options().forEach(hadoop::set);
     hadoop.set("fs.s3a.s3.client.factory.impl", S3Clients.class.getName());

@@ -8,7 +8,7 @@ import java.util.Map;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Lowers thresholds for one test, which fails unless it then passes each of them. */
+/** Lowers thresholds for one test, which fails unless it then exceeds each of them. */
 public final class Thresholds implements AfterEachCallback {
   private final Map<Threshold, Long> passesBefore = new EnumMap<>(Threshold.class);
 

@@ -29,7 +29,7 @@ public final class S3Clients extends DefaultS3ClientFactory {
     return new SdkClientException("injected", new SocketTimeoutException());
   }
 
-  /** What it throws for an answer of the store. */
+  /** What the SDK throws for an error response from the store. */
   public static RuntimeException refusal(int status, String code) {
     AmazonS3Exception refusal = new AmazonS3Exception(code);
     refusal.setStatusCode(status);

@@ -30,7 +30,7 @@ public final class S3Clients extends DefaultS3ClientFactory {
     return SdkClientException.create("injected", new SocketTimeoutException());
   }
 
-  /** What it throws for an answer of the store. */
+  /** What the SDK throws for an error response from the store. */
   public static RuntimeException refusal(int status, String code) {
     return S3Exception.builder()
         .statusCode(status)

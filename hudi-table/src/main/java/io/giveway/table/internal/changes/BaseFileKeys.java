@@ -15,8 +15,9 @@ import org.apache.hudi.storage.StoragePath;
 /** Reads the keys of base files by column, and finds those that differ between two versions. */
 public record BaseFileKeys(HoodieStorage storage) {
   /**
-   * The keys that were written or deleted. A merge keeps the order of the rows. If it has not, more
-   * keys are found than have changed: a key is left out only if all its rows pair up.
+   * Returns the keys that were written or deleted. Relies on a merge keeping the order of the rows.
+   * If the order changed, the result has extra keys but misses none: a key is left out only if all
+   * its rows match.
    *
    * @throws UnsupportedLayoutException if only Parquet's own reader can read a file
    */
@@ -50,7 +51,7 @@ public record BaseFileKeys(HoodieStorage storage) {
     return column.values().asString(column.valueOf(row));
   }
 
-  /** A file's record keys and sequence numbers. */
+  /** Reads a file's record keys and sequence numbers. */
   private List<Column> stamps(StoragePath path, long length) throws IOException {
     try (ColumnFile file = BaseFileCache.open(storage, path, length)) {
       return List.of(

@@ -52,7 +52,7 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 import scala.Tuple3;
 
-/** Reads the rows in which pairs of slices differ, and nets them out by key. It runs in tasks. */
+/** Reads the rows in which pairs of slices differ, and computes each key's net change in tasks. */
 final class ChangedRows implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int META = HoodieRecord.HOODIE_META_COLUMNS.size();
@@ -60,7 +60,7 @@ final class ChangedRows implements Serializable {
 
   private final SliceReader reader;
 
-  /** Null under schema on read, where a file's columns may not mean what they are called. */
+  /** Null under schema on read, where a name may refer to another column in an older file. */
   private final @Nullable ChosenRows chosen;
 
   private final HoodieTableMetaClient table;
@@ -90,7 +90,7 @@ final class ChangedRows implements Serializable {
     this.content = new StructType(Arrays.copyOfRange(all, 1, all.length - 1));
   }
 
-  /** {@code stored} are a table's columns with the meta fields. */
+  /** Returns the columns of a change, given the table's columns with the meta fields. */
   static StructType columns(StructType stored) {
     StructType all =
         new StructType()
@@ -103,7 +103,7 @@ final class ChangedRows implements Serializable {
     return all.add(TableChanges.TYPE, DataTypes.StringType, false);
   }
 
-  /** For pairs that have nothing before. These need no shuffle. */
+  /** Reads pairs that have no earlier slice as inserts, which needs no shuffle. */
   JavaRDD<InternalRow> inserts(JavaRDD<SlicePair> pairs) {
     return pairs.flatMap(
         pair ->
@@ -112,14 +112,14 @@ final class ChangedRows implements Serializable {
                 row -> change(row._1(), row._2(), TableChanges.INSERT)));
   }
 
-  /** A key can leave one file group and enter another, or change in several runs. */
+  /** Groups by key, since a key can move between file groups or change in several runs. */
   JavaRDD<InternalRow> net(JavaRDD<SlicePair> pairs, int tasks) {
     return pairs.flatMapToPair(this::versions).groupByKey(tasks).values().flatMap(this::ofKey);
   }
 
   /**
-   * By partition and key: the run, twice, and one more if it is after it; the commit time; the
-   * content.
+   * Returns (order, commit time, content) for each row, keyed by partition and record key. The
+   * order is {@code 2 * run} for a row before the run, and {@code 2 * run + 1} for one after it.
    */
   private Iterator<Tuple2<String, Tuple3<Integer, String, byte[]>>> versions(SlicePair pair)
       throws IOException {
@@ -154,7 +154,7 @@ final class ChangedRows implements Serializable {
           after.put(row, version._2());
         }
       } else if (after.containsKey(row)) {
-        after.get(row).remove(0); // An earlier run has written it, and this one ends it.
+        after.get(row).remove(0); // An earlier run wrote this version; this run replaced it.
       } else {
         before.put(row, version._2());
       }
@@ -189,8 +189,8 @@ final class ChangedRows implements Serializable {
   }
 
   /**
-   * The commit time and the content of one slice's rows. A content is valid until the next. Two
-   * slices with one base file share its {@code baseRows}.
+   * Reads the commit time and content of one slice's rows. The content object is reused for the
+   * next row. Two slices with the same base file share its entry in {@code baseRows}.
    */
   private Iterator<Tuple2<String, UnsafeRow>> read(
       SlicePair pair,
@@ -239,7 +239,7 @@ final class ChangedRows implements Serializable {
     };
   }
 
-  /** Empty if Hudi's reader has to go through all rows of the file. */
+  /** Reads only the changed rows. Returns empty if Hudi's reader must read the whole file. */
   private Optional<List<InternalRow>> choose(HoodieBaseFile base, ChangedKeys keys)
       throws IOException {
     KeySet wanted = keys.written();
@@ -274,7 +274,7 @@ final class ChangedRows implements Serializable {
                 .toList()));
   }
 
-  /** The cleaner can take a file after it was listed. */
+  /** Runs a step, and reports a file that was cleaned after its listing as lost history. */
   private <T> T orCleaned(IOSupplier<T> step) {
     try {
       return step.get();
@@ -283,7 +283,7 @@ final class ChangedRows implements Serializable {
         throw new LostHistoryException(
             table.getBasePath().toString(),
             since,
-            "the cleaner has taken a file (%s)".formatted(Failures.describe(e)));
+            "the cleaner has deleted a file (%s)".formatted(Failures.describe(e)));
       }
       throw new HoodieException("Cannot read the changes of " + table.getBasePath(), e);
     }

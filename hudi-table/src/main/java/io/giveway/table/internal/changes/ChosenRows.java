@@ -38,15 +38,12 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the rows of some keys from a base file. It decodes only their pages, and assembles no other
- * row.
- */
+/** Reads the rows of given keys from a base file, decoding only the pages that hold them. */
 final class ChosenRows implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int KEY = HoodieRecord.RECORD_KEY_META_FIELD_ORD;
 
-  /** The columns that the table's files get now, in Parquet's spelling. */
+  /** The table's current Parquet schema, as text. */
   private final String layout;
 
   private final HoodieSchema schema;
@@ -63,7 +60,7 @@ final class ChosenRows implements Serializable {
   }
 
   /**
-   * Their sequence numbers and file names are empty.
+   * Returns the rows of the wanted keys, with empty sequence numbers and file names.
    *
    * @throws UnsupportedLayoutException if Hudi's reader has to read the file
    */

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A table's commits in the order in which they took effect. A commit's <em>position</em> is its
- * completion time. Table version 6 has none to rely on, so there it is the requested time, and a
- * pending write holds back those after it. Empty text stands before all commits.
+ * completion time. Table version 6 has no reliable completion times, so it uses the requested time,
+ * and a pending write hides all later commits. The empty position precedes all commits.
  */
 public final class CommitLog {
   private final Timeline now;
@@ -29,7 +29,7 @@ public final class CommitLog {
   private final Map<HoodieInstant, HoodieCommitMetadata> archived = new HashMap<>();
   private final @Nullable HoodieTimeline archive;
 
-  /** It has every commit after the position {@code since}, also the archived ones. */
+  /** Loads every commit after the position {@code since}, including archived commits. */
   public CommitLog(Timeline now, String since) {
     this.now = now;
     if (!now.metaClient().getTableConfig().populateMetaFields()) {
@@ -64,7 +64,7 @@ public final class CommitLog {
     return goesByRequest() ? commit.requestedTime() : commit.getCompletionTime();
   }
 
-  /** The oldest first. */
+  /** Returns the commits, oldest first. */
   public List<HoodieInstant> commits() {
     return commits;
   }
@@ -73,7 +73,7 @@ public final class CommitLog {
     return commits.isEmpty() ? "" : position(commits.get(commits.size() - 1));
   }
 
-  /** The commits after the one position, up to the other. */
+  /** Returns the commits with a position in the range {@code (after, until]}. */
   public List<HoodieInstant> between(String after, String until) {
     return commits.stream()
         .filter(
@@ -82,12 +82,12 @@ public final class CommitLog {
         .toList();
   }
 
-  /** Whether the commit may change rows, which clustering and compaction do not. */
+  /** Returns whether the commit may change rows, which clustering and compaction do not. */
   public boolean isWrite(HoodieInstant commit) {
     return !Timeline.isTableService(metadata(commit));
   }
 
-  /** Throws if the commit that had this position has been taken back. */
+  /** Throws if the commit that had this position was rolled back or restored away. */
   public void requireCommit(String position) {
     if (!position.isEmpty()
         && byRequest.values().stream().noneMatch(commit -> position(commit).equals(position))
@@ -99,7 +99,7 @@ public final class CommitLog {
     }
   }
 
-  /** Throws if a restore since that position may have taken back commits from before it. */
+  /** Throws if a restore after the position may have undone commits from before it. */
   public void requireNoRestore(String position) {
     for (HoodieInstant restore :
         now.metaClient()
@@ -137,7 +137,7 @@ public final class CommitLog {
     return Optional.ofNullable(byRequest.get(requested));
   }
 
-  /** Whether the instant of that requested time had taken effect at the position. */
+  /** Returns whether the instant with this requested time had taken effect at the position. */
   boolean isIn(String requested, String position) {
     return find(requested)
         .map(commit -> position(commit).compareTo(position) <= 0)

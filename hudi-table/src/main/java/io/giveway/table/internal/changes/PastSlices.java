@@ -12,14 +12,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.hudi.common.engine.HoodieLocalEngineContext;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.model.HoodieWriteStat;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.common.table.view.FileSystemViewManager;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.storage.StoragePath;
 
@@ -28,20 +25,14 @@ final class PastSlices {
   private final CommitLog log;
   private final String since;
 
-  /** The newest slice first. Replaced groups are among them. */
+  /** The slices of each file group, newest first. Includes replaced groups. */
   private final Map<HoodieFileGroupId, List<FileSlice>> groups = new HashMap<>();
 
-  /** {@code since} is for messages. */
+  /** Lists the partitions. {@code since} is the position at which the reader starts. */
   PastSlices(HudiTable table, CommitLog log, Collection<String> partitions, String since) {
     this.log = log;
     this.since = since;
-    HoodieTableMetaClient metaClient = log.timeline().metaClient();
-    try (HoodieTableFileSystemView view =
-        FileSystemViewManager.createInMemoryFileSystemViewWithTimeline(
-            new HoodieLocalEngineContext(table.context().getStorageConf()),
-            metaClient,
-            table.config().getMetadataConfig(),
-            metaClient.getActiveTimeline().filterCompletedAndCompactionInstants())) {
+    try (HoodieTableFileSystemView view = table.fileSystemView(log.timeline())) {
       view.loadPartitions(List.copyOf(partitions));
       for (String partition : partitions) {
         Stream.concat(view.getAllFileGroups(partition), view.getAllReplacedFileGroups(partition))
@@ -55,7 +46,7 @@ final class PastSlices {
     return groups.keySet();
   }
 
-  /** The slice of each of the groups that had begun by then. Throws if one has been cleaned. */
+  /** Returns each group's slice at the position, if it had one. Throws if it was cleaned. */
   Map<HoodieFileGroupId, FileSlice> at(String position, Set<HoodieFileGroupId> wanted) {
     Map<HoodieFileGroupId, String> written = lastFiles(position, wanted);
     Map<HoodieFileGroupId, FileSlice> slices = new HashMap<>();
@@ -71,7 +62,7 @@ final class PastSlices {
     return slices;
   }
 
-  /** The latest base file of that time, and the log files that came between it and then. */
+  /** Returns the latest base file at the position, with its log files up to the position. */
   private Optional<FileSlice> slice(HoodieFileGroupId group, String position) {
     List<HoodieLogFile> logs = new ArrayList<>();
     FileSlice oldest = null;
@@ -83,7 +74,7 @@ final class PastSlices {
       }
       oldest = slice;
     }
-    // The cleaner takes the oldest slices. So the group's first one must still be there.
+    // The cleaner deletes the oldest slices first, so the group's first slice must still exist.
     if (oldest == null
         || (oldest.getBaseFile().isPresent()
             && !creates(oldest.getBaseInstantTime(), group))) { // guard: cleaned-group
@@ -101,7 +92,7 @@ final class PastSlices {
         : log.isIn(file.getDeltaCommitTime(), position);
   }
 
-  /** An instant that has not committed counts too: nothing was cleaned for it. */
+  /** Whether the instant created the group. True if it is uncommitted: nothing was cleaned. */
   private boolean creates(String instant, HoodieFileGroupId group) {
     return log.find(instant)
         .map(
@@ -112,7 +103,7 @@ final class PastSlices {
         .orElse(true);
   }
 
-  /** The name of the file that each group got last, as far as the log reaches back. */
+  /** Returns the name of each group's last written file, as far as the commit log reaches. */
   private Map<HoodieFileGroupId, String> lastFiles(String position, Set<HoodieFileGroupId> wanted) {
     Map<HoodieFileGroupId, String> files = new HashMap<>();
     for (HoodieInstant commit : Lists.reverse(log.between("", position))) {
@@ -147,7 +138,7 @@ final class PastSlices {
     return new LostHistoryException(
         log.path(),
         since,
-        "the cleaner has taken files of file group %s in partition '%s'"
+        "the cleaner has deleted files of file group %s in partition '%s'"
             .formatted(group.getFileId(), group.getPartitionPath()));
   }
 }

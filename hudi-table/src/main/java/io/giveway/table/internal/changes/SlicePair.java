@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * One file group before and after a run of writes. Either slice may be missing.
  *
  * @param run the number of the run, in the order of time
- * @param beforeUpTo the requested time of the last commit to read from the log files of the one
- * @param afterUpTo the same for the other
+ * @param beforeUpTo the requested time of the last commit to read from {@code before}'s log files
+ * @param afterUpTo the requested time of the last commit to read from {@code after}'s log files
  */
 record SlicePair(
     int run,
@@ -39,7 +39,7 @@ record SlicePair(
   }
 
   /**
-   * The keys whose rows may differ.
+   * Returns the keys whose rows may differ.
    *
    * @param stamped whether each row that a merge changes gets a new sequence number
    * @param appends whether a write may append to a log file, as in table version 6

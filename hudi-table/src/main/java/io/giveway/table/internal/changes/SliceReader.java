@@ -68,8 +68,8 @@ public final class SliceReader implements Serializable {
   }
 
   /**
-   * The slice's rows, each with its file id in place of its file's name. A row is valid until the
-   * next.
+   * Reads the slice's rows, with the file id in the file name column. A row is valid only until the
+   * next one is read.
    */
   public ClosableIterator<InternalRow> rows(FileSlice slice) throws IOException {
     UTF8String origin = UTF8String.fromString(slice.getFileId());
@@ -88,33 +88,29 @@ public final class SliceReader implements Serializable {
   }
 
   /**
-   * The slice's rows as they are, with the log files up to that requested time.
+   * Reads the slice's rows unchanged, merging log blocks up to the requested time {@code latest}.
    *
-   * @param baseRows those of its base file that are wanted, if they have been read
+   * @param baseRows the wanted rows of the base file, if the caller has already read them
    */
   ClosableIterator<InternalRow> rowsUpTo(
       FileSlice slice, String latest, Optional<List<InternalRow>> baseRows) throws IOException {
-    if (baseRows.isEmpty()) {
-      return merger
-          .upTo(latest)
-          .open(slice, schema, byPosition, MemoryBudget.MERGE_BYTES)
-          .getClosableIterator();
+    if (baseRows.isPresent() && !slice.hasLogFiles()) {
+      return ClosableIterator.wrap(baseRows.get().iterator());
     }
-    return slice.hasLogFiles()
-        ? merger
-            .upTo(latest)
-            .open(slice, baseRows.get(), MemoryBudget.MERGE_BYTES)
-            .getClosableIterator()
-        : ClosableIterator.wrap(baseRows.get().iterator());
+    HoodieFileGroupReader<InternalRow> reader =
+        baseRows.isPresent()
+            ? merger.upTo(latest).open(slice, baseRows.get(), MemoryBudget.MERGE_BYTES)
+            : merger.upTo(latest).open(slice, schema, byPosition, MemoryBudget.MERGE_BYTES);
+    return reader.getClosableIterator();
   }
 
-  /** The keys that some of a slice's log files write or delete. */
+  /** Returns the keys that the chosen log files of a slice write or delete. */
   public KeySet keysIn(FileSlice slice, Predicate<HoodieLogFile> chosen) throws IOException {
     FileSlice logs = new FileSlice(slice.getFileGroupId(), slice.getBaseInstantTime());
     slice.getLogFiles().filter(chosen).forEach(logs::addLogFile);
     KeySet keys = new KeySet();
     if (logs.getLogFiles().allMatch(HoodieLogFile::isCDC)) {
-      return keys; // Hudi's reader leaves those out, and fails if it has no other.
+      return keys; // Hudi's reader skips CDC logs, and fails if no other log is left.
     }
     try (HoodieFileGroupReader<InternalRow> reader =
         merger.open(

@@ -33,7 +33,7 @@ import scala.Tuple5;
  * they only cut the writes into runs, and their files are not read.
  */
 public final class TableChanges {
-  /** The column that holds one of the four words below. */
+  /** The column that holds one of the four change types below. */
   public static final String TYPE = "_change_type";
 
   public static final String INSERT = "insert";
@@ -58,24 +58,20 @@ public final class TableChanges {
             : Optional.of(InstantSchema.newest(log.timeline()));
   }
 
-  /**
-   * A row's commit time, key and partition path, the table's present columns, and {@link #TYPE}.
-   */
+  /** Returns the commit time, key, partition path, current table columns and {@link #TYPE}. */
   public StructType columns() {
     return ChangedRows.columns(
         schema
-            .map(
-                found ->
-                    HoodieSchemaConversionUtils.convertHoodieSchemaToStructType(
-                        SliceReader.withMetaFields(found)))
+            .map(SliceReader::withMetaFields)
+            .map(HoodieSchemaConversionUtils::convertHoodieSchemaToStructType)
             .orElse(new StructType()));
   }
 
   /**
-   * One change for each key that differs, or two for an update. From the empty position, each row
-   * is an insert.
+   * Returns one change for each key that differs, or two for an update. From the empty position,
+   * each row is an insert.
    *
-   * @throws LostHistoryException if the cleaner has taken a file that this needs
+   * @throws LostHistoryException if the cleaner has deleted a file that is needed
    */
   public JavaRDD<InternalRow> between(String after, String until) {
     JavaSparkContext spark = HoodieSparkEngineContext.getSparkContext(table.context());
@@ -125,7 +121,7 @@ public final class TableChanges {
         .orElseThrow();
   }
 
-  /** From table version 8 on, the choice of log files alone says what is read. */
+  /** Returns the last commit to read. From version 8 on, the slice's log files alone decide. */
   private String upTo(String position) {
     return log.goesByRequest() ? position : lastRequested();
   }
@@ -149,10 +145,8 @@ public final class TableChanges {
     Set<String> partitions = new HashSet<>();
     commits.stream()
         .filter(log::isWrite)
-        .forEach(
-            write ->
-                Timeline.touched(log.metadata(write))
-                    .forEach(group -> partitions.add(group.getPartitionPath())));
+        .flatMap(write -> Timeline.touched(log.metadata(write)).stream())
+        .forEach(group -> partitions.add(group.getPartitionPath()));
     if (partitions.isEmpty()) {
       return List.of();
     }
@@ -194,29 +188,20 @@ public final class TableChanges {
         .toList();
   }
 
-  /** The file groups that begin with a base file of these commits. */
+  /** Returns the file groups that these commits created with a base file. */
   private Set<HoodieFileGroupId> created(List<HoodieInstant> commits) {
     Set<HoodieFileGroupId> groups = new HashSet<>();
     for (HoodieInstant commit : commits) {
       if (log.isWrite(commit) || Timeline.replaces(commit)) {
-        log.metadata(commit)
-            .getPartitionToWriteStats()
-            .forEach(
-                (partition, stats) ->
-                    stats.stream()
-                        .filter(
-                            stat ->
-                                stat.getPath() != null
-                                    && !FSUtils.isLogFile(new StoragePath(stat.getPath())))
-                        .filter(
-                            stat ->
-                                HoodieWriteStat.NULL_COMMIT.equals(
-                                    String.valueOf(stat.getPrevCommit())))
-                        .forEach(
-                            stat ->
-                                groups.add(new HoodieFileGroupId(partition, stat.getFileId()))));
+        groups.addAll(Timeline.written(log.metadata(commit), TableChanges::isFirstBaseFile));
       }
     }
     return groups;
+  }
+
+  private static boolean isFirstBaseFile(HoodieWriteStat stat) {
+    return stat.getPath() != null
+        && !FSUtils.isLogFile(new StoragePath(stat.getPath()))
+        && Timeline.createsGroup(stat);
   }
 }

@@ -11,16 +11,16 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hudi.exception.HoodieIOException;
 
-/** Finds out whether a store that speaks S3 honours the conditions that the default lock needs. */
+/** Checks whether an S3-compatible store supports the default lock's conditional writes. */
 final class ConditionalWrites {
   private ConditionalWrites() {}
 
-  /** Tries them on an object in the table's folder, until it has passed once for the bucket. */
+  /** Tries conditional writes in the table's folder. A success is remembered for the bucket. */
   static boolean areHonoured(Path table, Configuration hadoop) {
     try {
       FileSystem fs = table.getFileSystem(hadoop);
       String proven = "conditional writes work in " + fs.getUri();
-      // Not under .hoodie: Hudi would take an object left there for a table.
+      // Not under .hoodie: Hudi would treat the folder as a table if the object were left there.
       if (!Registry.flags().contains(proven)
           && probe(S3Objects.of(fs), new Path(table, ".giveway-probe-" + UUID.randomUUID()))) {
         Registry.flags().add(proven);
@@ -34,7 +34,7 @@ final class ConditionalWrites {
     }
   }
 
-  /** It goes by what the object holds, since a write that is refused may have had a first try. */
+  /** Judges by the object's content: a refused write may be the retry of one that succeeded. */
   private static boolean probe(S3Objects s3, Path object) throws IOException {
     try {
       Optional<String> none = Optional.empty();

@@ -36,7 +36,7 @@ public final class LockChoice {
           "org.apache.hudi.hive.transaction.lock.HiveMetastoreBasedLockProvider",
           "org.apache.hudi.aws.transaction.lock.DynamoDBBasedLockProvider");
 
-  /** Options that tune a lock or hold a secret. The others say which lock it is. */
+  /** Options that tune a lock or hold a secret. All other options identify the lock. */
   private static final Pattern NOT_IDENTITY =
       Pattern.compile(
           "wait_time|retries|timeout|heartbeat|validity|renew|capacity|billing|conflict|app_id"
@@ -62,7 +62,7 @@ public final class LockChoice {
     }
     if (!NamedClasses.isVisibleToHudi(lock)) {
       throw new GivewayException(
-          "Option %s names %s, which Hudi cannot load. Correct the name, or put the lock's jars beside Hudi's bundle (docs/operations.md lists them)."
+          "Option %s names %s, which Hudi cannot load. Correct the name, or put the lock's jars in the same place as Hudi's bundle (docs/operations.md lists them)."
               .formatted(key, lock));
     }
   }
@@ -73,7 +73,7 @@ public final class LockChoice {
             .formatted(table.getScheme(), reason, TableOptions.LOCK.key(), CHOICES, IN_PROCESS));
   }
 
-  /** For commands that run in a process of their own. */
+  /** Throws if the lock excludes only threads. Commands in their own process call this. */
   public static void requireShared(Settings settings) {
     if (settings.get(TableOptions.LOCK).equals(IN_PROCESS)) {
       throw new GivewayException(
@@ -82,7 +82,7 @@ public final class LockChoice {
     }
   }
 
-  /** The table's path with its scheme. It opens no file system. */
+  /** Returns the table's path with its scheme, without opening a file system. */
   public static URI qualified(String path, Configuration hadoop) {
     URI table = new Path(path).toUri();
     return table.getScheme() != null
@@ -91,7 +91,7 @@ public final class LockChoice {
             .toUri();
   }
 
-  /** The options that say which lock is meant. */
+  /** Returns the options that identify the lock. */
   public static Map<String, String> identity(Settings settings) {
     Map<String, String> identity = settings.under(PREFIX);
     identity.keySet().removeIf(key -> NOT_IDENTITY.matcher(key.toLowerCase(Locale.ROOT)).find());
@@ -99,9 +99,8 @@ public final class LockChoice {
   }
 
   /**
-   * Hudi sleeps under the lock after it has read the clock, for as long as the clocks of two
-   * writers may differ. With one clock, a millisecond is enough for each time to be later than the
-   * last.
+   * Returns a clock skew of 1 ms if all writers share one clock. Hudi sleeps for the skew under the
+   * lock after reading the clock; with one clock, 1 ms keeps instant times increasing.
    */
   public static Map<String, String> clockOptions(
       Settings settings, String path, Configuration hadoop) {

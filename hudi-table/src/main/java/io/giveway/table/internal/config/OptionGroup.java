@@ -14,12 +14,12 @@ public final class OptionGroup {
   public interface Provider {
     List<OptionGroup> options();
 
-    /** Whether a write that sets this option uses Giveway. */
+    /** Returns whether a write that sets this option uses Giveway. */
     default boolean turnsGivewayOn(String key) {
       return false;
     }
 
-    /** Whether the key is meant for these options, and so is refused if it is misspelt. */
+    /** Returns whether the key belongs to these options, so that a misspelling of it is refused. */
     default boolean owns(String key) {
       return false;
     }
@@ -37,7 +37,7 @@ public final class OptionGroup {
         || families.stream().anyMatch(key::startsWith);
   }
 
-  /** Admits every key with this prefix. Whoever reads those keys checks them. */
+  /** Accepts every key with this prefix. The code that reads those keys must check them. */
   public String family(String prefix) {
     families.add(prefix);
     return prefix;
@@ -91,7 +91,7 @@ public final class OptionGroup {
     return add(key, type, "", doc, text -> valid(text, given -> given.matches(regex)));
   }
 
-  /** One of some words, in any letter case. The first is the default. */
+  /** Declares an option that takes one of the words, in any case. The first is the default. */
   public Setting<String> choice(String key, List<String> words, String doc) {
     String type = (words.size() > 1 ? "one of " : "") + String.join(", ", words);
     return add(key, type, words.get(0), doc, text -> oneOf(words, text));

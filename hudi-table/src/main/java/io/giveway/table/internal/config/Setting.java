@@ -13,7 +13,7 @@ import java.util.function.Function;
  */
 public record Setting<T>(
     String key, String type, String fallback, String description, Function<String, T> parser) {
-  /** {@code name} is the key as the user wrote it, for the error. */
+  /** Parses a value. {@code name} is the key as the user wrote it, for the error message. */
   public T parse(String name, String text) {
     try {
       return parser.apply(text);

@@ -21,7 +21,7 @@ public final class Settings {
     return new Settings(Map.of()).with(options);
   }
 
-  /** These options, overridden by more. */
+  /** Returns these options, overridden by {@code more}. */
   public Settings with(Map<?, ?> more) {
     Map<String, String> merged = new TreeMap<>(values);
     more.forEach(
@@ -37,22 +37,22 @@ public final class Settings {
     return setting.parse(setting.key(), text(setting.key()).orElse(setting.fallback()));
   }
 
-  /** Empty if the option is not set, whatever its default. */
+  /** Returns the option's value, or empty if it is not set. Ignores the default. */
   public <T> Optional<T> find(Setting<T> setting) {
     return text(setting.key()).map(text -> setting.parse(setting.key(), text));
   }
 
-  /** The value without surrounding blanks. A blank value counts as not set. */
+  /** Returns the value without surrounding blanks. A blank value counts as not set. */
   public Optional<String> text(String key) {
     return Optional.ofNullable(values.get(key)).map(String::strip).filter(text -> !text.isEmpty());
   }
 
-  /** The value of an option that must be set. {@code refusal} says what to do if it is not. */
+  /** Returns the option's value, or throws with the message {@code refusal} if it is not set. */
   public String require(String key, String refusal) {
     return text(key).orElseThrow(() -> new GivewayException(refusal));
   }
 
-  /** Whether the option is set to the value, in any letter case. */
+  /** Returns whether the option is set to the value, in any letter case. */
   public boolean is(String key, String value) {
     return text(key).filter(value::equalsIgnoreCase).isPresent();
   }
@@ -61,7 +61,7 @@ public final class Settings {
     return values;
   }
 
-  /** The options whose keys start with any of the prefixes. */
+  /** Returns the options whose keys start with any of the prefixes. */
   public Map<String, String> under(String... prefixes) {
     Map<String, String> found = new TreeMap<>(values);
     found.keySet().removeIf(key -> Arrays.stream(prefixes).noneMatch(key::startsWith));

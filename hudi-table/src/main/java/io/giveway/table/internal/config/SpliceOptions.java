@@ -10,7 +10,7 @@ import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.spark.sql.SQLContext;
 
-/** What Hudi has to be told so that it splices. An option that the user has set stays as it is. */
+/** The Hudi options that turn on splicing. Options that the user has set are kept. */
 public final class SpliceOptions {
   /** Spark's option for the calendar of Avro records. Tasks find it in the Hadoop configuration. */
   public static final String RECORD_CALENDAR = "spark.sql.avro.datetimeRebaseModeInWrite";
@@ -23,10 +23,10 @@ public final class SpliceOptions {
 
   private SpliceOptions() {}
 
-  /** Has Hudi's handles write by column, given a copy of the configuration for Giveway's work. */
+  /** Makes Hudi's write handles write by column. Pass Giveway's own copy of the configuration. */
   public static void useIn(Configuration hadoop, SQLContext session) {
     hadoop.set(RECORD_CALENDAR, session.getConf(RECORD_CALENDAR, "CORRECTED"));
-    // The older layout of lists has no room for a null, and misreads structs of one field.
+    // The old list structure cannot store a null element, and misreads structs of one field.
     hadoop.setIfUnset("parquet.avro.write-old-list-structure", "false");
     ConfigProperty<String> factory = HoodieStorageConfig.HOODIE_IO_FACTORY_CLASS;
     String named = hadoop.get(factory.key(), factory.defaultValue());
@@ -36,7 +36,7 @@ public final class SpliceOptions {
     }
   }
 
-  /** Passes on that the user has turned splicing off, to code that sees no write options. */
+  /** Copies a disabled splice option to Hadoop's configuration, for code without write options. */
   public static void follow(Settings settings, Configuration hadoop) {
     if (!settings.get(TableOptions.SPLICE) && isOn(hadoop)) {
       hadoop.setBoolean(TableOptions.SPLICE.key(), false);
@@ -58,7 +58,7 @@ public final class SpliceOptions {
       options.put(
           HoodieWriteConfig.COMPACT_MERGE_HANDLE_CLASS_NAME.key(),
           PACKAGE + "SplicingCompactionHandle");
-      // On such a table Hudi would take an older handle of its own for any that is named.
+      // On a CDC table, Hudi would replace any named merge handle with an older one of its own.
       if (!settings.is(HoodieTableConfig.CDC_ENABLED.key(), "true")) {
         options.put(
             HoodieWriteConfig.MERGE_HANDLE_CLASS_NAME.key(),

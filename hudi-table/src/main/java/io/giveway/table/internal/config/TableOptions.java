@@ -13,9 +13,9 @@ public final class TableOptions {
           PREFIX + "driver.max.bytes",
           0,
           16 << 20,
-          "A stream's upsert or insert of up to this many serialized bytes is sorted into files on"
-              + " the driver, which needs about ten times as much heap for it. 0 also leaves the"
-              + " metadata table to Spark jobs.");
+          "A stream's upsert or insert of up to this many serialized bytes is assigned to files on"
+              + " the driver, which needs about ten times as much heap for it. With 0, Spark jobs"
+              + " also write the metadata table.");
   public static final Setting<Boolean> SPLICE =
       ALL.flag(
           PREFIX + "splice.enabled",
@@ -34,7 +34,7 @@ public final class TableOptions {
           "hoodie.client.heartbeat.tolerable.misses",
           1,
           2,
-          "After this many intervals without a heartbeat, a write or an owner counts as dead.");
+          "After this many intervals without a heartbeat, a write or a plan's owner counts as dead.");
 
   public static final Setting<String> LOCK =
       ALL.className(

@@ -50,8 +50,8 @@ public final class TableProperties {
   }
 
   /**
-   * Opens a table that exists. While another job rewrites its properties, Hudi finds the file empty
-   * and reports no table.
+   * Opens an existing table. Retries while another job rewrites the properties, because Hudi then
+   * finds the file empty and reports that there is no table.
    */
   public static HoodieTableMetaClient open(HoodieTableMetaClient.Builder table) {
     for (long waited = 0; ; waited += POLL_MILLIS) {
@@ -68,10 +68,10 @@ public final class TableProperties {
     }
   }
 
-  /** Empty if there is no table. */
+  /** Returns the properties, or empty if there is no table. */
   public Optional<Settings> read() {
     try {
-      // During an update only the backup is whole, and after it only the file again.
+      // During an update only the backup is complete; after the update, only the file is.
       for (String name : List.of(FILE, BACKUP, FILE)) {
         if (storage.exists(new StoragePath(folder, name))) {
           TypedProperties found =
@@ -88,14 +88,14 @@ public final class TableProperties {
     }
   }
 
-  /** Without properties if there is no table. */
+  /** Returns the table's configuration, which is empty if there is no table. */
   public HoodieTableConfig tableConfig() {
     HoodieTableConfig table = new HoodieTableConfig();
     read().ifPresent(stored -> table.getProps().putAll(stored.asMap()));
     return table;
   }
 
-  /** Refuses a path that is no table. */
+  /** Returns the properties, or throws if the path is not a table. */
   public Settings require() {
     return read()
         .orElseThrow(
@@ -110,7 +110,7 @@ public final class TableProperties {
     HoodieTableConfig.updateAndDeleteProps(storage, folder, TypedProperties.fromMap(set), delete);
   }
 
-  /** The fields of the record key, which may be none. Throws if there is no table. */
+  /** Returns the fields of the record key, if any. Throws if there is no table. */
   public List<String> requireKeyFields() {
     return require()
         .text(HoodieTableConfig.RECORDKEY_FIELDS.key())
@@ -118,10 +118,7 @@ public final class TableProperties {
         .orElse(List.of());
   }
 
-  /**
-   * Repairs what a job has left that died before it had written the file. Hudi would take that for
-   * a table that it cannot open.
-   */
+  /** Cleans up after a job that died while writing the file. Hudi could not open the table. */
   public void repair() {
     try {
       if (!isUnwritten()) {
@@ -159,7 +156,7 @@ public final class TableProperties {
     }
   }
 
-  /** The empty file of properties, or Hadoop's checksum of it. */
+  /** Whether the file is an empty properties file, or Hadoop's checksum of the properties. */
   private static boolean holdsNothing(StoragePathInfo file) {
     String name = file.getPath().getName();
     return name.equals(FILE) ? file.getLength() == 0 : name.equals("." + FILE + ".crc");

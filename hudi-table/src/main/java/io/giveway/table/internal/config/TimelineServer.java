@@ -12,7 +12,7 @@ import org.apache.hudi.config.HoodieWriteConfig;
 public final class TimelineServer {
   private TimelineServer() {}
 
-  /** Builds a configuration without Hudi's warning, at each build, that the server is off. */
+  /** Builds a configuration, and suppresses Hudi's warning that the server is off. */
   public static HoodieWriteConfig quietly(
       Map<String, String> options, Function<Map<String, String>, HoodieWriteConfig> build) {
     ExpectedWarnings.silence();
@@ -21,15 +21,15 @@ public final class TimelineServer {
     return build.apply(all);
   }
 
-  /** The same for the options of a configuration that Hudi has built before. */
+  /** Calls {@link #quietly} with the options of a configuration that Hudi has built before. */
   public static HoodieWriteConfig rebuild(Map<String, String> options) {
     return quietly(options, all -> HoodieWriteConfig.newBuilder().withProps(all).build());
   }
 
   /**
-   * Whether the table has a secondary or an expression index, or a record index that the write
-   * overwrites, and the user has not turned the server off. Without it, Hudi 1.2.0 fails to update
-   * the statistics of such a table.
+   * Returns whether the table has a secondary or an expression index, or a record index that the
+   * write overwrites, and the user has not turned the server off. Without the server, Hudi 1.2.0
+   * fails to update the statistics of such a table.
    */
   public static boolean isNeeded(Settings withTableProperties) {
     String partitions =

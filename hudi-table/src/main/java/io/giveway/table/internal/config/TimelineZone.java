@@ -11,8 +11,8 @@ import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time zone in which this JVM names instants. Hudi keeps one for all tables, and never lets an
- * instant time be earlier than the last one of any table. With two zones, a table would get
+ * The time zone in which this JVM names instants. Hudi keeps one zone for all tables, and never
+ * lets an instant time be earlier than the last one of any table. With two zones, a table would get
  * instants that are hours off, or a write would wait for hours. So the first table that is written
  * decides.
  */
@@ -21,10 +21,10 @@ public final class TimelineZone {
 
   private TimelineZone() {}
 
-  /** Before a table is written or clustered. Refuses one whose zone is not that of the others. */
+  /** Throws if the table's zone differs from the JVM's first table's. Call it before writing. */
   public static void claim(String table, Settings settings) {
     if (ZoneId.systemDefault().normalized().equals(ZoneOffset.UTC)) {
-      return; // The two zones are the same.
+      return; // Local time is UTC, so the setting makes no difference.
     }
     String key = HoodieTableConfig.TIMELINE_TIMEZONE.key();
     HoodieTimelineTimeZone zone =
@@ -39,8 +39,8 @@ public final class TimelineZone {
   }
 
   /**
-   * Gives Hudi the zone of the tables that are written, which only its datasource writer would do.
-   * Looking at a table of another zone changes nothing.
+   * Sets Hudi's zone to that of the written tables, which otherwise only Hudi's datasource writer
+   * does. Reading a table with another zone does not change it.
    */
   public static void apply() {
     Claim claim = firstClaim().get();

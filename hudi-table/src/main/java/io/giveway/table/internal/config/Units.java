@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads durations and sizes as Flink spells them. Both throw on anything else. */
+/** Parses durations and sizes in Flink's formats, and throws on any other text. */
 final class Units {
   private static final Pattern AMOUNT = Pattern.compile("(\\d{1,15})\\s*(\\p{L}*)");
 

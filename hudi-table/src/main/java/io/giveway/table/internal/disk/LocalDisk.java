@@ -8,7 +8,7 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** The {@code file:} scheme for Giveway's work: Hadoop's, with its checksums, but no processes. */
+/** Hadoop's local file system, with its checksums, but without starting child processes. */
 public class LocalDisk extends LocalFileSystem {
   private static final String IMPLEMENTATION = "fs.file.impl";
 
@@ -20,14 +20,13 @@ public class LocalDisk extends LocalFileSystem {
   }
 
   /**
-   * Makes this the local disk of whoever uses the configuration or a copy of it, in any process,
-   * unless the user has named another. Hadoop's cache is shared with all other work of the JVM, so
-   * it is neither read nor filled.
+   * Sets this class as the {@code file:} implementation, unless the user has named another.
+   * Bypasses Hadoop's file system cache, which all other work of the JVM shares.
    *
-   * <p>Only a table on local disk gets it. S3A opens the local disk for its buffers with its own
-   * class loader, which cannot see into {@code --jars}.
+   * <p>This applies only to a table on local disk. S3A opens the local disk for its buffers with
+   * its own class loader, which cannot see into {@code --jars}.
    *
-   * @param hadoop a copy that serves only Giveway's work on that table
+   * @param hadoop a copy that only Giveway uses, for that table
    */
   public static void useIn(Configuration hadoop, String table) {
     String scheme =
@@ -47,7 +46,7 @@ public class LocalDisk extends LocalFileSystem {
     return super.open(path, Math.min(buffer, MAX_BUFFER));
   }
 
-  /** Never replaces a file: so it is on HDFS, and on local disk in Spark's distribution. */
+  /** Never replaces a file, like HDFS and like the local disk in Spark's distribution. */
   @Override
   public boolean rename(Path from, Path to) throws IOException {
     return !pathToFile(to).isFile() && super.rename(from, to);

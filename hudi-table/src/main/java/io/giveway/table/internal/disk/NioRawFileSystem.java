@@ -19,8 +19,8 @@ import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
  * Hadoop's raw local file system, with system calls where Hadoop starts a {@code chmod}, {@code ls}
- * or {@code readlink} process. The results are the same, and whatever goes wrong here is left to
- * Hadoop, so the errors are the same too.
+ * or {@code readlink} process. A call that fails falls back to Hadoop's code, so both results and
+ * errors match Hadoop's.
  */
 public final class NioRawFileSystem extends RawLocalFileSystem {
   private static final String MODE = "unix:mode";
@@ -32,11 +32,11 @@ public final class NioRawFileSystem extends RawLocalFileSystem {
 
   private record Owner(String user, String group) {}
 
-  /** By user and group id. Looking a name up reads a file, or asks a directory service. */
+  /** Names by user and group id. Looking one up reads a file or asks a directory service. */
   private final Map<List<Object>, Owner> owners =
       Registry.shared(NioRawFileSystem.class, ConcurrentHashMap::new);
 
-  /** False on Windows. */
+  /** Returns false on Windows. */
   public static boolean isSupported() {
     return FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
   }
@@ -46,7 +46,7 @@ public final class NioRawFileSystem extends RawLocalFileSystem {
     try {
       java.nio.file.Path file = pathToFile(path).toPath();
       int mode = (Integer) Files.getAttribute(file, MODE);
-      // Like chmod, keep the bit by which a folder hands its group on.
+      // Like chmod, keep a folder's set-id bits, by which new files inherit its group.
       int kept = (mode & DIRECTORY_BIT) == 0 ? 0 : mode & SET_ID_BITS;
       int wanted = kept | (permission.toShort() & PERMISSION_BITS);
       if (wanted != (mode & (SET_ID_BITS | PERMISSION_BITS))) {

@@ -9,16 +9,14 @@ import java.util.Set;
 
 /** Tells whether all writers of a table run on this machine, and so read one clock. */
 public final class SharedClock {
-  /**
-   * File systems that only one machine can mount. NFS, FUSE and the like are also {@code file:}.
-   */
+  /** File systems that only one machine can mount. NFS and FUSE also use {@code file:}. */
   private static final Set<String> UNSHARED =
       Set.of(
           "apfs", "btrfs", "ext2", "ext3", "ext4", "f2fs", "hfs", "overlay", "tmpfs", "xfs", "zfs");
 
   private SharedClock() {}
 
-  /** The table need not exist yet. */
+  /** Returns whether the table is on such a file system. The table need not exist yet. */
   public static boolean isCertain(URI table) {
     if (!"file".equals(table.getScheme())) {
       return false;

@@ -1,4 +1,4 @@
-/** The local disk without a process for each file, and whether all its writers share a clock. */
+/** Local disk access without child processes, and a check for a clock that all writers share. */
 @NullMarked
 package io.giveway.table.internal.disk;
 

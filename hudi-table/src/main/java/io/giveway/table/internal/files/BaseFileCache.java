@@ -18,10 +18,10 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
  * never used for other rows, so an entry cannot go stale. Which files are live is not known here.
  */
 public final class BaseFileCache {
-  /** About what the footer's objects for one chunk take. */
+  /** The approximate heap size of the footer's objects for one column chunk. */
   private static final int CHUNK_BYTES = 800;
 
-  /** What is known of one file. */
+  /** The cached footer and record keys of one file. */
   public record Entry(ParquetMetadata footer, FileKeys keys) {
     private long heapBytes() {
       long bytes = keys.heapBytes();
@@ -42,7 +42,7 @@ public final class BaseFileCache {
   }
 
   /**
-   * The footer and the keys of a file, from the cache or else from storage.
+   * Returns the footer and the keys of a file, from the cache or else from storage.
    *
    * @throws UnsupportedLayoutException if only Parquet's own reader can read the keys
    */
@@ -69,14 +69,14 @@ public final class BaseFileCache {
     }
   }
 
-  /** The file, with its footer if that is known. */
+  /** Opens the file, with its cached footer if there is one. */
   public static ColumnFile open(HoodieStorage storage, StoragePath file, long length) {
     return known(file, length)
         .map(entry -> new ColumnFile(new StorageFile(storage, file), length, entry.footer()))
         .orElseGet(() -> new ColumnFile(new StorageFile(storage, file), length));
   }
 
-  /** Makes room, for a file that has a newer version. */
+  /** Frees the entry of a file that a newer version has replaced. */
   public static void forget(StoragePath file, long length) {
     FileCache.get().remove(key(file, length));
   }

@@ -15,8 +15,8 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnot
 import org.apache.parquet.schema.PrimitiveType;
 
 /**
- * What a file's numbers mean as dates before 1582 and as timestamps before 1900. Spark's reader
- * takes that from keys in the footer.
+ * The calendar of a file's dates before 1582 and timestamps before 1900 ("old dates"). Spark's
+ * reader finds it in the footer's keys.
  */
 public enum Calendar {
   /** The Gregorian calendar for all times, as from Spark 3 on. */
@@ -26,7 +26,7 @@ public enum Calendar {
   /** The footer does not say, so the options of each reader decide. */
   UNSTATED;
 
-  /** The zone in which a file of the legacy calendar has counted its timestamps. */
+  /** The footer key for the time zone of a legacy file's timestamps. */
   public static final String ZONE_KEY = "org.apache.spark.timeZone";
 
   private static final long FIRST_COMMON_MILLIS =
@@ -36,14 +36,14 @@ public enum Calendar {
   private static final Set<String> KEYS =
       Set.of(VERSION_KEY, LEGACY_KEY, ZONE_KEY, "org.apache.spark.legacyINT96");
 
-  /** The calendar of the Avro records that Hudi makes of Spark's rows. */
+  /** Returns the calendar of the Avro records that Hudi makes from Spark's rows. */
   public static Calendar ofRecords(Configuration hadoop) {
     return "LEGACY".equalsIgnoreCase(hadoop.get(SpliceOptions.RECORD_CALENDAR))
         ? LEGACY
         : PROLEPTIC;
   }
 
-  /** What the keys of a footer state. */
+  /** Returns the calendar that a footer's keys state. */
   public static Calendar statedBy(Map<String, String> footer) {
     String version = footer.get(VERSION_KEY);
     if (version == null) {
@@ -52,7 +52,7 @@ public enum Calendar {
     return version.compareTo("3.0.0") < 0 || footer.containsKey(LEGACY_KEY) ? LEGACY : PROLEPTIC;
   }
 
-  /** A file's calendar. Empty if its values mean the same in each. */
+  /** Returns a file's calendar, or empty if its values mean the same in every calendar. */
   public static Optional<Calendar> of(ParquetMetadata footer) {
     return footer.getBlocks().stream()
         .flatMap(group -> group.getColumns().stream())
@@ -66,12 +66,12 @@ public enum Calendar {
         .map(chunk -> statedBy(footer.getFileMetaData().getKeyValueMetaData()));
   }
 
-  /** Whether a file's values keep their meaning in a file of this calendar. */
+  /** Returns whether a file's values keep their meaning in a file of this calendar. */
   public boolean suits(ParquetMetadata footer) {
     return of(footer).map(this::equals).orElse(true);
   }
 
-  /** Footer keys that state this calendar, in place of any other. */
+  /** Returns the footer's keys, changed to state this calendar. */
   public Map<String, String> stated(Map<String, String> footer) {
     Map<String, String> keys = new HashMap<>(footer);
     keys.keySet().removeAll(KEYS);
@@ -85,7 +85,8 @@ public enum Calendar {
   }
 
   /**
-   * Without a calendar, Spark 3.5 refuses dates before 1582. Only Spark's write support states one.
+   * States this calendar if the footer has none, since Spark 3.5 refuses dates before 1582 without
+   * one. Only Spark's write support states a calendar by itself.
    */
   public Map<String, String> statedIfMissing(Map<String, String> footer) {
     return statedBy(footer) == UNSTATED ? stated(footer) : footer;
@@ -97,7 +98,7 @@ public enum Calendar {
         && least.longValue() < firstCommonValue(values.type());
   }
 
-  /** The least value of a type that all calendars agree on. */
+  /** Returns the lowest value of a type on which all calendars agree. */
   private static long firstCommonValue(PrimitiveType type) {
     LogicalTypeAnnotation meaning = type.getLogicalTypeAnnotation();
     if (type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96) {

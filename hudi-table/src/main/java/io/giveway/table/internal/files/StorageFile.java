@@ -19,12 +19,12 @@ import org.apache.parquet.io.SeekableInputStream;
 
 /** A file of Hudi's storage, for the Parquet engine. */
 public record StorageFile(HoodieStorage storage, StoragePath path) implements StoredFile {
-  /** One changed row costs its page. Smaller pages than these compress noticeably worse. */
+  /** One changed row rewrites its whole page, but smaller pages compress noticeably worse. */
   private static final int PAGE_ROWS = 4096;
 
   private static final int MAX_PAGE_BYTES = 256 * 1024;
 
-  /** The layout that Hudi's options ask for. */
+  /** Returns the layout that Hudi's options ask for. */
   public static FileLayout layout(HoodieConfig config, StorageConfiguration<?> storage) {
     String codec = config.getStringOrDefault(HoodieStorageConfig.PARQUET_COMPRESSION_CODEC_NAME);
     int pageBytes = config.getIntOrDefault(HoodieStorageConfig.PARQUET_PAGE_SIZE);

@@ -27,14 +27,14 @@ import org.apache.hadoop.ipc.RemoteException;
  *
  * <p>Each hold is a file {@code lease.<generation>}, and the highest generation has the lock. Its
  * holder renews the file's modification time, and sets it to {@link #RELEASED} at the end. A rival
- * creates the next generation once the file is released, or once it has watched the time stand
- * still for a whole lease. So no two clocks are compared, and nobody changes another's hold.
+ * creates the next generation once the file is released, or once it has seen that time unchanged
+ * for a whole lease. So no two clocks are compared, and no process renews another's lease.
  *
  * <p>A holder confirms by renewing and then listing, and a rival takes over by creating and then
  * listing. So at least one of the two sees the other, and gives up.
  *
- * <p>A commit is a file in this folder that is renamed into the timeline after such a confirmation.
- * Each new holder deletes those files, so a rename that comes late finds nothing.
+ * <p>A commit is written to this folder, and renamed into the timeline after a confirmation. Each
+ * new holder deletes the commit files here, so an old holder's late rename fails.
  */
 final class LeaseLock implements ExpiringLock {
 
@@ -83,7 +83,7 @@ final class LeaseLock implements ExpiringLock {
     if (!create(mine)) {
       return false;
     }
-    // A slow rival can create a generation that came and went long ago.
+    // A slow rival can create a generation that was used and deleted long ago.
     FileStatus[] files = listFiles();
     Set<Lease> leases = leases(files);
     if (latest(leases).generation() != mine) {
@@ -174,18 +174,18 @@ final class LeaseLock implements ExpiringLock {
     }
   }
 
-  /** All must stand still: the latest may be that of a rival which is about to give up. */
+  /** All leases must be unchanged: the latest may belong to a rival that is about to give up. */
   private boolean hasRunOut(Set<Lease> leases) throws IOException {
     long still = watch.stillFor(leases).toMillis();
     return still >= duration.toMillis() && still >= holdersDuration(latest(leases));
   }
 
-  /** The holder may run with a longer lease than ours. */
+  /** Returns the holder's lease duration, which may be longer than this process's. */
   private long holdersDuration(Lease lease) throws IOException {
     return read(lease).path("leaseMs").asLong();
   }
 
-  /** A lease that was taken over meanwhile never runs out. */
+  /** Reads a lease. If a rival has taken it over meanwhile, returns one that never expires. */
   private JsonNode read(Lease lease) throws IOException {
     try (InputStream in = fs.open(file(lease.generation()))) {
       return Json.parse(in.readAllBytes());

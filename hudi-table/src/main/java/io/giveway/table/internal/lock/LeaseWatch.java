@@ -8,7 +8,7 @@ final class LeaseWatch {
   private @Nullable Object watched;
   private long since;
 
-  /** Takes the lease's present state, and starts again if that is another than the last. */
+  /** Returns how long the lease has been in this state. A different state restarts the count. */
   Duration stillFor(Object state) {
     if (!state.equals(watched)) {
       watched = state;

@@ -10,8 +10,8 @@ import org.apache.commons.lang3.StringUtils;
 /**
  * The process that has a table's default lock, and since when by its clock.
  *
- * @param startedMs when the process started, which tells it from a later one of the same id; 0 if
- *     that is not known
+ * @param startedMs when the process started, which distinguishes it from a later process with the
+ *     same id; 0 if unknown
  */
 public record LockHold(String process, long sinceMs, long startedMs) {
   /** As {@code <id>@<host>}. */
@@ -24,17 +24,17 @@ public record LockHold(String process, long sinceMs, long startedMs) {
     return new LockHold(THIS_PROCESS, System.currentTimeMillis(), STARTED_MS);
   }
 
-  /** Empty if the JSON is torn, or names nobody. */
+  /** Parses a hold. Returns empty if the JSON is incomplete or names no holder. */
   static Optional<LockHold> of(JsonNode json) {
     return Optional.of(Json.read(json, LockHold.class)).filter(hold -> hold.sinceMs() > 0);
   }
 
-  /** False also if that cannot be known, as for a process on another host. */
+  /** Returns whether the process is known to have ended. False for a process on another host. */
   boolean hasEnded() {
     return localId().filter(id -> ProcessHandle.of(id).isEmpty()).isPresent();
   }
 
-  /** Whether another process of this host is known to be the one that took the lock. */
+  /** Returns whether the holder is another process on this host, and is known to be running. */
   boolean isOfRunningRival() {
     return localId()
         .filter(id -> id != ProcessHandle.current().pid())
@@ -49,7 +49,7 @@ public record LockHold(String process, long sinceMs, long startedMs) {
     return Optional.of(id).filter(StringUtils::isNumeric).map(Long::parseLong);
   }
 
-  /** A process that has ended, and that no parent has waited for, has an id but no command line. */
+  /** Returns empty also for a zombie process, which has an id but no command line. */
   private static Optional<ProcessHandle.Info> running(long id) {
     return ProcessHandle.of(id)
         .map(ProcessHandle::info)

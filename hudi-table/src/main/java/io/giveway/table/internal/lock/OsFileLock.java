@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A lock of the operating system on a file, which ends with the process that holds it.
  *
- * <p>It also ends when anything else in that process closes the file, as a backup would. So the
- * holder leaves a note beside it. A rival that gets the file's lock keeps off while the note's
- * process is running. One that cannot tell, in another container or on another host, replaces the
- * note, and the old holder then finds that it has lost the lock.
+ * <p>The lock also ends when other code in that process closes the file, as a backup would. So the
+ * holder names itself in a holder file ({@code note}). A rival that gets the OS lock backs off
+ * while the named process is running. A rival that cannot tell, in another container or on another
+ * host, replaces the holder file, and the old holder then finds that it has lost the lock.
  */
 final class OsFileLock implements ProcessLock {
 
@@ -31,7 +31,7 @@ final class OsFileLock implements ProcessLock {
 
   private final Path note;
 
-  /** What the note says, for as long as this process takes itself for the holder. */
+  /** The content of the holder file, while this process believes that it holds the lock. */
   private @Nullable JsonNode noted;
 
   private @Nullable FileChannel channel;
@@ -50,7 +50,7 @@ final class OsFileLock implements ProcessLock {
   @Override
   public boolean tryAcquire() throws IOException {
     if (channel == null) {
-      // Not the parents: an empty .hoodie would make Hudi take a deleted table for a broken one.
+      // Not mkdirs: with an empty .hoodie, Hudi would treat a deleted table as a broken one.
       file.toFile().getParentFile().mkdir();
       channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       identity = identity();
@@ -104,7 +104,7 @@ final class OsFileLock implements ProcessLock {
     return Duration.ofMillis(10);
   }
 
-  /** False if the last holder is still at work, and has lost only the lock of the file. */
+  /** Writes the holder file. Returns false if the last holder lost only its OS lock, and runs. */
   private boolean leaveNote() throws IOException {
     if (LockHold.of(readNote())
         .filter(LockHold::isOfRunningRival)
@@ -128,7 +128,7 @@ final class OsFileLock implements ProcessLock {
     }
   }
 
-  /** An overwrite of the whole table deletes the file, and a lock on that one excludes nobody. */
+  /** Returns whether the locked file still exists. An overwrite of the whole table deletes it. */
   private boolean isSameFile() throws IOException {
     return identity != null && identity.equals(identity());
   }

@@ -8,15 +8,15 @@ import org.apache.hadoop.fs.FileSystem;
 /** Excludes other processes. {@link TableLock} lets only one thread at a time call it. */
 interface ProcessLock {
   /**
-   * The same lock, which is not held, through another client of the store and with another lease.
-   * It keeps what this one knows of rivals and of its own last hold.
+   * Returns this lock, not held, with another client of the store and another lease duration. The
+   * result keeps what this object knows of rivals and of its own last hold.
    */
   ProcessLock through(FileSystem fs, Duration lease);
 
   /** Takes the lock if that needs no waiting. */
   boolean tryAcquire() throws IOException;
 
-  /** Whether this process, which took the lock, still has it. */
+  /** Returns whether this process, which took the lock, still has it. */
   boolean isHeld() throws IOException;
 
   /** Gives up this process's hold, and never another's. */
@@ -25,6 +25,6 @@ interface ProcessLock {
   /** How long to wait between two tries. */
   Duration pollInterval();
 
-  /** Who has the lock, for people to read. Any thread may call this, and it changes nothing. */
+  /** Returns the holder, for display. Any thread may call this, and it changes nothing. */
   Optional<LockHold> holder() throws IOException;
 }

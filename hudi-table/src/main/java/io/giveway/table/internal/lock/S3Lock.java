@@ -19,14 +19,13 @@ import org.apache.hadoop.fs.Path;
  * {@code owner}, {@code expired} and {@code validUntil} are those of Hudi's {@code
  * StorageBasedLockProvider}, so the two exclude each other.
  *
- * <p>Hudi takes a lease over once its own clock is past {@code validUntil}. A lease of Giveway's
- * also states its length, and is taken over here once it has been watched to stand still for that
- * long, so that two of Giveway's processes never compare clocks.
+ * <p>Hudi takes a lease over once its own clock is past {@code validUntil}. Giveway's lease also
+ * states its duration, and this class takes it over after seeing it unchanged for that long, so two
+ * Giveway processes never compare clocks.
  *
  * <p>No condition on one object can guard a write to another. So a commit is decided by a write to
- * the lease, which names a copy of the commit's file. Whoever has the lease next creates the file
- * from that copy, if it is still missing. A request of the first holder that comes late changes
- * nothing.
+ * the lease, which names a copy of the commit's file. The next holder creates the file from that
+ * copy, if it is still missing. A late request from the old holder changes nothing.
  */
 final class S3Lock implements ExpiringLock {
   static final String FILE = ".hoodie/.locks/table_lock.json";
@@ -36,7 +35,7 @@ final class S3Lock implements ExpiringLock {
 
   private static final int MAX_TRIES = 5;
 
-  /** One taking of the lock. No other has the same owner. */
+  /** One acquisition of the lock, with a unique owner id. */
   private record Hold(String owner, LockHold process) {}
 
   /** A commit that is decided: its file within the table, and the name of its copy. */
@@ -94,7 +93,7 @@ final class S3Lock implements ExpiringLock {
     hold = newHold();
     held = s3.putIf(file, found.map(S3Objects.Version::etag), content(false));
     if (held.isEmpty()) {
-      held = ownVersion(); // The refusal may be that of a second try, after a first that succeeded.
+      held = ownVersion(); // The refused request may be the retry of one that succeeded.
     }
     if (held.isEmpty()) {
       return false;
@@ -132,7 +131,7 @@ final class S3Lock implements ExpiringLock {
     return rewrite(false);
   }
 
-  /** Creates the file of a commit that is decided. Its copy is gone only if the file is there. */
+  /** Creates a decided commit's file. The copy is deleted only after the file exists. */
   private synchronized void finishCommit() throws IOException {
     if (decided.isPresent()) { // guard: s3-fence
       Optional<S3Objects.Version> copy = s3.get(copyOf(decided.get().copy()));
@@ -203,7 +202,7 @@ final class S3Lock implements ExpiringLock {
         : isOverdue(lease);
   }
 
-  /** False if the lock is lost. */
+  /** Rewrites the lease. Returns false if the lock is lost. */
   private boolean rewrite(boolean expired) throws IOException {
     for (int tries = 0; held.isPresent(); tries++) {
       if (tries == MAX_TRIES) {
@@ -219,7 +218,7 @@ final class S3Lock implements ExpiringLock {
     return false;
   }
 
-  /** The object's version, if it shows this hold as running. */
+  /** Returns the object's ETag if it shows this hold as unexpired. */
   private Optional<String> ownVersion() throws IOException {
     Optional<S3Objects.Version> found = s3.get(file);
     JsonNode lease = found.map(version -> Json.parse(version.content())).orElse(Json.object());
@@ -237,7 +236,7 @@ final class S3Lock implements ExpiringLock {
     return System.currentTimeMillis() - CLOCK_DRIFT_MS > lease.path("validUntil").asLong();
   }
 
-  /** An ETag can be a hash of the content, so no two writes have the same. */
+  /** Returns content that differs for each write, since an ETag can be a hash of the content. */
   private byte[] content(boolean expired) {
     ObjectNode lease = Json.versioned(hold.process());
     decided.ifPresent(

@@ -25,9 +25,9 @@ import org.slf4j.LoggerFactory;
  * The lock of one table in this JVM: first among its threads, then among processes.
  *
  * <p>Hudi builds a new provider for nearly every hold, and shares some between threads. So the
- * state is kept once per table, and a hold belongs to the thread that took it. Each hold goes
- * through the file system and the lease of whoever takes it, since an earlier one may have been
- * closed, or have other credentials.
+ * state is kept once per table, and a hold belongs to the thread that took it. Each hold uses its
+ * caller's file system and lease duration, since an earlier file system may be closed or have other
+ * credentials.
  */
 public final class TableLock {
   /** Giveway's own folder in a table. */
@@ -35,7 +35,7 @@ public final class TableLock {
 
   private static final Logger LOG = LoggerFactory.getLogger(TableLock.class);
 
-  /** A way to the store. */
+  /** The file system and the lease duration of one caller. */
   private record Access(FileSystem fs, Duration lease) {}
 
   /** What all threads share. Only the holder of {@link #threads} changes it. */
@@ -62,7 +62,7 @@ public final class TableLock {
     this.first = first;
   }
 
-  /** The lock of a table, however its path is spelt. */
+  /** Returns the lock of a table. All forms of the table's path share one lock. */
   public static TableLock of(String table, Configuration hadoop, Duration lease) {
     try {
       FileSystem fs = new Path(table).getFileSystem(hadoop);
@@ -81,7 +81,7 @@ public final class TableLock {
     }
   }
 
-  /** How often this JVM has taken a lock in storage. No file system sees that on local disk. */
+  /** Counts this JVM's lock acquisitions. On local disk they bypass Hadoop's file system. */
   public static long timesTaken() {
     return TableRuntime.all().stream()
         .flatMap(runtime -> runtime.findPart(State.class).stream())
@@ -137,7 +137,7 @@ public final class TableLock {
     void commit(byte[] content) throws IOException;
   }
 
-  /** Present if the calling thread has the lease of the table that the qualified path is in. */
+  /** Returns a fence if this thread holds the lease of the file's table. Takes a qualified path. */
   public static Optional<Fence> fence(Path file) {
     for (TableRuntime table : TableRuntime.all()) {
       State state = table.findPart(State.class).orElse(null);
@@ -167,7 +167,7 @@ public final class TableLock {
     try {
       return state().processes.through(access.fs(), access.lease()).holder();
     } catch (IOException e) {
-      throw new HoodieIOException("Cannot look at the lock of " + table, e);
+      throw new HoodieIOException("Cannot read the lock of " + table, e);
     }
   }
 
@@ -211,7 +211,7 @@ public final class TableLock {
       state.processes.release();
       return true;
     } catch (IOException e) {
-      LOG.warn("Cannot release the lock of {}; it will run out by itself", table, e);
+      LOG.warn("Cannot release the lock of {}; it will expire by itself", table, e);
       return false;
     }
   }

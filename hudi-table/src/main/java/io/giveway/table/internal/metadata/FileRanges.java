@@ -15,9 +15,9 @@ final class FileRanges {
   private Map<String, HoodieSchema> columns = Map.of();
 
   /**
-   * The ranges of the files that are live after a commit. Those of all others are forgotten.
+   * Returns the ranges of the files that are live after a commit, and forgets all other files.
    *
-   * @param kept the files that were there before it
+   * @param kept the live files that existed before the commit
    * @param stored reads the partition's ranges from the metadata table
    */
   synchronized List<HoodieColumnRangeMetadata<Comparable>> after(

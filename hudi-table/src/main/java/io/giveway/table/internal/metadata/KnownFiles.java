@@ -22,13 +22,12 @@ import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.storage.StoragePath;
 
 /**
- * What the metadata table says of a table's partitions, kept between commits: their files, and the
- * files' column ranges. Each question comes with a timeline. New commits and cleans on it are
- * applied, and after any other change all is forgotten and read again.
+ * Caches the files and column ranges of a table's partitions between commits. Each lookup passes a
+ * timeline. New commits and cleans on it are applied to the cache; any other change clears it.
  */
 public final class KnownFiles {
 
-  /** About the heap of one file name, or of one column range. */
+  /** The approximate heap size of one file name or one column range. */
   private static final long ENTRY_BYTES = 250;
 
   private static final String PENDING = "";
@@ -38,7 +37,7 @@ public final class KnownFiles {
           HoodieTimeline.DELTA_COMMIT_ACTION,
           HoodieTimeline.REPLACE_COMMIT_ACTION);
 
-  /** The completion time of each instant on the timeline of the latest question. */
+  /** The completion time of each instant on the timeline of the latest lookup. */
   private Map<String, String> seen = Map.of();
 
   private final Map<String, Map<String, Long>> sizes = new HashMap<>();
@@ -50,14 +49,14 @@ public final class KnownFiles {
     return FileCache.get().add(cacheKey(table.getBasePath()), new KnownFiles(), 0);
   }
 
-  /** After a failure, whose cause may not be on the timeline. */
+  /** Clears the table's cache after a failure, whose cause may not show on the timeline. */
   public static void forget(String table) {
     FileCache.get().remove(cacheKey(new StoragePath(table)));
   }
 
   /**
-   * The sizes of each partition's files, by name: those of every commit on the table's timeline,
-   * and maybe of later ones.
+   * Returns the sizes of each partition's files, by name. Includes the files of every commit on the
+   * table's timeline, and possibly of later commits.
    *
    * @param read asks the metadata table about the partitions that are not known
    */
@@ -77,7 +76,7 @@ public final class KnownFiles {
     return answer;
   }
 
-  /** The known ranges of a partition's files. Under the table lock, and after {@link #files}. */
+  /** Returns a partition's cached ranges. Call it under the table lock, after {@link #files}. */
   synchronized FileRanges ranges(String partition) {
     return ranges.computeIfAbsent(partition, name -> new FileRanges());
   }
@@ -94,7 +93,7 @@ public final class KnownFiles {
         added.add(instant);
       }
     }
-    // An instant that was archived unseen has taken the older ones along.
+    // Hudi archives the oldest first. If all instants seen last time are active, none was missed.
     boolean whole =
         !seen.isEmpty()
             && seen.entrySet().stream()
@@ -113,7 +112,7 @@ public final class KnownFiles {
     seen = now;
   }
 
-  /** False if the instants are not all commits and cleans that can still be read. */
+  /** Applies the instants. Returns false unless all are commits or cleans that can be read. */
   private boolean apply(HoodieActiveTimeline timeline, List<HoodieInstant> added) {
     added.sort(Comparator.comparing(HoodieInstant::getCompletionTime));
     try {

@@ -63,14 +63,14 @@ public final class MetadataCommit {
   private final HoodieTableMetaClient metadata;
   private final String instant;
 
-  /** Under the lock of the data table. */
+  /** The caller must hold the lock of the data table. */
   public MetadataCommit(HoodieTableMetaClient data, String instant) {
     this.data = data;
     this.metadata = open(data);
     this.instant = instant;
   }
 
-  /** The metadata table of a table that has one. */
+  /** Opens the metadata table, which must exist. */
   public static HoodieTableMetaClient open(HoodieTableMetaClient data) {
     return HoodieTableMetaClient.builder()
         .setStorage(data.getStorage())
@@ -78,7 +78,7 @@ public final class MetadataCommit {
         .build();
   }
 
-  /** False if Hudi's writer has something to mend first, such as an earlier try of this commit. */
+  /** Returns false if Hudi's writer must first repair something, such as an earlier attempt. */
   public boolean isPossible() {
     HoodieActiveTimeline timeline = metadata.getActiveTimeline();
     return !timeline.containsInstant(instant)
@@ -88,7 +88,7 @@ public final class MetadataCommit {
         && !metadata.getTableConfig().populateMetaFields();
   }
 
-  /** The commit that can be amended, unless a compaction or a pending commit has followed it. */
+  /** Returns the commit that can be amended; empty if a compaction or pending commit follows it. */
   static Optional<String> latest(HoodieTableMetaClient data) {
     return open(data)
         .getActiveTimeline()
@@ -99,7 +99,7 @@ public final class MetadataCommit {
         .filter(data.getActiveTimeline().filterCompletedInstants()::containsInstant);
   }
 
-  /** Writes and commits records, by their partition. {@code written} runs between the two. */
+  /** Writes records, given by metadata partition, then runs {@code written}, then commits. */
   public void write(Map<String, List<HoodieRecord>> byIndex, Runnable written) {
     List<Map.Entry<HoodieFileGroupId, List<HoodieRecord>>> logs =
         List.copyOf(assign(byIndex).entrySet());
@@ -126,7 +126,7 @@ public final class MetadataCommit {
                 action)));
   }
 
-  /** Adds records to the commit, which has completed. They count at once, and after its own. */
+  /** Adds records to the completed commit. They are visible at once, and merge after its own. */
   void amend(Map<String, List<HoodieRecord>> byIndex) {
     OnDriver.map(
         List.copyOf(assign(byIndex).entrySet()),

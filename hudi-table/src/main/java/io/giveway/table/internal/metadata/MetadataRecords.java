@@ -41,7 +41,7 @@ import org.apache.hudi.util.Lazy;
 
 /**
  * The records that a commit adds to the metadata table's files, column statistics and partition
- * statistics. They are Hudi's own, except that a partition's ranges are summed from known ones.
+ * statistics. They equal Hudi's, but partition ranges are merged from cached file ranges.
  */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Hudi's signatures.
 public final class MetadataRecords {
@@ -55,7 +55,7 @@ public final class MetadataRecords {
   private final HoodieCommitMetadata commit;
   private final Option<HoodieRecord.HoodieRecordType> recordType;
 
-  /** The table was opened under the lock, which is still held. */
+  /** The caller must have opened the table under the lock, and must still hold the lock. */
   public MetadataRecords(
       HoodieTable<?, ?, ?, ?> table, String instant, HoodieCommitMetadata commit) {
     this.table = table;
@@ -79,12 +79,9 @@ public final class MetadataRecords {
             || stat.getPath().endsWith(HoodieFileFormat.PARQUET.getFileExtension()));
   }
 
-  /** Statistics of those partitions that cover their files both before and after the commit. */
+  /** Returns statistics of the partitions that cover their files before and after the commit. */
   Map<String, List<HoodieRecord>> widened(Set<String> partitions, HoodieSchema schema) {
-    Set<String> indexed =
-        HoodieTableMetadataUtil.getColumnsToIndex(
-                commit, metaClient, table.getConfig().getMetadataConfig(), recordType)
-            .keySet();
+    Set<String> indexed = indexedColumns().keySet();
     Map<String, List<HoodieRecord>> written = new HashMap<>();
     for (HoodieWriteStat stat : commit.getWriteStats()) {
       if (!indexed.isEmpty() && partitions.contains(stat.getPartitionPath()) && hasRanges(stat)) {
@@ -96,12 +93,12 @@ public final class MetadataRecords {
     return Map.of(PARTITIONS, partitionStats(written, new HoodieCommitMetadata(), schema));
   }
 
-  /** Records that replace the stored ranges of some files, and the sums of their partition. */
+  /** Returns records that replace the stored ranges of some files and of their partition. */
   Map<String, List<HoodieRecord>> replacing(
       String partition, List<HoodieColumnRangeMetadata<Comparable>> ranges, HoodieSchema schema) {
     List<HoodieRecord> records =
         HoodieMetadataPayload.createColumnStatsRecords(partition, ranges, false).toList();
-    // Hudi would merge any other record with the stored one.
+    // Hudi would merge a record that is not tight-bound with the stored one.
     records.forEach(record -> payload(record).getColumnStatMetadata().get().setIsTightBound(true));
     return metaClient.getTableConfig().getMetadataPartitions().contains(PARTITIONS)
         ? Map.of(
@@ -112,7 +109,7 @@ public final class MetadataRecords {
         : Map.of(COLUMNS, records);
   }
 
-  /** The records for each partition of the metadata table. */
+  /** Returns the records for each partition of the metadata table. */
   public Map<String, List<HoodieRecord>> byIndex() {
     Set<String> present = metaClient.getTableConfig().getMetadataPartitions();
     Map<String, List<HoodieRecord>> records = new TreeMap<>();
@@ -121,9 +118,7 @@ public final class MetadataRecords {
     if (!present.contains(COLUMNS) || commit.getWriteStats().isEmpty()) {
       return records;
     }
-    Map<String, HoodieSchema> indexed =
-        HoodieTableMetadataUtil.getColumnsToIndex(
-            commit, metaClient, table.getConfig().getMetadataConfig(), recordType);
+    Map<String, HoodieSchema> indexed = indexedColumns();
     if (indexed.isEmpty()) {
       return records;
     }
@@ -164,10 +159,10 @@ public final class MetadataRecords {
         .toList();
   }
 
-  /** Leaves out the files that {@code outdating} rewrites or replaces. */
+  /** Returns partition statistics without the files that {@code superseding} replaces. */
   private List<HoodieRecord> partitionStats(
       Map<String, List<HoodieRecord>> written,
-      HoodieCommitMetadata outdating,
+      HoodieCommitMetadata superseding,
       HoodieSchema schema) {
     HoodieTableConfig stored = metaClient.getTableConfig();
     Map<String, HoodieSchema> indexed =
@@ -191,7 +186,7 @@ public final class MetadataRecords {
               .ranges(partition)
               .after(
                   indexed,
-                  keptFiles(partition, outdating),
+                  keptFiles(partition, superseding),
                   StoredRanges.byFile(columnStats.stream().map(MetadataRecords::payload)),
                   () ->
                       StoredRanges.read(
@@ -210,18 +205,19 @@ public final class MetadataRecords {
     return records;
   }
 
-  /** The partition's live files that the commit neither rewrites nor replaces. */
-  private Set<String> keptFiles(String partition, HoodieCommitMetadata outdating) {
-    Set<HoodieFileGroupId> replaced = Timeline.replaced(outdating);
+  /** Returns the partition's live files that the commit neither rewrites nor replaces. */
+  private Set<String> keptFiles(String partition, HoodieCommitMetadata superseding) {
+    Set<HoodieFileGroupId> replaced = Timeline.replaced(superseding);
     Set<String> rewritten =
-        outdating.getPartitionToWriteStats().getOrDefault(partition, List.of()).stream()
+        superseding.getPartitionToWriteStats().getOrDefault(partition, List.of()).stream()
             .filter(stat -> !FSUtils.isLogFile(new StoragePath(stat.getPath())))
             .map(HoodieWriteStat::getFileId)
             .collect(Collectors.toSet());
+    String latest = HoodieMetadataWriteUtils.getMaxInstantTime(metaClient, instant);
     Set<String> kept = new HashSet<>();
     table
         .getSliceView()
-        .getLatestMergedFileSlicesBeforeOrOn(partition, latestTime())
+        .getLatestMergedFileSlicesBeforeOrOn(partition, latest)
         .filter(slice -> !replaced.contains(slice.getFileGroupId()))
         .forEach(
             slice -> {
@@ -233,8 +229,9 @@ public final class MetadataRecords {
     return kept;
   }
 
-  private String latestTime() {
-    return HoodieMetadataWriteUtils.getMaxInstantTime(metaClient, instant);
+  private Map<String, HoodieSchema> indexedColumns() {
+    return HoodieTableMetadataUtil.getColumnsToIndex(
+        commit, metaClient, table.getConfig().getMetadataConfig(), recordType);
   }
 
   private HoodieIndexVersion version(String index) {

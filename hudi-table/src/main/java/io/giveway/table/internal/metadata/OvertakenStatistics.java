@@ -19,17 +19,17 @@ import org.apache.hudi.metadata.MetadataPartitionType;
 /**
  * Keeps a write's rows within the statistics of their partition.
  *
- * <p>Each commit replaces the ranges of the partitions that it writes, and Hudi takes those of the
- * commit that began last. If a compaction or another write began after this write and has committed
- * before it, that commit's ranges would stand, and data skipping would pass over this write's rows.
- * So ranges that cover both are added to each such commit. They are true whether or not the write
- * commits.
+ * <p>Each commit replaces the ranges of the partitions that it writes, and Hudi uses the ranges of
+ * the commit that began last. If a compaction or another write began after this write and has
+ * committed before it, that commit's ranges would win, and data skipping would miss this write's
+ * rows. So ranges that cover both are added to each such commit. They are true whether or not the
+ * write commits.
  */
 @SuppressWarnings("rawtypes") // Hudi's signatures.
 public final class OvertakenStatistics {
   private OvertakenStatistics() {}
 
-  /** Under the lock, before the write commits. */
+  /** Widens the ranges of later commits. Call it under the lock, before the write commits. */
   public static void widen(
       HudiTable table, Timeline now, String write, HoodieCommitMetadata commit) {
     if (!table.config().isMetadataTableEnabled() // Such a write deletes the metadata table.
@@ -59,7 +59,7 @@ public final class OvertakenStatistics {
     }
   }
 
-  /** The schema that holds the values of all these commits. Without one, Hudi refuses the write. */
+  /** Returns a schema that fits all these commits. If there is none, Hudi refuses the write. */
   private static Optional<HoodieSchema> widest(
       HoodieCommitMetadata write, List<HoodieCommitMetadata> later) {
     List<HoodieSchema> schemas =

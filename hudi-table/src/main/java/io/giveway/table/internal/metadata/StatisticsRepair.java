@@ -40,7 +40,7 @@ import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.table.HoodieSparkTable;
 
 /**
- * Replaces the false column ranges that Hudi, or an earlier Giveway, has recorded for a table. It
+ * Replaces the wrong column ranges that Hudi, or an earlier Giveway, has recorded for a table. It
  * reads only the footers of files whose ranges are in doubt. It runs once, and again whenever the
  * types of the columns change: Hudi misreads the ranges that older files have in the old type.
  */
@@ -50,7 +50,7 @@ public record StatisticsRepair(HudiTable table) {
   private static final String COLUMNS = MetadataPartitionType.COLUMN_STATS.getPartitionPath();
   private static final int PARTITIONS_AT_ONCE = 50;
 
-  /** Whether the table has ranges that are yet to be checked. */
+  /** Returns whether the table has ranges that are yet to be checked. */
   public boolean isDue(Timeline now) {
     return table.settings().get(TableOptions.SPLICE)
         && now.metaClient().getTableConfig().getMetadataPartitions().contains(COLUMNS)
@@ -59,7 +59,7 @@ public record StatisticsRepair(HudiTable table) {
             .isPresent();
   }
 
-  /** If the metadata table cannot be amended just now, the repair stays due. */
+  /** Runs the repair. It stays due if the metadata table cannot be amended at the moment. */
   public void run() {
     Timeline now = table.timeline();
     List<String> columns =
@@ -69,32 +69,32 @@ public record StatisticsRepair(HudiTable table) {
             .orElse(List.of());
 
     for (List<String> partitions : Lists.partition(table.partitions(now), PARTITIONS_AT_ONCE)) {
-      Map<String, List<HoodieColumnRangeMetadata<Comparable>>> mended = mended(columns, partitions);
-      if (!mended.isEmpty() && now.version().lesserThan(HoodieTableVersion.EIGHT)) {
-        // Giveway cannot amend the metadata table of version 6. The next write builds the index
-        // anew.
+      Map<String, List<HoodieColumnRangeMetadata<Comparable>>> repaired =
+          repairs(columns, partitions);
+      if (!repaired.isEmpty() && now.version().lesserThan(HoodieTableVersion.EIGHT)) {
+        // Giveway cannot amend a version 6 metadata table. The next write rebuilds the index.
         table.locked(this::dropIndex);
         break;
       }
-      if (!mended.isEmpty() && !table.locked(locked -> store(locked, mended))) {
+      if (!repaired.isEmpty() && !table.locked(locked -> store(locked, repaired))) {
         return;
       }
     }
     markDone(now);
   }
 
-  /** For a table that has no ranges but Giveway's. */
+  /** Records that the ranges need no repair, as when Giveway has written them all. */
   public void markDone(Timeline now) {
     types(now).ifPresent(types -> folder().write(DONE, Json.versioned(Map.of("types", types))));
   }
 
-  /** Has the next write look again: stock Hudi is about to write the table. */
+  /** Makes the next write check the ranges again, because stock Hudi is about to write. */
   public void markDue() {
     folder().delete(DONE);
   }
 
-  /** The ranges that are to replace stored ones of live files, by partition. */
-  private Map<String, List<HoodieColumnRangeMetadata<Comparable>>> mended(
+  /** Returns the corrected ranges of live files, by partition. */
+  private Map<String, List<HoodieColumnRangeMetadata<Comparable>>> repairs(
       List<String> columns, List<String> partitions) {
     Timeline now = table.timeline();
     HoodieSparkTable<Object> hudi = table.hudi(now);
@@ -125,7 +125,7 @@ public record StatisticsRepair(HudiTable table) {
                 .toList());
     Map<String, Schema> types =
         AvroLeaves.of(HoodieSchema.parse(table.config().getSchema()).toAvroSchema());
-    Map<String, List<HoodieColumnRangeMetadata<Comparable>>> mended = new HashMap<>();
+    Map<String, List<HoodieColumnRangeMetadata<Comparable>>> repaired = new HashMap<>();
     for (FileSlice slice : slices) {
       for (String file :
           Stream.concat(
@@ -141,16 +141,16 @@ public record StatisticsRepair(HudiTable table) {
                             types.get("." + range.getColumnName()), TrueRanges.portable(range)))
                 .toList();
         if (!Set.copyOf(after).equals(Set.copyOf(before))) {
-          mended
+          repaired
               .computeIfAbsent(slice.getPartitionPath(), partition -> new ArrayList<>())
               .addAll(after);
         }
       }
     }
-    return mended;
+    return repaired;
   }
 
-  /** By the name of the file. */
+  /** Reads the ranges from the files' footers, and groups them by file name. */
   private Map<String, List<HoodieColumnRangeMetadata<Comparable>>> readFooters(
       HoodieTableMetaClient metaClient, List<String> columns, List<String> paths) {
     HoodieIndexVersion version =
@@ -177,7 +177,7 @@ public record StatisticsRepair(HudiTable table) {
   }
 
   private boolean store(
-      Timeline now, Map<String, List<HoodieColumnRangeMetadata<Comparable>>> mended) {
+      Timeline now, Map<String, List<HoodieColumnRangeMetadata<Comparable>>> repaired) {
     Optional<String> latest = MetadataCommit.latest(now.metaClient());
     latest.ifPresent(
         instant -> {
@@ -185,7 +185,7 @@ public record StatisticsRepair(HudiTable table) {
               new MetadataRecords(table.hudi(now), instant, new HoodieCommitMetadata());
           HoodieSchema schema = HoodieSchema.parse(table.config().getSchema());
           Map<String, List<HoodieRecord>> all = new HashMap<>();
-          mended.forEach(
+          repaired.forEach(
               (partition, ranges) ->
                   records
                       .replacing(partition, ranges, schema)
@@ -198,7 +198,7 @@ public record StatisticsRepair(HudiTable table) {
     return latest.isPresent();
   }
 
-  /** A digest of the columns' types, as of the latest commit. */
+  /** Returns a digest of the columns' types, as of the latest commit. */
   private static Optional<String> types(Timeline now) {
     return now.completed().stream()
         .max(Comparator.comparing(HoodieInstant::getCompletionTime))

@@ -20,7 +20,7 @@ import org.apache.hudi.stats.HoodieColumnRangeMetadata;
 public final class StoredRanges {
   private StoredRanges() {}
 
-  /** The ranges of those columns in those partitions, by the name of their file. */
+  /** Returns the ranges of the columns in the partitions, by file name. */
   public static Map<String, List<HoodieColumnRangeMetadata<Comparable>>> read(
       HoodieTableMetadata metadata, Collection<String> columns, Collection<String> partitions) {
     List<ColumnStatsIndexPrefixRawKey> keys =
@@ -41,7 +41,7 @@ public final class StoredRanges {
             .map(HoodieRecord::getData));
   }
 
-  /** The ranges among records of the column statistics, by the name of their file. */
+  /** Groups the ranges in column statistics records by file name. */
   static Map<String, List<HoodieColumnRangeMetadata<Comparable>>> byFile(
       Stream<HoodieMetadataPayload> records) {
     return records

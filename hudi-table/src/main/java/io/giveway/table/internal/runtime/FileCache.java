@@ -15,7 +15,7 @@ public final class FileCache {
   /**
    * Names one kind of value for one file or folder.
    *
-   * @param version tells apart the contents that the path may have had, such as by their lengths
+   * @param version distinguishes different contents of the same path, for example by length
    */
   public record Key<T>(Class<T> type, @Nullable String host, String path, Object version) {
     public Key(Class<T> type, StoragePath path, Object version) {
@@ -44,13 +44,13 @@ public final class FileCache {
     return Optional.ofNullable(entries.get(key)).map(entry -> key.type().cast(entry.value()));
   }
 
-  /** Adds a value that takes so much heap, unless the key has one. Returns the key's value. */
+  /** Adds a value of that heap size unless the key has one, and returns the key's value. */
   public <T> T add(Key<T> key, T value, long bytes) {
     Entry earlier = entries.putIfAbsent(key, new Entry(value, bytes));
     return earlier == null ? value : key.type().cast(earlier.value());
   }
 
-  /** For a value that has grown or shrunk. */
+  /** Updates the heap size of a value that has grown or shrunk. */
   public void resize(Key<?> key, long bytes) {
     Entry entry = entries.get(key);
     if (entry != null) {

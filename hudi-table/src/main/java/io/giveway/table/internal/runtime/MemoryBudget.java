@@ -29,12 +29,12 @@ public final class MemoryBudget {
 
   private MemoryBudget() {}
 
-  /** The base file writers that are open. They share {@link #FILES_BYTES} equally. */
+  /** Returns the open base file writers. They share {@link #FILES_BYTES} equally. */
   public static Set<Object> openWriters() {
     return get().writers;
   }
 
-  /** One of so many parts of a writer's share as it is now, and at most {@code most} bytes. */
+  /** Returns a writer's current share divided by {@code parts}, and at most {@code most} bytes. */
   static long partOfWriter(int parts, long most) {
     return Math.min(FILES_BYTES / Math.max(1, openWriters().size()) / parts, most);
   }
@@ -43,7 +43,7 @@ public final class MemoryBudget {
     return Registry.shared(MemoryBudget.class, MemoryBudget::new);
   }
 
-  /** The memory that one sort, or the changed rows of one turn, have taken of clustering's part. */
+  /** Clustering memory that is reserved for one sort, or for the changed rows of one turn. */
   public static final class Reservation implements AutoCloseable {
     private final Semaphore free = get().clusteringKilobytes;
     private int kilobytes;
@@ -55,7 +55,7 @@ public final class MemoryBudget {
       kilobytes += wanted;
     }
 
-    /** Grows to that size without waiting. Returns false if other clustering has the room. */
+    /** Grows to that size without waiting. Returns false if other clustering holds the memory. */
     public synchronized boolean tryGrowTo(long bytes) {
       int more = (int) Math.max(0, (Math.min(bytes, CLUSTERING_BYTES) >> 10) - kilobytes);
       boolean granted = free.tryAcquire(more);
@@ -63,7 +63,7 @@ public final class MemoryBudget {
       return granted;
     }
 
-    /** Returns the memory. The reservation can then be used again. */
+    /** Releases the memory. The reservation can then be used again. */
     @Override
     public synchronized void close() {
       free.release(kilobytes);

@@ -18,7 +18,7 @@ public enum ProtocolStep {
   WRITE_LOOKED_UP,
   /** A splice has written the rows of a file, and not yet its footer. */
   FILE_SPLICED,
-  /** A write has read a plan's state and chosen the kind of marker. */
+  /** A write has read a plan's state and chosen the kind of reject marker. */
   WRITE_MARKING,
   /** A write holds the lock and has passed its check. */
   WRITE_CHECKED,
@@ -32,7 +32,7 @@ public enum ProtocolStep {
   WRITE_EVICTING,
   /** An overwrite, a truncation or a restore waits for a write that began before it. */
   WIPE_WAITING,
-  /** A write that began after such a command waits for its end. */
+  /** A write that began after an overwrite, a truncation or a restore waits for it to end. */
   WRITE_FENCED,
   /** A write waits for the turn of a clustering job to end. */
   WRITE_PAUSED,
@@ -66,11 +66,11 @@ public enum ProtocolStep {
   ROLLBACK_SCHEDULED,
   /** A plan's files are deleted, and its rollback is still pending. */
   ROLLBACK_SWEPT,
-  /** A plan is off the timeline, and its markers are still there. */
+  /** A plan is off the timeline, and its reject markers are still there. */
   ROLLBACK_DONE,
   /** An exactly-once batch has its files, and its commit info is not yet saved. */
   BATCH_WRITTEN,
-  /** Its commit info is saved, and Spark has not completed the checkpoint. */
+  /** The batch's commit info is saved, and Spark has not completed the checkpoint. */
   BATCH_STAGED,
   /** Spark has completed the checkpoint, and the batch is about to be published. */
   BATCH_CHECKPOINTED,
@@ -80,7 +80,7 @@ public enum ProtocolStep {
   RESTORING,
   /** A partition's event is stored, and its policies are about to run. */
   PARTITION_DUE,
-  /** Rolling files have a batch's rows, and no completed state has them yet. */
+  /** A batch's rows are in rolling files, and not yet in any completed state. */
   FILES_WRITTEN,
   /** A rolled file is about to be published. */
   FILE_PUBLISHING,
@@ -91,7 +91,7 @@ public enum ProtocolStep {
     Observer.get().reached(this, instant);
   }
 
-  /** Reaches this step as one turn of a polling loop. */
+  /** Reaches this step, and waits for the next iteration of a polling loop. */
   public void pause(String instant) {
     pause(instant, Duration.ofMillis(200));
   }

@@ -8,15 +8,15 @@ import java.util.function.Supplier;
 
 /**
  * The only static mutable state of Giveway. Hudi and Spark build Giveway's hooks by class name and
- * pass them none of our objects, so the hooks find those objects here. State that concerns one
- * table belongs in its {@link TableRuntime}, which ends when the table is no longer used.
+ * pass them none of Giveway's objects, so the hooks find those objects here. State that concerns
+ * one table belongs in its {@link TableRuntime}, which ends when the table is no longer used.
  */
 public final class Registry {
   private static final Map<Class<?>, Object> SHARED = new ConcurrentHashMap<>();
 
   private Registry() {}
 
-  /** The one object that the class {@code owner} shares with the whole process. */
+  /** Returns the one object that the class {@code owner} shares with the whole process. */
   @SuppressWarnings("unchecked") // An owner always asks for the same type.
   public static <T> T shared(Class<?> owner, Supplier<T> create) {
     // Not computeIfAbsent, which forbids "create" to use the registry.
@@ -26,7 +26,7 @@ public final class Registry {
     return (T) Objects.requireNonNull(SHARED.get(owner));
   }
 
-  /** The names of things that have happened in this process, and need to happen only once. */
+  /** Returns the names of one-time actions that this process has already done. */
   public static Set<String> flags() {
     return shared(Registry.class, ConcurrentHashMap::newKeySet);
   }

@@ -56,7 +56,7 @@ public final class TableRuntime {
     checkIdleLater();
   }
 
-  /** The runtime of a table, however its path is spelt. The table need not exist. */
+  /** Returns a table's runtime, for any form of its path. The table need not exist. */
   public static TableRuntime of(String table, Configuration hadoop) {
     try {
       Path base = new Path(table).getFileSystem(hadoop).makeQualified(new Path(table));
@@ -69,7 +69,7 @@ public final class TableRuntime {
     }
   }
 
-  /** The same, given the {@link #path} of an earlier runtime. */
+  /** Returns a table's runtime, given the {@link #path} of an earlier runtime. */
   public static TableRuntime of(String path) {
     return tables()
         .compute(
@@ -85,17 +85,17 @@ public final class TableRuntime {
     return List.copyOf(tables().values());
   }
 
-  /** The table's canonical path. On local disk it has no scheme. */
+  /** Returns the table's canonical path. On local disk it has no scheme. */
   public String path() {
     return path;
   }
 
-  /** The time against which the table's heartbeats and plans age. */
+  /** Returns the time by which the age of the table's heartbeats and plans is measured. */
   public Instant now() {
     return Observer.get().now(path);
   }
 
-  /** The table's one object of that type. */
+  /** Returns the table's one object of that type, and creates it if needed. */
   public <T> T part(Class<T> type, Supplier<T> create) {
     return type.cast(parts.computeIfAbsent(type, unused -> create.get()));
   }
@@ -104,7 +104,7 @@ public final class TableRuntime {
     return Optional.ofNullable(type.cast(parts.get(type)));
   }
 
-  /** Named facts about the table, such as that a warning has been logged. */
+  /** Returns named facts about the table, such as that a warning has been logged. */
   public Set<String> flags() {
     return flags;
   }
@@ -144,7 +144,7 @@ public final class TableRuntime {
     };
   }
 
-  /** Returns whether the runtime has ended. */
+  /** Ends the runtime if it is idle, and returns whether it has ended. */
   boolean endIfIdle() {
     TableRuntime left =
         tables()

@@ -9,16 +9,16 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
- * The sizes above which other code runs. Each counts how often this JVM has passed it, so that a
- * test can prove which code it has reached. A test lowers one with the system property {@code
- * giveway.threshold.<key>}.
+ * The sizes above which Giveway takes another code path. Each counts how often this JVM has
+ * exceeded it, so that a test can prove which path ran. A test lowers a threshold with the system
+ * property {@code giveway.threshold.<key>}.
  */
 public enum Threshold {
   /** The partitions or files that the driver lists, reads or records at once, without a job. */
   DRIVER_FILES("driverFiles", 256),
-  /** The files of a clean that the driver deletes, and takes out of the metadata table. */
+  /** The files of a clean that the driver deletes and removes from the metadata table. */
   CLEANED_FILES("cleanedFiles", 4096),
-  /** The bytes of base files that one task of a small batch takes on, or else the driver. */
+  /** The bytes of base files that one task, or the driver, handles for a small batch. */
   TASK_BYTES("taskBytes", 64L << 20),
   /** The heap for the rows of one row group, or for the rows that a splice replaces. */
   ROW_BUFFER_BYTES("rowBufferBytes", () -> MemoryBudget.partOfWriter(3, 128L << 20)),
@@ -34,7 +34,7 @@ public enum Threshold {
   WHOLE_CHUNK_BYTES("wholeChunkBytes", () -> MemoryBudget.partOfWriter(6, 64L << 20)),
   /** A file, or its page indexes, up to this size are fetched in one request. */
   LOADED_FILE_BYTES("loadedFileBytes", 16L << 20),
-  /** The keys and footer of one file that are cached. One file must not push out all others. */
+  /** The cached keys and footer of one file. One file must not evict all others. */
   CACHED_KEYS_BYTES("cachedKeysBytes", MemoryBudget.CACHE_BYTES / 2),
   /** A file of the timeline up to this size is cached. */
   CACHED_INSTANT_BYTES("cachedInstantBytes", 1L << 20),
@@ -59,7 +59,7 @@ public enum Threshold {
     this.usual = usual;
   }
 
-  /** How often this JVM has passed each, by its key. Those that it never has are left out. */
+  /** Returns how often this JVM has exceeded each threshold, by key. Omits counts of zero. */
   public static Map<String, Long> passed() {
     Map<String, Long> counts = new TreeMap<>();
     Stream.of(values())
@@ -84,7 +84,7 @@ public enum Threshold {
     return count().get();
   }
 
-  /** Whether the size is above the limit, which is then counted. */
+  /** Returns whether the size is above the limit, and counts each time that it is. */
   public boolean isPassedBy(long size) {
     long limit = limit();
     if (size > limit && count().getAndIncrement() == 0) {

@@ -10,8 +10,8 @@ public final class HadoopSettings {
   private HadoopSettings() {}
 
   /**
-   * Drops the record of the file that each setting came from. It serves diagnostics only, yet is
-   * copied for each file that Hudi opens, and gzipped entry by entry for each task.
+   * Clears the record of which file each setting came from. The record is only for diagnostics, yet
+   * is copied for each file that Hudi opens, and gzipped entry by entry for each task.
    */
   public static void forgetOrigins(Configuration hadoop) {
     try {
@@ -20,7 +20,7 @@ public final class HadoopSettings {
         origins.clear();
       }
     } catch (IllegalAccessException | IllegalArgumentException e) {
-      LoggerFactory.getLogger(HadoopSettings.class).debug("This Hadoop keeps its origins", e);
+      LoggerFactory.getLogger(HadoopSettings.class).debug("Cannot clear setting origins", e);
     }
   }
 }

@@ -16,24 +16,22 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Where the Spark jobs of a thread stand. Those of a table service come last: a free core goes to
- * any other task first. That ends for as long as a write may be waiting for the thread, which is
- * when it has the table lock or a turn.
+ * The scheduling priority of a thread's Spark jobs. A table service has low priority: a free core
+ * goes to any other task first. It has normal priority while it holds the table lock or a turn,
+ * because a write may then be waiting for it.
  */
 public final class JobPriority {
-  /**
-   * The pools that Hudi's docs tell users to define. One that they have defined is left as it is.
-   */
+  /** The pools that Hudi's docs tell users to define. A user's definition is left as it is. */
   public static final String CLUSTERING_POOL = "hoodiecluster";
 
   public static final String COMPACTION_POOL = "hoodiecompact";
 
-  /** The local property of a job that comes last. */
+  /** The local property that marks a job of low priority. */
   public static final String LAST = "giveway.comes.last";
 
   private static final String POOL = "spark.scheduler.pool";
 
-  /** In FIFO mode Spark serves the job with the lowest id, and knows no pools. */
+  /** Lowers marked jobs in FIFO mode, where Spark ignores pools and runs jobs in order of id. */
   private record Demoting(SchedulableBuilder spark) implements SchedulableBuilder {
     @Override
     public org.apache.spark.scheduler.Pool rootPool() {
@@ -58,7 +56,7 @@ public final class JobPriority {
 
   private final @Nullable SparkContext spark;
 
-  /** The pool in which the jobs come last, or null if they do not. */
+  /** The pool of the low-priority jobs, or null if the priority is normal. */
   private final @Nullable String pool;
 
   private JobPriority(@Nullable SparkContext spark) {
@@ -66,7 +64,7 @@ public final class JobPriority {
     this.pool = spark == null ? null : spark.getLocalProperty(LAST);
   }
 
-  /** That of the calling thread, as it is now. */
+  /** Returns the current priority of the calling thread. */
   public static JobPriority of(HoodieEngineContext context) {
     return new JobPriority(
         context instanceof HoodieSparkEngineContext engine
@@ -74,13 +72,13 @@ public final class JobPriority {
             : null);
   }
 
-  /** From now on the jobs of the calling thread, and of threads that it starts, come last. */
+  /** Gives low priority to later jobs of the calling thread, and of threads that it starts. */
   public static void lower(SparkContext spark, String pool) {
     install(spark, pool);
     set(spark, pool);
   }
 
-  /** Gives the calling thread's jobs the usual priority, and returns the one that they had. */
+  /** Gives the calling thread's jobs normal priority, and returns their previous priority. */
   public static JobPriority raise(HoodieEngineContext context) {
     return raise(of(context));
   }
@@ -96,7 +94,7 @@ public final class JobPriority {
     return before;
   }
 
-  /** Runs work that a write may wait for. */
+  /** Runs work at normal priority, because a write may be waiting for it. */
   public static <T> T urgently(HoodieEngineContext context, Supplier<T> work) {
     JobPriority before = raise(context);
     try {
@@ -106,7 +104,7 @@ public final class JobPriority {
     }
   }
 
-  /** Lowers the calling thread's jobs again, if they came last when this was taken. */
+  /** Lowers the calling thread's priority again, if this saved priority is low. */
   public void restore() {
     if (spark != null && pool != null) {
       set(spark, pool);
@@ -142,7 +140,7 @@ public final class JobPriority {
       } catch (ReflectiveOperationException e) {
         LoggerFactory.getLogger(JobPriority.class)
             .warn(
-                "This Spark's scheduler differs from Apache's, so the tasks of table services do not come last",
+                "This Spark's scheduler differs from Apache's, so the tasks of table services run at normal priority",
                 e);
       }
     }

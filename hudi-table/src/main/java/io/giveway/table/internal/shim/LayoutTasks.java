@@ -8,18 +8,18 @@ import org.apache.hudi.common.function.SerializableFunction;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
-/** Works on files in Spark's tasks, where one of them may have a layout that is not supported. */
+/** Processes files in Spark tasks, where a file may have an unsupported layout. */
 public final class LayoutTasks {
-  private record Outcome(List<? extends Serializable> values, @Nullable String obstacle)
+  private record Outcome(List<? extends Serializable> values, @Nullable String unsupported)
       implements Serializable {}
 
   private LayoutTasks() {}
 
   /**
-   * The values of all items, in their order. An unsupported layout is expected, and so fails no
+   * Returns the results of all items, in order. An unsupported layout is expected, and so fails no
    * task: Spark would log that as an error, and try three times more.
    *
-   * @throws UnsupportedLayoutException if the work has, for any item
+   * @throws UnsupportedLayoutException if the work throws it for any item
    */
   @SuppressWarnings("unchecked") // They were packed as T.
   public static <I, T extends Serializable> List<T> collect(
@@ -27,8 +27,8 @@ public final class LayoutTasks {
     List<T> values = new ArrayList<>();
     for (byte[] packed : items.map(item -> TaskValues.pack(attempt(work, item))).collect()) {
       Outcome outcome = TaskValues.unpack(packed, Outcome.class);
-      if (outcome.obstacle() != null) {
-        throw new UnsupportedLayoutException(outcome.obstacle());
+      if (outcome.unsupported() != null) {
+        throw new UnsupportedLayoutException(outcome.unsupported());
       }
       values.addAll((List<T>) outcome.values());
     }

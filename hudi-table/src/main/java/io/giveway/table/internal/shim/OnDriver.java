@@ -31,7 +31,7 @@ public final class OnDriver {
     return map(inputs, THREADS, work);
   }
 
-  /** The same on at most that many threads. */
+  /** Maps a list on the given number of threads, kept between 2 and {@link #THREADS}. */
   public static <I, O> List<O> map(List<I> inputs, int threads, SerializableFunction<I, O> work) {
     Function<I, O> unchecked = FunctionWrapper.throwingMapWrapper(work);
     if (inputs.size() < 2) {
@@ -53,11 +53,12 @@ public final class OnDriver {
   }
 
   /**
-   * Hudi's lists are parallel streams. Inside a pool of one thread they run in sequence.
+   * Runs work in a pool of one thread, so that Hudi's parallel streams run in sequence.
    *
-   * <p>In Java's common pool, which has one worker on two cores, they can hang. Hudi reads the
-   * archive by a nested stream while it holds the lock of a file system view. If the worker waits
-   * for that lock, and a third thread's stream has buried the nested task, nobody runs that task.
+   * <p>In Java's common pool, which has one worker on two cores, those streams can hang. Hudi reads
+   * the archive by a nested stream while it holds the lock of a file system view. If the worker
+   * waits for that lock, and a third thread's stream has queued tasks on top of the nested task,
+   * nobody runs that task.
    */
   public static void inSequence(Runnable work) {
     inSequence(
@@ -67,7 +68,7 @@ public final class OnDriver {
         });
   }
 
-  /** The same for work with a result. */
+  /** Like {@link #inSequence(Runnable)}, and returns the work's result. */
   public static <T> T inSequence(Supplier<T> work) {
     ForkJoinPool one =
         new ForkJoinPool(
@@ -88,7 +89,7 @@ public final class OnDriver {
     }
   }
 
-  /** The elements of an RDD that was made from a list, read without a job. */
+  /** Reads an RDD that was made from a list, without a job. Returns empty for any other RDD. */
   public static <T> Optional<List<T>> contents(JavaRDD<T> rdd) {
     if (!(rdd.rdd() instanceof org.apache.spark.rdd.ParallelCollectionRDD)) {
       return Optional.empty();

@@ -10,16 +10,13 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/**
- * What Hadoop's file API cannot do on S3: write small objects with conditions, and list an upload's
- * parts.
- */
+/** The S3 calls that Hadoop's file API lacks: conditional writes, and listing an upload's parts. */
 public interface S3Objects {
   /** An object's content, and the ETag that names this version of it. */
   @SuppressWarnings("ArrayRecordComponent")
   record Version(byte[] content, String etag) {}
 
-  /** Whether Hadoop's S3A serves the path. It loads no class of S3A if not. */
+  /** Whether the path's file system is Hadoop's S3A. If it is not, no S3A class is loaded. */
   static boolean serves(URI path, Configuration hadoop) {
     try {
       return Stream.<Class<?>>iterate(
@@ -47,12 +44,9 @@ public interface S3Objects {
    */
   Optional<String> putIf(Path object, Optional<String> etag, byte[] content) throws IOException;
 
-  /**
-   * The ETags of a multipart upload's parts. Empty if it has ended, or the caller may not list
-   * them.
-   */
+  /** Returns the ETags of a multipart upload's parts; empty if it has ended or access is denied. */
   Optional<List<String>> parts(Path object, String upload) throws IOException;
 
-  /** Leaves no marker of the folder behind, as S3A would. */
+  /** Deletes the object without creating a directory marker, which S3A would create. */
   void delete(Path object) throws IOException;
 }

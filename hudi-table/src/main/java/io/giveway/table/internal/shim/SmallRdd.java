@@ -1,5 +1,6 @@
 package io.giveway.table.internal.shim;
 
+import com.google.common.collect.Lists;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.serializer.DeserializationStream;
 import org.apache.spark.serializer.SerializationStream;
 import org.apache.spark.serializer.SerializerInstance;
 import scala.Tuple2;
@@ -21,7 +23,7 @@ public final class SmallRdd {
 
   private SmallRdd() {}
 
-  /** Empty if the records take more bytes than the limit. The caller has persisted them. */
+  /** Collects persisted records, or returns empty if they take more bytes than the limit. */
   public static <T> Optional<List<T>> collect(JavaRDD<T> records, int limit) {
     // The driver never gets more than the limit, so each partition first has an equal share.
     List<Tuple2<Integer, byte[]>> parts =
@@ -36,30 +38,23 @@ public final class SmallRdd {
       return Optional.empty(); // A lost partition was computed again, and came out larger.
     }
     List<T> all = new ArrayList<>();
-    parts.forEach(part -> read(part._2(), all));
+    parts.forEach(part -> all.addAll(read(part._2())));
     return Optional.of(all);
   }
 
   /**
-   * An RDD with a partition for each share. A share is broadcast, since the scheduler would send it
-   * within its task, and warn of the size. It goes as bytes, since a task may change its records.
+   * Returns an RDD with a partition for each share. Shares are broadcast, to avoid Spark's warning
+   * about large tasks. They are sent as bytes, since a task may change its records.
    */
   public static <T> JavaRDD<T> of(JavaSparkContext spark, List<? extends List<T>> shares) {
     List<Broadcast<byte[]>> sent = new ArrayList<>();
     shares.forEach(share -> sent.add(spark.broadcast(write(share.iterator(), Integer.MAX_VALUE))));
     return spark
         .parallelize(IntStream.range(0, sent.size()).boxed().toList(), sent.size())
-        .flatMap(
-            share -> {
-              List<T> records = new ArrayList<>();
-              read(sent.get(share).value(), records);
-              return records.iterator();
-            });
+        .flatMap(share -> SmallRdd.<T>read(sent.get(share).value()).iterator());
   }
 
-  /**
-   * Each partition's serialized size, counted up to the limit, and its bytes if within its share.
-   */
+  /** Returns each partition's size, counted up to the limit, and its bytes if within its share. */
   private static <T> List<Tuple2<Integer, byte[]>> parts(JavaRDD<T> records, int limit, int share) {
     return records
         .mapPartitions(
@@ -71,7 +66,7 @@ public final class SmallRdd {
         .collect();
   }
 
-  /** Ends soon after the limit is passed. */
+  /** Serializes the rows, and stops soon after it exceeds the limit. */
   private static byte[] write(Iterator<?> rows, int limit) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (SerializationStream out = serializer().serializeStream(bytes)) {
@@ -83,10 +78,9 @@ public final class SmallRdd {
   }
 
   @SuppressWarnings("unchecked") // They were written as T.
-  private static <T> void read(byte[] part, List<T> into) {
-    JavaConverters.asJavaIterator(
-            serializer().deserializeStream(new ByteArrayInputStream(part)).asIterator())
-        .forEachRemaining(record -> into.add((T) record));
+  private static <T> List<T> read(byte[] part) {
+    DeserializationStream in = serializer().deserializeStream(new ByteArrayInputStream(part));
+    return (List<T>) Lists.newArrayList(JavaConverters.asJavaIterator(in.asIterator()));
   }
 
   private static SerializerInstance serializer() {

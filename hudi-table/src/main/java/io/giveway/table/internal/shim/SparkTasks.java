@@ -24,11 +24,11 @@ import org.slf4j.LoggerFactory;
 final class SparkTasks implements Tasks {
   private static final Logger LOG = LoggerFactory.getLogger(SparkTasks.class);
   private static final String PROPERTY = "giveway.work";
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   /**
-   * A context's only listener of ours. It is never removed: that can stop the thread of Spark's
-   * event queue and wait for it, which under an interrupt may never end.
+   * Giveway's only listener in a Spark context. It is never removed: removal can stop the thread of
+   * Spark's event queue and wait for it, which under an interrupt may never end.
    */
   private static final class Relay extends SparkListener {
     final Set<SparkTasks> open = ConcurrentHashMap.newKeySet();
@@ -118,11 +118,11 @@ final class SparkTasks implements Tasks {
       return false;
     }
     cancel();
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
     JobPriority before = JobPriority.raise(spark.sc());
     try {
-      settle(deadline);
-      return settle(deadline); // Sees the tasks that started just as their job was cancelled.
+      awaitTasks(deadline);
+      return awaitTasks(deadline); // Sees the tasks that started just as their job was cancelled.
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return false;
@@ -141,16 +141,16 @@ final class SparkTasks implements Tasks {
   }
 
   /**
-   * Waits until all that is known has ended. The tiny job passes through the scheduler's queue,
-   * behind the news of earlier tasks.
+   * Waits for all known jobs and tasks to end. The tiny job passes through the scheduler's queue
+   * behind the events of earlier tasks, and so flushes them.
    */
-  private boolean settle(long deadline)
+  private boolean awaitTasks(long deadline)
       throws InterruptedException, ExecutionException, TimeoutException {
     spark
         .parallelize(List.of(0), 1)
         .countAsync()
         .get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-    spark.sc().listenerBus().waitUntilEmpty(PATIENCE.toMillis());
+    spark.sc().listenerBus().waitUntilEmpty(TIMEOUT.toMillis());
     synchronized (this) {
       while (!(jobs.isEmpty() && running.isEmpty()) && deadline - System.nanoTime() > 0) {
         TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());

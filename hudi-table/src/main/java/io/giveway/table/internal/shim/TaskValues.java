@@ -7,10 +7,7 @@ import java.io.Serializable;
 import org.apache.commons.io.input.ClassLoaderObjectInputStream;
 import org.apache.commons.lang3.SerializationUtils;
 
-/**
- * Carries values to and from tasks as bytes, since Kryo, which serializes the elements of an RDD,
- * cannot take Java's records.
- */
+/** Sends values to and from tasks as bytes, since Kryo cannot serialize Java records in an RDD. */
 public final class TaskValues {
   private TaskValues() {}
 
@@ -18,7 +15,7 @@ public final class TaskValues {
     return SerializationUtils.serialize(value);
   }
 
-  /** Looks for classes where Giveway is. The libraries of Spark cannot see into {@code --jars}. */
+  /** Uses Giveway's class loader, since Spark's libraries cannot see into {@code --jars}. */
   public static <T> T unpack(byte[] packed, Class<T> type) {
     try (ObjectInputStream in =
         new ClassLoaderObjectInputStream(

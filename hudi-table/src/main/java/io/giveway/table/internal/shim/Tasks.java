@@ -18,7 +18,7 @@ public interface Tasks extends AutoCloseable {
   /** Cancels the jobs, and any that follow. Any thread may call it. */
   default void cancel() {}
 
-  /** Cancels the jobs and waits for their tasks. False if some may still be running. */
+  /** Cancels the jobs and waits for their tasks. Returns false if some may still be running. */
   default boolean stop() {
     return true;
   }

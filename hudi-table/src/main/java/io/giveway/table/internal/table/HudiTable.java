@@ -24,7 +24,6 @@ import org.apache.hudi.common.engine.HoodieLocalEngineContext;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieFileGroupId;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.view.FileSystemViewManager;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.Option;
@@ -33,9 +32,7 @@ import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.HoodieStorageUtils;
 import org.apache.hudi.table.HoodieSparkTable;
 
-/**
- * A Hudi table with the options of one write or job. It caches nothing that the table can change.
- */
+/** A Hudi table with the options of one write or job. It caches no changeable table state. */
 public class HudiTable {
   private final HoodieEngineContext context;
   private final HoodieWriteConfig config;
@@ -74,7 +71,6 @@ public class HudiTable {
     return TableRuntime.of(config.getBasePath(), hadoop());
   }
 
-  /** The time by the table's clock. */
   public Instant now() {
     return runtime().now();
   }
@@ -83,12 +79,12 @@ public class HudiTable {
     return new WriterLog(folder(TableLock.FOLDER + "/writers/" + writer), writer);
   }
 
-  /** The streams and the streamer that have written the table. */
+  /** Returns the names of the streams and the streamer that have written the table. */
   public List<String> writers() {
     return folder(TableLock.FOLDER + "/writers").names();
   }
 
-  /** Names this process to people who look at the table. */
+  /** Returns a name for this process, for display. */
   public String processName() {
     return "%s (process %s)"
         .formatted(context.getApplicationId(), ManagementFactory.getRuntimeMXBean().getName());
@@ -99,26 +95,29 @@ public class HudiTable {
     return new Timeline(TimelineStorage.open(context.getStorageConf(), config));
   }
 
-  /** Hudi's table, on that timeline. */
+  /** Returns Hudi's own table object for the timeline. */
   public HoodieSparkTable<Object> hudi(Timeline timeline) {
     return HoodieSparkTable.create(config, context, timeline.metaClient());
   }
 
-  /** The latest slice of each live file group in the partitions, as Hudi's planner sees them. */
+  /** Returns the latest slice of each live file group, as Hudi's planner sees them. */
   public Map<HoodieFileGroupId, FileSlice> slices(
       Timeline timeline, Collection<String> partitions) {
-    HoodieTableMetaClient metaClient = timeline.metaClient();
-    try (HoodieTableFileSystemView view =
-        FileSystemViewManager.createInMemoryFileSystemViewWithTimeline(
-            new HoodieLocalEngineContext(context.getStorageConf()),
-            metaClient,
-            config.getMetadataConfig(),
-            metaClient.getActiveTimeline().filterCompletedAndCompactionInstants())) {
+    try (HoodieTableFileSystemView view = fileSystemView(timeline)) {
       view.loadPartitions(List.copyOf(partitions));
       return partitions.stream()
           .flatMap(view::getLatestFileSlices)
           .collect(Collectors.toMap(FileSlice::getFileGroupId, slice -> slice));
     }
+  }
+
+  /** Opens a view of the table's files that lists them without a Spark job. */
+  public HoodieTableFileSystemView fileSystemView(Timeline timeline) {
+    return FileSystemViewManager.createInMemoryFileSystemViewWithTimeline(
+        new HoodieLocalEngineContext(context.getStorageConf()),
+        timeline.metaClient(),
+        config.getMetadataConfig(),
+        timeline.metaClient().getActiveTimeline().filterCompletedAndCompactionInstants());
   }
 
   public List<String> partitions(Timeline timeline) {
@@ -142,7 +141,7 @@ public class HudiTable {
     defaultLock().ifPresent(TableLock::confirm);
   }
 
-  /** Empty if the table has another lock. */
+  /** Returns the default lock, or empty if the table uses another lock provider. */
   public Optional<TableLock> defaultLock() {
     return Optional.of(config.getBasePath())
         .filter(path -> TableOptions.DEFAULT_LOCK.equals(config.getLockProviderClass()))
@@ -150,8 +149,8 @@ public class HudiTable {
   }
 
   /**
-   * Whether the timeline has the last word on a commit that threw. Only on local disk: a request to
-   * a remote store can still take effect after its caller has given up.
+   * Returns whether the timeline shows the final outcome of a commit that threw. True only on local
+   * disk: a request to a remote store can still take effect after its caller has given up.
    */
   public boolean failuresAreFinal() {
     return storage.getScheme().equals("file");

@@ -22,8 +22,8 @@ import org.apache.hudi.internal.schema.utils.SerDeHelper;
 
 /**
  * The table's schema at a plan's instant. Under schema on read, readers find a file's columns by
- * the schema at the instant in the file's name. So a plan writes its files with that one, also if a
- * column has been renamed since.
+ * the schema at the instant in the file's name. So a plan writes its files with that schema, even
+ * if a column has been renamed since.
  *
  * @param avro without the meta fields
  * @param internal with the ids of the columns, if the table has a history of schemas
@@ -41,7 +41,7 @@ public record InstantSchema(String avro, Optional<String> internal) {
         avro.toString(), StoredSettings.internalSchemaAt(now.metaClient(), plan, avro));
   }
 
-  /** Whether a reader would misread files that were written with the other schema. */
+  /** Returns whether a reader would misread files that were written with the other schema. */
   public boolean misreads(InstantSchema written) {
     return internal.isPresent()
         && (written.internal.isPresent()
@@ -49,20 +49,20 @@ public record InstantSchema(String avro, Optional<String> internal) {
             : !avro.equals(written.avro));
   }
 
-  /** Whether no write after the plan has changed the schema. */
+  /** Returns whether no write after the plan has changed the schema. */
   public boolean isNewest(Timeline now) {
     return equals(newest(now));
   }
 
   /**
-   * Whether a write that overlapped the last one has a column that this schema lacks. Hudi goes by
-   * the write that began last, so a plan's files would lose that column's values.
+   * Returns whether a write that overlapped the last one has a column that this schema lacks. Hudi
+   * goes by the write that began last, so a plan's files would lose that column's values.
    */
   public boolean lacksWrittenColumn(Timeline now) {
     return lacksWrittenColumn(now, END_OF_TIME);
   }
 
-  /** The same among the writes before a plan. */
+  /** Like {@link #lacksWrittenColumn(Timeline)}, for the writes before a plan. */
   public boolean lacksWrittenColumn(Timeline now, String plan) {
     List<HoodieInstant> writes =
         withSchema(now, plan).stream()
@@ -74,7 +74,7 @@ public record InstantSchema(String avro, Optional<String> internal) {
         .anyMatch(write -> !columns.containsAll(columns(schemaOf(now, write))));
   }
 
-  /** The configuration under which an execution strategy reads and writes the plan's files. */
+  /** Returns the configuration with which an execution strategy reads and writes a plan's files. */
   public HoodieWriteConfig configure(HoodieWriteConfig base) {
     HoodieWriteConfig config = TimelineServer.rebuild(Settings.of(base.getProps()).asMap());
     config.setSchema(avro);
@@ -86,13 +86,13 @@ public record InstantSchema(String avro, Optional<String> internal) {
     return config;
   }
 
-  /** Queries and compactions take their schema from the commit before them, whatever its kind. */
+  /** Records this schema in a commit. Queries and compactions use the previous commit's schema. */
   public void addTo(HoodieCommitMetadata commit) {
     commit.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, avro);
     internal.ifPresent(json -> commit.addMetadata(SerDeHelper.LATEST_SCHEMA, json));
   }
 
-  /** A write's if there is one, since a compaction records the schema that its job started with. */
+  /** Prefers a write's schema, since a compaction records the schema that its job started with. */
   private static HoodieSchema lastWritten(Timeline now, String plan) {
     TableSchemaResolver schemas = new TableSchemaResolver(now.metaClient());
     List<HoodieInstant> older = withSchema(now, plan);
@@ -110,7 +110,7 @@ public record InstantSchema(String avro, Optional<String> internal) {
     }
   }
 
-  /** The commits before the plan that record a schema, the newest first. */
+  /** Returns the commits before the plan that record a schema, newest first. */
   private static List<HoodieInstant> withSchema(Timeline now, String plan) {
     return now.completed().stream()
         .filter(

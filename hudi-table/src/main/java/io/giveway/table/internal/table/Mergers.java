@@ -9,10 +9,7 @@ import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.common.util.collection.Triple;
 import org.apache.hudi.config.HoodieWriteConfig;
 
-/**
- * Tells whether a merge may change a row in place. Such a row keeps its sequence number, and looks
- * untouched.
- */
+/** Tells whether a merge may change a row in place, without giving it a new sequence number. */
 public final class Mergers {
   private Mergers() {}
 
@@ -24,7 +21,7 @@ public final class Mergers {
             .orElse(false);
   }
 
-  /** The same for a reader, which has only the table to go by. */
+  /** Whether the table itself names a custom payload or merger. Readers have no write options. */
   public static boolean areCustom(HoodieTableConfig table) {
     return settings(table).getLeft() == RecordMergeMode.CUSTOM;
   }
@@ -36,7 +33,7 @@ public final class Mergers {
         && !HoodieRecordMerger.PAYLOAD_BASED_MERGE_STRATEGY_UUID.equals(settings.getRight());
   }
 
-  /** The merge mode and the strategy's id. Before version 8 Hudi stores no mode, and infers it. */
+  /** Returns the merge mode and strategy id. Before version 8, Hudi infers the mode. */
   private static Pair<RecordMergeMode, String> settings(HoodieTableConfig table) {
     if (table.getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT)) {
       return Pair.of(table.getRecordMergeMode(), table.getRecordMergeStrategyId());

@@ -1,9 +1,6 @@
 package io.giveway.table.internal.table;
 
-/**
- * The cause of a refusal that trying again must not overcome: another process writes in this one's
- * place.
- */
+/** Marks a refusal that must not be retried: another process has taken over as this writer. */
 public final class TakenOverException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

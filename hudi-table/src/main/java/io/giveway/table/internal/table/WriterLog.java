@@ -2,6 +2,7 @@ package io.giveway.table.internal.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import io.giveway.clustering.GivewayException;
 import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.table.internal.util.Folder;
@@ -17,28 +18,19 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 
 /**
- * What a table knows of one long-lived writer: which process it is, and the state that its latest
- * commit carried. The state's place is the commit's metadata. A copy is written here before each
- * commit, so that it can be found once that commit is archived, and counts only if it completed.
+ * Stores which process runs a long-lived writer, and the state of the writer's latest commit. The
+ * state itself is in the commit's metadata. A copy is saved here before each commit, so that it can
+ * be found after the commit is archived. A copy counts only if its commit completed.
  */
-public final class WriterLog {
-
+public record WriterLog(Folder folder, String writer) {
   private static final String OWNER = "owner";
 
-  private final Folder folder;
-  private final String writer;
-
-  public WriterLog(Folder folder, String writer) {
-    this.folder = folder;
-    this.writer = writer;
-  }
-
-  /** Under the lock. From now on, no earlier run of this writer can commit. */
+  /** Stops all earlier runs of this writer from committing. Call it under the lock. */
   public void claim(String run) {
     note(OWNER, Json.versioned().put("writer", writer).put("run", run));
   }
 
-  /** Under the lock. Throws if a later run has claimed the writer. */
+  /** Throws if a later run has claimed the writer. Call it under the lock. */
   public void confirm(String run) {
     if (folder.modified(OWNER).isEmpty()) {
       claim(run); // The table is new.
@@ -52,7 +44,10 @@ public final class WriterLog {
     }
   }
 
-  /** Under the lock, just before the commit. Saves a copy, and keeps the last committed one. */
+  /**
+   * Saves a copy of the state, and keeps the last committed copy. Call it under the lock, just
+   * before the commit.
+   */
   public void intend(Timeline now, String instant, Map<String, String> state) {
     List<String> older = instants().stream().filter(time -> !time.equals(instant)).toList();
     if (older.size() > 1) {
@@ -64,18 +59,18 @@ public final class WriterLog {
     folder.write(instant, content);
   }
 
-  /** The extra metadata of the newest write on the active timeline that passes the test. */
+  /** Returns the extra metadata of the newest active write that passes the test. */
   public static Optional<Map<String, String>> newest(
-      Timeline now, Predicate<Map<String, String>> isOurs) {
-    return newest(now.completed(), now::metadata, isOurs);
+      Timeline now, Predicate<Map<String, String>> wanted) {
+    return newest(now.completed(), now::metadata, wanted);
   }
 
   /**
-   * The same, unless this writer has a newer commit in the archive: a savepoint keeps old ones
-   * active.
+   * Like {@link #newest(Timeline, Predicate)}, but skips commits older than this writer's newest
+   * archived commit. A savepoint can keep such commits active.
    */
   public Optional<Map<String, String>> newestActive(
-      Timeline now, Predicate<Map<String, String>> isOurs) {
+      Timeline now, Predicate<Map<String, String>> wanted) {
     String archived =
         instants().stream()
             .filter(time -> now.find(time).isEmpty() && now.hasCommitted(time))
@@ -86,17 +81,17 @@ public final class WriterLog {
             .filter(commit -> commit.requestedTime().compareTo(archived) > 0)
             .toList(),
         now::metadata,
-        isOurs);
+        wanted);
   }
 
-  /** The same in the archive, from this writer's latest copy on. Without a copy, in all of it. */
+  /** Searches the archive from this writer's latest copy on, or all of it if there is no copy. */
   public Optional<Map<String, String>> newestArchived(
-      Timeline now, Predicate<Map<String, String>> isOurs) {
+      Timeline now, Predicate<Map<String, String>> wanted) {
     HoodieTimeline archive = now.archiveFrom(committed(now).orElse("0"));
-    return newest(archive.getInstants(), instant -> Timeline.metadata(archive, instant), isOurs);
+    return newest(archive.getInstants(), instant -> Timeline.metadata(archive, instant), wanted);
   }
 
-  /** The state of the writer's latest commit, from its copy. */
+  /** Returns the state of the writer's latest commit, from its copy. */
   public Optional<Map<String, String>> copy(Timeline now) {
     return committed(now)
         .map(
@@ -106,7 +101,7 @@ public final class WriterLog {
                         .path("state")));
   }
 
-  /** A small record beside the state. One that is missing or torn has no fields. */
+  /** Reads a status file of this writer. A missing or incomplete file has no fields. */
   public JsonNode note(String name) {
     return folder.read(name);
   }
@@ -127,7 +122,7 @@ public final class WriterLog {
     return instants().stream().filter(now::hasCommitted).findFirst();
   }
 
-  /** The newest first. */
+  /** Returns the instants that have a copy, newest first. */
   private List<String> instants() {
     return folder.names().stream()
         .filter(name -> name.matches("\\d+"))
@@ -135,14 +130,14 @@ public final class WriterLog {
         .toList();
   }
 
-  /** Table services may carry a copy of older metadata, and are passed over. */
+  /** Skips table services, which may carry a copy of older metadata. */
   private static Optional<Map<String, String>> newest(
       List<HoodieInstant> oldestFirst,
       Function<HoodieInstant, HoodieCommitMetadata> read,
-      Predicate<Map<String, String>> isOurs) {
-    for (int i = oldestFirst.size() - 1; i >= 0; i--) {
-      HoodieCommitMetadata commit = read.apply(oldestFirst.get(i));
-      if (!Timeline.isTableService(commit) && isOurs.test(commit.getExtraMetadata())) {
+      Predicate<Map<String, String>> wanted) {
+    for (HoodieInstant instant : Lists.reverse(oldestFirst)) {
+      HoodieCommitMetadata commit = read.apply(instant);
+      if (!Timeline.isTableService(commit) && wanted.test(commit.getExtraMetadata())) {
         return Optional.of(commit.getExtraMetadata());
       }
     }

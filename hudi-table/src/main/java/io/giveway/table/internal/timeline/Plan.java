@@ -16,15 +16,15 @@ import org.apache.hudi.common.util.ClusteringUtils;
 
 /** A pending clustering plan, in the state that a timeline showed it in. */
 public record Plan(HoodieInstant instant, HoodieClusteringPlan content) {
-  /** The metric of a group that holds the size of its files. Hudi's own is in whole megabytes. */
+  /** The group metric for the size of its files in bytes. Hudi's own metric is in whole MB. */
   public static final String BYTES = "TOTAL_IO_READ_BYTES";
 
-  /** The size of the files that the plan reads. */
+  /** Returns the size of the files that the plan reads. */
   public long bytes() {
     return content.getInputGroups().stream().mapToLong(Plan::bytes).sum();
   }
 
-  /** The size of a group's files, or zero if the plan does not state it. */
+  /** Returns the size of a group's files, or zero if the plan does not state it. */
   public static long bytes(HoodieClusteringGroup group) {
     Map<String, Double> metrics = Objects.requireNonNullElse(group.getMetrics(), Map.of());
     return metrics
@@ -32,7 +32,6 @@ public record Plan(HoodieInstant instant, HoodieClusteringPlan content) {
         .longValue();
   }
 
-  /** The plan's instant time. */
   public String id() {
     return instant.requestedTime();
   }
@@ -55,12 +54,11 @@ public record Plan(HoodieInstant instant, HoodieClusteringPlan content) {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  /** The plan's file groups that pass the test. */
   public Set<HoodieFileGroupId> overlap(Predicate<HoodieFileGroupId> touched) {
     return fileGroups().stream().filter(touched).collect(Collectors.toSet());
   }
 
-  /** File groups in a few words, for messages. */
+  /** Describes file groups in a few words, for messages. */
   public static String describe(Set<HoodieFileGroupId> groups) {
     return describe(
         groups.stream()

@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 public final class Timeline {
   /** A rollback, and the instant that it names. */
   public record Rollback(HoodieInstant instant, String target, String targetAction) {
-    /** Hudi tries a compaction again under the same instant, so its rollback is not its end. */
+    /** Returns whether the target is a compaction, which Hudi retries under the same instant. */
     public boolean isOfCompaction() {
       return targetAction.contains(HoodieTimeline.COMPACTION_ACTION);
     }
@@ -69,7 +69,7 @@ public final class Timeline {
     return metaClient.getTableConfig().getTableVersion();
   }
 
-  /** The pending plans, oldest first, with those that are withdrawn from Hudi's timeline. */
+  /** Returns the pending plans, oldest first, including those withdrawn from Hudi's timeline. */
   public List<Plan> plans() {
     if (plans == null) {
       List<Plan> found = new ArrayList<>();
@@ -98,12 +98,12 @@ public final class Timeline {
     return plans().stream().filter(plan -> plan.id().equals(id)).findFirst();
   }
 
-  /** Whether any action has that instant time, in any state. */
+  /** Returns whether any action has that instant time, in any state. */
   public boolean contains(String time) {
     return instants.containsInstant(time);
   }
 
-  /** A write or a plan, in any state. */
+  /** Finds a write or a plan, in any state. */
   public Optional<HoodieInstant> find(String time) {
     return instants
         .getCommitsTimeline()
@@ -116,13 +116,13 @@ public final class Timeline {
     return find(time).filter(HoodieInstant::isCompleted).isPresent();
   }
 
-  /** Whether a write is there to be committed. */
+  /** Whether a write is inflight and has no pending rollback, so that it can still commit. */
   public boolean isPending(String time) {
     return find(time).filter(HoodieInstant::isInflight).isPresent()
         && pendingRollbackOf(time).isEmpty();
   }
 
-  /** Whether the instant has completed, also if it is archived by now. */
+  /** Returns whether the instant has completed, even if it has been archived since. */
   public boolean hasCommitted(String time) {
     return find(time)
         .map(HoodieInstant::isCompleted)
@@ -133,19 +133,19 @@ public final class Timeline {
                     .anyMatch(instant -> instant.requestedTime().equals(time)));
   }
 
-  /** The archived commits from that instant on. */
+  /** Returns the archived commits from that instant on. */
   public HoodieTimeline archiveFrom(String time) {
     return metaClient.getArchivedTimeline(time).getCommitsTimeline().filterCompletedInstants();
   }
 
-  /** Everything that changed files: writes, plans and compactions. Oldest first. */
+  /** Returns the completed writes, plans and compactions, oldest first. */
   public List<HoodieInstant> completed() {
     return instants.getCommitsTimeline().filterCompletedInstants().getInstants();
   }
 
-  /** Whether an instant that is not on the timeline is old enough to have been archived. */
+  /** Returns whether an instant that is not on the timeline is old enough to have been archived. */
   public boolean mayBeArchived(String time) {
-    // The archiver can pass over a commit that has a savepoint.
+    // The archiver can skip a commit that has a savepoint.
     Set<HoodieInstant> done = new HashSet<>(completed());
     return instants
         .filter(
@@ -155,7 +155,7 @@ public final class Timeline {
         .isBeforeTimelineStarts(time);
   }
 
-  /** The completion time of the commit that completed last; empty text if there is none. */
+  /** Returns the latest completion time of any commit, or an empty string if there is none. */
   public String latestCompletion() {
     return completed().stream()
         .map(HoodieInstant::getCompletionTime)
@@ -163,7 +163,7 @@ public final class Timeline {
         .orElse("");
   }
 
-  /** From a commit's request to its completion. */
+  /** Returns the time from a commit's request to its completion. */
   public static Duration duration(HoodieInstant commit) {
     try {
       return Duration.between(
@@ -175,7 +175,7 @@ public final class Timeline {
     }
   }
 
-  /** The commits that an earlier timeline did not have. */
+  /** Returns the commits that an earlier timeline did not have. */
   public List<HoodieInstant> completedSince(Timeline earlier) {
     Set<HoodieInstant> known = new HashSet<>(earlier.completed());
     return completed().stream().filter(instant -> !known.contains(instant)).toList();
@@ -187,7 +187,7 @@ public final class Timeline {
         .count();
   }
 
-  /** Pending writes, dead or alive. Compactions are none: they never share a group with a plan. */
+  /** Returns pending writes, dead or alive. Omits compactions, which share no group with a plan. */
   public List<HoodieInstant> pendingWrites() {
     return instants
         .getCommitsTimeline()
@@ -198,7 +198,7 @@ public final class Timeline {
         .toList();
   }
 
-  /** Whether the instant replaces file groups: an overwrite, a drop or a completed plan. */
+  /** Returns whether the instant replaces file groups: an overwrite, a drop or a completed plan. */
   public static boolean replaces(HoodieInstant instant) {
     return instant.getAction().equals(HoodieTimeline.REPLACE_COMMIT_ACTION);
   }
@@ -221,17 +221,19 @@ public final class Timeline {
     }
   }
 
-  /** The file groups that a commit writes or replaces. */
+  /** Returns the file groups that a commit writes or replaces. */
   public static Set<HoodieFileGroupId> touched(HoodieCommitMetadata metadata) {
     Set<HoodieFileGroupId> groups = new HashSet<>(replaced(metadata));
     groups.addAll(written(metadata, stat -> true));
     return groups;
   }
 
-  /** The file groups that a commit starts. */
   public static Set<HoodieFileGroupId> created(HoodieCommitMetadata metadata) {
-    return written(
-        metadata, stat -> HoodieWriteStat.NULL_COMMIT.equals(String.valueOf(stat.getPrevCommit())));
+    return written(metadata, Timeline::createsGroup);
+  }
+
+  public static boolean createsGroup(HoodieWriteStat stat) {
+    return HoodieWriteStat.NULL_COMMIT.equals(String.valueOf(stat.getPrevCommit()));
   }
 
   public static Set<HoodieFileGroupId> replaced(HoodieCommitMetadata metadata) {
@@ -246,7 +248,7 @@ public final class Timeline {
     return groups;
   }
 
-  /** The file groups that are replaced by now. */
+  /** Returns the file groups that completed commits have replaced. */
   public Set<HoodieFileGroupId> replaced() {
     return completed().stream()
         .filter(Timeline::replaces)
@@ -254,7 +256,7 @@ public final class Timeline {
         .collect(Collectors.toSet());
   }
 
-  /** The file groups that a pending write updates; empty until it has declared them. */
+  /** Returns the file groups that a pending write updates; empty until it has declared them. */
   public Optional<Set<HoodieFileGroupId>> declared(HoodieInstant write) {
     if (!write.isInflight()) {
       return Optional.empty();
@@ -275,17 +277,13 @@ public final class Timeline {
     return CompactionUtils.getAllPendingLogCompactionOperations(metaClient).keySet();
   }
 
-  /** Whether a restore to a savepoint has begun and not ended. */
+  /** Returns whether a restore to a savepoint has begun and not ended. */
   public boolean isRestoring() {
     return !instants.getRestoreTimeline().filterInflightsAndRequested().empty();
   }
 
   public List<Rollback> pendingRollbacks() {
-    return instants
-        .filterPendingRollbackTimeline()
-        .getInstantsAsStream()
-        .flatMap(rollback -> read(rollback).stream())
-        .toList();
+    return readRollbacks(instants.filterPendingRollbackTimeline()).toList();
   }
 
   public Optional<Rollback> pendingRollbackOf(String time) {
@@ -294,36 +292,29 @@ public final class Timeline {
         .findFirst();
   }
 
-  /** Whether any rollback, pending or completed, names the instant. */
+  /** Returns whether any rollback, pending or completed, names the instant. */
   public boolean hasRollbackOf(String time) {
     return rollbackOf(time).isPresent();
   }
 
   public Stream<Rollback> rollbacks() {
-    return instants
-        .getRollbackTimeline()
-        .getInstantsAsStream()
-        .flatMap(rollback -> read(rollback).stream());
+    return readRollbacks(instants.getRollbackTimeline());
   }
 
-  /** The first rollback, pending or completed, that names the instant. */
+  /** Returns the first rollback, pending or completed, that names the instant. */
   public Optional<Rollback> rollbackOf(String time) {
-    return instants
-        .getRollbackTimeline()
-        .findInstantsAfter(time)
-        .getInstantsAsStream()
-        .flatMap(rollback -> read(rollback).stream())
+    return readRollbacks(instants.getRollbackTimeline().findInstantsAfter(time))
         .filter(rollback -> rollback.target().equals(time))
         .findFirst();
   }
 
-  /** When a plan or a write was requested, by the clock of the storage. */
+  /** Returns when a plan or a write was requested, by the clock of the storage. */
   public Instant requestedAt(HoodieInstant instant) {
     HoodieInstant requested = metaClient.getInstantGenerator().getRequestedInstant(instant);
     return withdrawn().requestedAt(requested).orElseGet(() -> writtenAt(requested));
   }
 
-  /** When the instant reached its present state, by the clock of the storage. */
+  /** Returns when the instant reached its present state, by the clock of the storage. */
   public Instant writtenAt(HoodieInstant instant) {
     return new Folder(metaClient.getStorage(), metaClient.getTimelinePath())
         .modified(metaClient.getInstantFileNameGenerator().getFileName(instant))
@@ -331,8 +322,8 @@ public final class Timeline {
   }
 
   /**
-   * Whether an overwrite or a drop went inflight just after its rollback. It has no requested file,
-   * and Hudi can neither read the table nor roll it back.
+   * Returns whether an overwrite or a drop went inflight just after its rollback. It has no
+   * requested file, and Hudi can neither read the table nor roll it back.
    */
   public boolean isOrphan(HoodieInstant instant) {
     String requested =
@@ -349,7 +340,7 @@ public final class Timeline {
                     .exists(new StoragePath(metaClient.getTimelinePath(), requested)));
   }
 
-  /** Empty for a plan that is gone. Given the meta client, Hudi would move it to a new timeline. */
+  /** Returns empty if the plan is gone. Passes no meta client: Hudi would reload its timeline. */
   private Optional<Plan> readPlan(HoodieInstant instant) {
     try {
       return ClusteringUtils.getClusteringPlan(instants, instant, metaClient.getInstantGenerator())
@@ -367,11 +358,15 @@ public final class Timeline {
     }
   }
 
+  private Stream<Rollback> readRollbacks(HoodieTimeline rollbacks) {
+    return rollbacks.getInstantsAsStream().flatMap(rollback -> read(rollback).stream());
+  }
+
   private Optional<Rollback> read(HoodieInstant rollback) {
     HoodieInstant requested =
         metaClient.getInstantGenerator().getRollbackRequestedInstant(rollback);
     try {
-      // Hudi also passes over a rollback whose plan was never written, or is being archived.
+      // Hudi also skips a rollback whose plan was never written, or is being archived.
       return Optional.ofNullable(instants.readRollbackPlan(requested).getInstantToRollback())
           .map(target -> new Rollback(rollback, target.getCommitTime(), target.getAction()));
     } catch (IOException | HoodieIOException e) {
@@ -383,7 +378,8 @@ public final class Timeline {
     }
   }
 
-  private static Set<HoodieFileGroupId> written(
+  /** Returns the file groups in which a commit wrote a file that passes the test. */
+  public static Set<HoodieFileGroupId> written(
       HoodieCommitMetadata metadata, Predicate<HoodieWriteStat> counts) {
     Set<HoodieFileGroupId> groups = new HashSet<>();
     metadata
@@ -397,7 +393,7 @@ public final class Timeline {
     return groups;
   }
 
-  /** Whether the commit only moves rows: a plan or a compaction. */
+  /** Returns whether the commit only moves rows: a plan or a compaction. */
   public static boolean isTableService(HoodieCommitMetadata commit) {
     WriteOperationType operation = commit.getOperationType();
     return operation == WriteOperationType.CLUSTER

@@ -56,7 +56,7 @@ public final class WithdrawnPlans {
     }
   }
 
-  /** Returns a plan to the timeline, because a stock job has started it after all. */
+  /** Returns a plan to the timeline, because a stock Hudi job has started it after all. */
   void putBack(HoodieInstant requested) {
     StoragePath copy = folder.file(name(requested));
     try {
@@ -75,7 +75,7 @@ public final class WithdrawnPlans {
         .toList();
   }
 
-  /** When the plan was requested; empty if it is not here. */
+  /** Returns when the plan was requested, or empty if it is not withdrawn. */
   Optional<Instant> requestedAt(HoodieInstant requested) {
     return folder.modified(name(requested));
   }
@@ -103,7 +103,7 @@ public final class WithdrawnPlans {
   }
 
   private void move(StoragePath from, StoragePath to) throws IOException {
-    // An object store moves by copying, and a move that was cut off has left its copy.
+    // An object store moves by copying, so an interrupted move may have left a copy.
     storage.deleteFile(to);
     if (!storage.rename(from, to)) {
       throw new IOException("the storage did not rename " + from);

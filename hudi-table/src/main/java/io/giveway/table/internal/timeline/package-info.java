@@ -1,4 +1,4 @@
-/** Questions to Hudi's timeline, each on one listing of it. */
+/** Queries on one listing of Hudi's timeline. */
 @NullMarked
 package io.giveway.table.internal.timeline;
 

@@ -5,14 +5,11 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.avro.Schema;
 
-/**
- * The fields of an Avro schema that hold no other, each by its path of field names, as {@code
- * .a.b}.
- */
+/** Finds the leaf fields of an Avro schema, each by its path of names, such as {@code .a.b}. */
 public final class AvroLeaves {
   private AvroLeaves() {}
 
-  /** Without the null of a union. */
+  /** Returns the type of each leaf by its path, without the null branch of a union. */
   public static Map<String, Schema> of(Schema schema) {
     Map<String, Schema> leaves = new LinkedHashMap<>();
     mapLeaves(
@@ -24,7 +21,7 @@ public final class AvroLeaves {
     return leaves;
   }
 
-  /** The same schema with other leaves. */
+  /** Returns a copy of the schema in which {@code change} has replaced each leaf. */
   public static Schema mapLeaves(Schema schema, BiFunction<String, Schema, Schema> change) {
     return map(schema, "", change);
   }

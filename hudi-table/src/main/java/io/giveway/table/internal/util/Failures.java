@@ -2,11 +2,11 @@ package io.giveway.table.internal.util;
 
 import io.giveway.parquet.internal.columns.UnsupportedLayoutException;
 import java.io.FileNotFoundException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hudi.exception.HoodieException;
 
 /** Reads exceptions by their types, and shields clean-ups from interrupts. */
@@ -15,19 +15,22 @@ public final class Failures {
 
   private Failures() {}
 
-  /** The first exception of the type in the chain of causes. */
+  /** Returns the first exception of the type in the chain of causes. */
   public static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
-    return chain(failure).stream().filter(type::isInstance).map(type::cast).findFirst();
+    return ExceptionUtils.getThrowableList(failure).stream()
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findFirst();
   }
 
-  /** The reason, if the failure or one of its causes is a file layout that is not supported. */
+  /** Returns the reason, if the failure or one of its causes is an unsupported file layout. */
   public static Optional<String> unsupportedLayout(Throwable failure) {
     return find(failure, UnsupportedLayoutException.class).map(UnsupportedLayoutException::reason);
   }
 
-  /** One line that says what went wrong: the innermost cause. */
+  /** Describes the innermost cause in one line. */
   public static String describe(Throwable failure) {
-    List<Throwable> chain = chain(failure);
+    List<Throwable> chain = ExceptionUtils.getThrowableList(failure);
     Throwable root = chain.get(chain.size() - 1);
     String text = root instanceof HoodieException ? root.getMessage() : root.toString();
     return String.valueOf(text).lines().findFirst().orElse(root.getClass().getName());
@@ -48,17 +51,9 @@ public final class Failures {
     }
   }
 
-  private static List<Throwable> chain(Throwable failure) {
-    List<Throwable> chain = new ArrayList<>();
-    for (Throwable t = failure; t != null && !chain.contains(t); t = t.getCause()) {
-      chain.add(t);
-    }
-    return chain;
-  }
-
   /**
-   * For work that lists files without the lock, where a rollback can take a file of the metadata
-   * table from under its reader. The work is told whether this is its first try.
+   * Retries work that lists files without the lock, since a rollback can delete a file of the
+   * metadata table while it is being read. The work's argument is true on the first try.
    */
   public static <T> T againIfFileGone(Function<Boolean, T> work) {
     for (int tries = 1; ; tries++) {

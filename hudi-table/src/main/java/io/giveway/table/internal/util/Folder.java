@@ -16,16 +16,8 @@ import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 
 /** A folder of Giveway's small files. */
-public final class Folder {
-  private final HoodieStorage storage;
-  private final StoragePath path;
-
-  public Folder(HoodieStorage storage, StoragePath path) {
-    this.storage = storage;
-    this.path = path;
-  }
-
-  /** A file name that stands for any text. */
+public record Folder(HoodieStorage storage, StoragePath path) {
+  /** Returns a file name that is derived from a hash of the text. */
   public static String nameFor(String text) {
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
   }
@@ -43,7 +35,7 @@ public final class Folder {
     }
   }
 
-  /** When the file was last written; empty if there is none. */
+  /** Returns when the file was last written, or empty if it does not exist. */
   public Optional<Instant> modified(String name) {
     try {
       return Optional.of(
@@ -55,7 +47,7 @@ public final class Folder {
     }
   }
 
-  /** The file's content. One that cannot be read has no fields; nothing depends on them. */
+  /** Reads a file that correctness does not depend on. An unreadable file has no fields. */
   public JsonNode read(String name) {
     try (InputStream in = storage.open(file(name))) {
       return Json.parse(in.readNBytes(1 << 20));
@@ -64,7 +56,7 @@ public final class Folder {
     }
   }
 
-  /** The content of a file that must be readable. */
+  /** Reads a file, and throws if that fails. */
   public JsonNode require(String name) {
     try (InputStream in = storage.open(file(name))) {
       return Json.parse(in.readAllBytes());
@@ -97,10 +89,6 @@ public final class Folder {
     } catch (IOException e) {
       throw new HoodieIOException("Cannot delete " + file(name), e);
     }
-  }
-
-  public StoragePath path() {
-    return path;
   }
 
   public Folder child(String name) {

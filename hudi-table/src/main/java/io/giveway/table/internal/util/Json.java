@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Giveway's stored formats are JSON objects with a version, bound to records. Readers skip unknown
- * fields, and take a missing text, list or map for an empty one.
+ * fields, and treat a missing string, list or map as empty.
  */
 public final class Json {
   private static final ObjectMapper MAPPER =
@@ -41,12 +41,12 @@ public final class Json {
 
   private Json() {}
 
-  /** A new object of format version 1. */
+  /** Returns a new object of format version 1. */
   public static ObjectNode versioned() {
     return MAPPER.createObjectNode().put("version", 1);
   }
 
-  /** The same with the fields of a record or a map. */
+  /** Returns a new object of format version 1, with the fields of a record or a map. */
   public static ObjectNode versioned(Object fields) {
     return versioned().setAll(MAPPER.<ObjectNode>valueToTree(fields));
   }
@@ -59,7 +59,7 @@ public final class Json {
     }
   }
 
-  /** For what no safety rests on: damaged JSON reads as a record of empty fields. */
+  /** Reads data that safety does not depend on. Damaged JSON gives a record of empty fields. */
   public static <T> T read(JsonNode json, Class<T> type) {
     try {
       return MAPPER.convertValue(json.isMissingNode() || json.isNull() ? object() : json, type);
@@ -72,7 +72,7 @@ public final class Json {
     return MAPPER.createObjectNode();
   }
 
-  /** For state that nothing can stand in for: refuses what is damaged, or of a later release. */
+  /** Checks irreplaceable state. Throws if it is damaged, or if a later release wrote it. */
   public static JsonNode checked(JsonNode json, String what) {
     int version = json.path("version").asInt();
     if (version > 1) {
@@ -112,7 +112,7 @@ public final class Json {
     return (json + "\n").getBytes(UTF_8);
   }
 
-  /** What is empty, torn or no JSON at all reads as an object without fields. */
+  /** Parses JSON. Empty, incomplete or invalid input gives a node without fields. */
   public static JsonNode parse(byte[] bytes) {
     try {
       return MAPPER.readTree(bytes);

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BaseFileWriter<R> {
 
-  /** Up to this size Parquet's writer also takes a file's size to be that of its plain values. */
+  /** Up to this size, Parquet's writer also estimates a file's size from its plain values. */
   private static final long MIN_SAMPLE_BYTES = 1 << 20;
 
   private static final int ROWS_PER_CHECK = 100;
@@ -59,7 +59,7 @@ public final class BaseFileWriter<R> {
   private @Nullable OldFile old;
   private @Nullable RowEdits edits;
 
-  /** The stored bytes for each plain one, as of the latest row group. */
+  /** The ratio of stored bytes to plain bytes in the latest row group. */
   private double ratio = 1;
 
   private boolean full;
@@ -93,18 +93,18 @@ public final class BaseFileWriter<R> {
     return buffer.schema();
   }
 
-  /** Whether the pages of a file mean the same dates in this one. */
+  /** Returns whether pages that are copied from the other file keep the meaning of their dates. */
   boolean keepsCalendarOf(ParquetMetadata other) {
     return Calendar.statedBy(footerKeys()).suits(other)
         || (copiesNumbers && Calendar.UNSTATED.suits(other));
   }
 
-  /** For Hudi's merge of Avro records, which copies old dates as numbers. */
+  /** Declares that old dates arrive as unconverted numbers, as in Hudi's merge of Avro records. */
   public void copyNumbers() {
     copiesNumbers = true;
   }
 
-  /** The number in the file of the next row. */
+  /** Returns the position of the next row in the file. */
   public int position() {
     return position;
   }
@@ -129,7 +129,7 @@ public final class BaseFileWriter<R> {
     full = (out == null ? 0 : out.position()) + buffer.plainBytes() * ratio > maxBytes;
   }
 
-  /** The next row replaces one of an old file, and is kept in memory until {@link #follow}. */
+  /** Makes the next row replace a row of the old file. It is buffered until {@link #follow}. */
   public void replaceAt(int row) {
     flushSuspended = true;
     position = row;
@@ -139,10 +139,12 @@ public final class BaseFileWriter<R> {
     return Threshold.ROW_BUFFER_BYTES.isPassedBy(buffer.heapBytes());
   }
 
-  /** Starts the file with the rows of another, edited with the rows so far. More may follow. */
+  /** Starts the file with the old file's rows, edited with the buffered rows. More may follow. */
   public void follow(OldFile file, RowEdits changes) {
     if (changes.firstAdded() != buffer.rows() || out != null) {
-      throw new IllegalStateException("The rows for " + path + " do not match its edits");
+      throw new IllegalStateException(
+          "Cannot splice %s: its edits expect %d buffered rows and an unopened file, but %d rows are buffered (file opened: %b). Please report this bug."
+              .formatted(path, changes.firstAdded(), buffer.rows(), out != null));
     }
     old = file;
     edits = changes;
@@ -171,7 +173,7 @@ public final class BaseFileWriter<R> {
     }
   }
 
-  /** After a failure: leaves no file and no open stream. */
+  /** Cleans up after a failure, so that no file and no open stream is left. */
   public void abandon() throws IOException {
     MemoryBudget.openWriters().remove(this);
     if (out != null) {
@@ -179,7 +181,7 @@ public final class BaseFileWriter<R> {
     }
   }
 
-  /** Whether the file group's last version has old dates of which nobody knows the calendar. */
+  /** Returns whether the file group's last version has old dates in an unknown calendar. */
   private boolean continuesUnstatedCalendar() throws IOException {
     Optional<ParquetMetadata> last = Optional.ofNullable(old).map(OldFile::footer);
     if (last.isEmpty()) {
@@ -215,7 +217,7 @@ public final class BaseFileWriter<R> {
     } else if (newKeys.rows() > 0) {
       file.writeRowGroup(rows, 0);
       ratio = (double) (file.position() - start) / plain;
-      if (old != null && keys == old.keys().column()) { // Others may be reading those.
+      if (old != null && keys == old.keys().column()) { // Others may be reading the old keys.
         keys = new Column(keys.descriptor());
         keys.addAll(old.keys().column());
       }

@@ -16,37 +16,37 @@ import org.apache.hudi.metadata.MetadataPartitionType;
 import org.apache.hudi.metadata.SparkMetadataWriterFactory;
 
 /**
- * Keeps commits in the metadata table of version 6 while one of its indexes is yet to be built.
- * Hudi cannot build one beside a pending instant. It then leaves the whole commit out of the
- * metadata table, and no reader sees it. So Hudi is told to build none, and a write builds them
- * beforehand if nothing is pending.
+ * Prevents lost commits in a version 6 metadata table that lacks one of its indexes. Hudi cannot
+ * build an index while an instant is pending. It then leaves the whole commit out of the metadata
+ * table, and no reader sees the commit. So Giveway turns Hudi's index builds off, and builds the
+ * indexes before a write if nothing is pending.
  */
 public final class IndexBuilds {
-  private static final String LATER = HoodieMetadataConfig.ASYNC_INDEX_ENABLE.key();
+  private static final String ASYNC_INDEX = HoodieMetadataConfig.ASYNC_INDEX_ENABLE.key();
 
-  /** Tells Giveway's value of that option from the user's. */
-  private static final String OURS = "hoodie.internal.giveway.builds.indexes";
+  /** Present if Giveway, and not the user, has set {@link #ASYNC_INDEX}. */
+  private static final String SET_BY_GIVEWAY = "hoodie.internal.giveway.builds.indexes";
 
   private IndexBuilds() {}
 
-  /** For a client that has not begun to write. Changes its options. */
+  /** Changes a client's options, and builds missing indexes. Call it before the client writes. */
   public static void takeOver(HoodieEngineContext context, HoodieWriteConfig config) {
-    boolean maybeSix =
+    boolean maybeVersion6 =
         config.getWriteVersion().lesserThan(HoodieTableVersion.EIGHT) || !config.autoUpgrade();
-    if (!maybeSix
+    if (!maybeVersion6
         || !config.isMetadataTableEnabled()
-        || (config.isMetadataAsyncIndex() && !config.contains(OURS))) {
+        || (config.isMetadataAsyncIndex() && !config.contains(SET_BY_GIVEWAY))) {
       return;
     }
     HoodieTableConfig stored = TableProperties.of(context, config).tableConfig();
     boolean needed =
         stored.isMetadataTableAvailable()
             && stored.getTableVersion().lesserThan(HoodieTableVersion.EIGHT);
-    config.setValue(OURS, "true");
-    config.setValue(LATER, String.valueOf(needed));
+    config.setValue(SET_BY_GIVEWAY, "true");
+    config.setValue(ASYNC_INDEX, String.valueOf(needed));
     if (needed && lacksAny(stored, config)) {
       HudiTable table = new HudiTable(context, config);
-      if (isQuiet(table.timeline())) {
+      if (hasNothingPending(table.timeline())) {
         table.locked(now -> build(table, now));
       }
     }
@@ -63,16 +63,16 @@ public final class IndexBuilds {
                     && !stored.isMetadataPartitionAvailable(index));
   }
 
-  private static boolean isQuiet(Timeline now) {
+  private static boolean hasNothingPending(Timeline now) {
     return now.metaClient().getActiveTimeline().filterInflightsAndRequested().empty();
   }
 
-  /** Hudi's writer builds what is missing as it opens, if it can. */
+  /** Opens Hudi's metadata writer, which builds the missing indexes if it can. */
   private static boolean build(HudiTable table, Timeline now) {
     HoodieWriteConfig building =
         HoodieWriteConfig.newBuilder()
             .withProperties(table.config().getProps())
-            .withProps(Map.of(LATER, "false"))
+            .withProps(Map.of(ASYNC_INDEX, "false"))
             .build();
     try (HoodieTableMetadataWriter<?, ?> writer =
         SparkMetadataWriterFactory.create(

@@ -11,9 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps Hudi's log compaction from losing rows. It goes on after a row that it cannot write, and
- * its output then hides the log blocks that had the row. It cannot write any update of a table with
- * a payload class, and it fails on the change log that a compaction leaves.
+ * Keeps Hudi's log compaction from losing rows. Log compaction continues after a row that it cannot
+ * write, and its output then hides the log blocks that had the row. It cannot write any update of a
+ * table with a payload class, and it fails on the change log that a compaction leaves.
  */
 public final class LogCompaction {
   private static final Logger LOG = LoggerFactory.getLogger(LogCompaction.class);

@@ -95,7 +95,7 @@ public final class OldFile implements Closeable {
     return known.footer().getFileMetaData().getKeyValueMetaData();
   }
 
-  /** The rows at these ascending positions, which will be those of the edits. */
+  /** Reads the rows at these ascending positions. The later edits must use the same positions. */
   public List<Column> read(int[] positions) throws IOException {
     if (Threshold.ROW_BUFFER_BYTES.isPassedBy(
         (long) ((double) splice.heapBytes() * positions.length / Math.max(1, keys().rows())))) {

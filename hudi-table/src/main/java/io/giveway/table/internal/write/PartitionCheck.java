@@ -20,7 +20,7 @@ import org.apache.hudi.storage.StoragePath;
 public final class PartitionCheck {
   private static final Pattern LEAVES_THE_TABLE =
       Pattern.compile("(^|/)(\\.|\\.\\.|\\.hoodie)(/|$)");
-  private static final String CURE =
+  private static final String ADVICE =
       "Nothing was committed. Change such values in the partition column";
 
   private PartitionCheck() {}
@@ -34,11 +34,11 @@ public final class PartitionCheck {
       }
       throw new GivewayException(
           "The partition value '%s' names a folder outside the table's data. %s."
-              .formatted(outside.get(0), CURE));
+              .formatted(outside.get(0), ADVICE));
     }
   }
 
-  /** A rollback would not find them. */
+  /** Deletes the write's files in a refused partition, where a rollback would not find them. */
   private static void removeFiles(
       HoodieTableMetaClient table, String write, String partition, List<HoodieWriteStat> files)
       throws IOException {
@@ -47,16 +47,17 @@ public final class PartitionCheck {
     for (HoodieWriteStat file : files) {
       storage.deleteFile(new StoragePath(folder, new StoragePath(file.getPath()).getName()));
     }
-    Option<StoragePath> mark = HoodiePartitionMetadata.getPartitionMetafilePath(storage, folder);
-    if (mark.isPresent()
+    Option<StoragePath> metafile =
+        HoodiePartitionMetadata.getPartitionMetafilePath(storage, folder);
+    if (metafile.isPresent()
         && new HoodiePartitionMetadata(storage, folder)
             .readPartitionCreatedCommitTime()
             .equals(Option.of(write))) {
-      storage.deleteFile(mark.get());
+      storage.deleteFile(metafile.get());
     }
   }
 
-  /** Hudi takes what comes before a colon for the scheme of a URI, and fails in one of two ways. */
+  /** Explains the two failures that occur when Hudi treats text before a colon as a URI scheme. */
   public static Optional<GivewayException> explain(Exception failure) {
     return Optional.of(ExceptionUtils.getRootCauseMessage(failure))
         .filter(
@@ -67,6 +68,6 @@ public final class PartitionCheck {
             cause ->
                 new GivewayException(
                     "Hudi cannot write to a partition whose value has a colon (%s). %s, or create the table with hoodie.datasource.write.partitionpath.urlencode=true."
-                        .formatted(cause, CURE)));
+                        .formatted(cause, ADVICE)));
   }
 }

@@ -18,17 +18,18 @@ import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.storage.StoragePath;
 
 /**
- * Finds log blocks whose record positions may count the rows of another base file than the one that
+ * Finds log blocks whose record positions may refer to a different base file than the one that
  * their header names. Readers trust positions over keys, so such a block overwrites other rows.
  *
  * <p>Hudi takes the positions from the index lookup and the name from the task that writes the
  * block. Each builds its own view of the table, and a view reloads its timeline when a pending plan
- * has been removed. The two can only differ in a base file that was committed during the write.
+ * has been removed. The two views can only differ in a base file that was committed during the
+ * write.
  */
 public final class RecordPositions {
   private RecordPositions() {}
 
-  /** The file groups whose new log blocks name a base file that was committed during the write. */
+  /** Returns the file groups whose new log blocks name a base file committed during the write. */
   public static Set<HoodieFileGroupId> inDoubt(
       Timeline now, String write, HoodieCommitMetadata commit) {
     List<HoodieWriteStat> logs =

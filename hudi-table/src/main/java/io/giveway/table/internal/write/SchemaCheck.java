@@ -11,6 +11,7 @@ import io.giveway.table.internal.util.AvroLeaves;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
@@ -18,7 +19,6 @@ import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
@@ -26,8 +26,8 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 /** Refuses a commit whose schema would make Hudi misread rows that the table has. */
 public record SchemaCheck(HudiTable table, Timeline now, String write) {
   /**
-   * Whether a decimal may change its scale within its number of bytes. Hudi does not convert such a
-   * value. Giveway does, but only when it rewrites a base file: it has no part in reading log
+   * Returns whether a decimal may change its scale while its size in bytes stays the same. Hudi
+   * does not convert such values. Giveway does, but only when it rewrites a base file, not in log
    * files.
    */
   public static boolean canRescale(Settings withTableProperties) {
@@ -37,7 +37,7 @@ public record SchemaCheck(HudiTable table, Timeline now, String write) {
         && !withTableProperties.is(HoodieTableConfig.CDC_ENABLED.key(), "true");
   }
 
-  /** Under the lock. */
+  /** Checks the commit's schema. Call it under the lock. */
   public void run(HoodieCommitMetadata commit) {
     String text = Objects.toString(commit.getMetadata(HoodieCommitMetadata.SCHEMA_KEY), "");
     boolean alters = commit.getOperationType() == WriteOperationType.ALTER_SCHEMA;
@@ -70,19 +70,13 @@ public record SchemaCheck(HudiTable table, Timeline now, String write) {
 
   /** With column ids, Hudi reads a file by the types that the table had at the file's instant. */
   private void checkNewType(String column) {
-    HoodieTimeline writes = now.metaClient().getActiveTimeline().getWriteTimeline();
-    Optional<String> blind =
-        writes
-            .getInstantsAsStream()
-            .filter(this::isBlindCompaction)
-            .map(HoodieInstant::requestedTime)
-            .findFirst();
+    Optional<String> blind = firstInstant(this::predatesColumnIds);
     if (blind.isPresent()) {
       throw new GivewayException(
-          "Column %s cannot change its type beside compaction %s, whose files could not be read then. Nothing was committed. Let the compaction end, or run it with CALL run_compaction, and try again."
+          "Column %s cannot change its type concurrently with compaction %s, whose files would become unreadable. Nothing was committed. Let the compaction end, or run it with CALL run_compaction, and try again."
               .formatted(column, blind.get()));
     }
-    if (!writes.findInstantsAfter(write).empty()) {
+    if (!writes().findInstantsAfter(write).empty()) {
       throw StaleWriteException.ofOvertakenType(write, column);
     }
   }
@@ -113,28 +107,31 @@ public record SchemaCheck(HudiTable table, Timeline now, String write) {
     }
   }
 
-  /**
-   * A compaction follows a rename only by the ids of the columns, as of a commit before its own.
-   */
+  /** Throws if a compaction would miss a rename, which it sees only by earlier column ids. */
   private void checkCompactions(String column) {
-    HoodieTableMetaClient metaClient = now.metaClient();
     Optional<String> blind =
-        metaClient
-            .getActiveTimeline()
-            .getWriteTimeline()
-            .getInstantsAsStream()
-            .filter(
-                instant ->
-                    instant.requestedTime().compareTo(write) > 0
-                        ? isCompaction(instant)
-                        : isBlindCompaction(instant))
-            .map(HoodieInstant::requestedTime)
-            .findFirst();
+        firstInstant(
+            instant ->
+                instant.requestedTime().compareTo(write) > 0
+                    ? isCompaction(instant)
+                    : predatesColumnIds(instant));
     if (blind.isPresent()) { // guard: compaction-before-rename
       throw new GivewayException(
-          "Column %s cannot be renamed or dropped beside compaction %s, which would write it as null. Nothing was committed. Let the compaction end, or run it with CALL run_compaction, and repeat the statement."
+          "Column %s cannot be renamed or dropped concurrently with compaction %s, which would write it as null. Nothing was committed. Let the compaction end, or run it with CALL run_compaction, and repeat the statement."
               .formatted(column, blind.get()));
     }
+  }
+
+  private HoodieTimeline writes() {
+    return now.metaClient().getActiveTimeline().getWriteTimeline();
+  }
+
+  private Optional<String> firstInstant(Predicate<HoodieInstant> test) {
+    return writes()
+        .getInstantsAsStream()
+        .filter(test)
+        .map(HoodieInstant::requestedTime)
+        .findFirst();
   }
 
   private boolean isCompaction(HoodieInstant instant) {
@@ -143,8 +140,8 @@ public record SchemaCheck(HudiTable table, Timeline now, String write) {
             && now.metadata(instant).getOperationType() == WriteOperationType.COMPACT);
   }
 
-  /** Whether it is a pending compaction from before the table had column ids. */
-  private boolean isBlindCompaction(HoodieInstant instant) {
+  /** Returns whether the instant is a pending compaction from before the table had column ids. */
+  private boolean predatesColumnIds(HoodieInstant instant) {
     return !instant.isCompleted()
         && isCompaction(instant)
         && StoredSettings.internalSchemaBefore(now.metaClient(), instant.requestedTime()).isEmpty();

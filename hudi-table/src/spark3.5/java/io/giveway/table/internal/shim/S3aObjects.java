@@ -95,7 +95,7 @@ final class S3aObjects implements S3Objects {
         });
   }
 
-  /** Empty if the store answers with one of the codes. */
+  /** Makes a request, and returns empty if the store answers with one of the status codes. */
   private <T> Optional<T> request(Path object, Set<Integer> refusals, CallableRaisingIOE<T> call)
       throws IOException {
     try (AuditSpan unused = s3.createSpan("giveway", object.toString(), null)) {
@@ -115,12 +115,12 @@ final class S3aObjects implements S3Objects {
     }
   }
 
-  /** The public way to it logs a warning at each call. */
+  /** Gets the client by reflection, because the public method logs a warning at each call. */
   private AmazonS3 client() {
     try {
       return (AmazonS3) MethodUtils.invokeMethod(s3, true, "getAmazonS3Client");
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("This Hadoop's S3A differs from that of 3.3", e);
+      throw new IllegalStateException("Cannot get S3A's client. Use hadoop-aws 3.3", e);
     }
   }
 }

@@ -16,7 +16,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.types.StructType;
 
-/** The calls into Spark that differ between its lines. This is for Spark 3.5. */
+/** The calls into Spark that differ between Spark versions. This class is for Spark 3.5. */
 public final class SparkLine {
   public static final String SPARK = "3.5";
   public static final String SCALA = "2.12";
@@ -43,7 +43,7 @@ public final class SparkLine {
     return scan.copy(relation, scan.output(), scan.catalogTable(), scan.isStreaming());
   }
 
-  /** The statement with these parts in place of its own. */
+  /** Returns a copy of the statement with these parts replaced. */
   public static MergeIntoTable merge(
       MergeIntoTable merge,
       LogicalPlan source,

@@ -92,7 +92,7 @@ final class S3aObjects implements S3Objects {
         });
   }
 
-  /** Empty if the store answers with one of the codes. */
+  /** Makes a request, and returns empty if the store answers with one of the status codes. */
   private <T> Optional<T> request(Path object, Set<Integer> refusals, CallableRaisingIOE<T> call)
       throws IOException {
     try (AuditSpan unused = s3.createSpan("giveway", object.toString(), null)) {

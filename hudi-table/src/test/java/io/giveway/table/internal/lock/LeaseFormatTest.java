@@ -14,7 +14,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The released sample of a lease. */
+/** Reads the lease file in its released format. */
 class LeaseFormatTest {
   @Test
   void holdersDurationWinsOverTheRivals(@TempDir Path folder) throws IOException {

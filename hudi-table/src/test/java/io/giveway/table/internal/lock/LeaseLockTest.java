@@ -18,10 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/**
- * The lease of HDFS, with races ordered on a local disk. Each {@link LeaseLock} stands for a
- * process.
- */
+/** Tests the HDFS lease, with races ordered on local disk. Each lock stands for a process. */
 class LeaseLockTest {
   @AfterEach
   void stopListening() {

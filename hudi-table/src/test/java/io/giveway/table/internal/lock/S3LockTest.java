@@ -186,7 +186,7 @@ class S3LockTest {
     assertThat(stored().isExpired()).isTrue();
   }
 
-  /** The SDK has repeated a write that had landed, or the write has met another one. */
+  /** The SDK has retried a write that had succeeded, or the write raced with another. */
   @ParameterizedTest
   @CsvSource({"412, PreconditionFailed", "409, ConditionalRequestConflict"})
   void refusalIsCheckedAgainstTheObject(int status, String code) throws IOException {
@@ -203,18 +203,18 @@ class S3LockTest {
 
   @Test
   void excludesHudisStorageBasedLockAndIsExcludedByIt() throws Exception {
-    S3Lock ours = lock(LONG);
-    try (StorageBasedLockProvider hudis = HudiStorageLock.on(s3, table)) {
-      assertThat(ours.tryAcquire()).isTrue();
-      assertThat(hudis.tryLock()).isFalse();
-      ours.release();
+    S3Lock givewayLock = lock(LONG);
+    try (StorageBasedLockProvider stockLock = HudiStorageLock.on(s3, table)) {
+      assertThat(givewayLock.tryAcquire()).isTrue();
+      assertThat(stockLock.tryLock()).isFalse();
+      givewayLock.release();
 
-      assertThat(hudis.tryLock()).isTrue();
-      assertThat(ours.tryAcquire()).isFalse();
-      hudis.unlock();
+      assertThat(stockLock.tryLock()).isTrue();
+      assertThat(givewayLock.tryAcquire()).isFalse();
+      stockLock.unlock();
 
-      assertThat(ours.tryAcquire()).isTrue();
-      ours.release();
+      assertThat(givewayLock.tryAcquire()).isTrue();
+      givewayLock.release();
     }
   }
 

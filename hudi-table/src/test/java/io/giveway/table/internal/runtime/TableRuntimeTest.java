@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The life of what a process keeps of a table, and the memory that its tables share. */
+/** Tests the life cycle of a table's runtime, and the memory that all tables share. */
 class TableRuntimeTest {
   private static final Configuration HADOOP = new Configuration();
 
