@@ -3,8 +3,9 @@ package io.giveway.clustering;
 import org.apache.hudi.exception.HoodieException;
 
 /**
- * Thrown by {@link SparkRejectClusteringStrategy#validateClustering} to make a plan give way. The
- * plan is rolled back, and reported apart from a failure.
+ * Throw this from {@link SparkRejectClusteringStrategy#validateClustering} to make a clustering
+ * plan give way. Giveway rolls the plan back and reports that it gave way, not that it failed. The
+ * exception's message is reported as the reason.
  */
 public final class ClusteringRejectedException extends HoodieException {
   private static final long serialVersionUID = 1L;

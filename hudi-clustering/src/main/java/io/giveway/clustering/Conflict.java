@@ -3,17 +3,20 @@ package io.giveway.clustering;
 import java.util.Set;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 
-/** A write touches file groups of a pending plan. Giveway implements this; users only read it. */
+/**
+ * A write that touches file groups of a pending clustering plan. Giveway passes it to {@link
+ * SparkRejectClusteringStrategy#resolve}. Do not implement this interface.
+ */
 public interface Conflict {
-  /** The instant time of the plan. */
+  /** Returns the instant time of the clustering plan. */
   String plan();
 
-  /** The instant time of the write. */
+  /** Returns the instant time of the write. */
   String write();
 
-  /** Whether the plan is running, rather than only requested. */
+  /** Returns true if the plan is inflight, and false if it is only requested. */
   boolean running();
 
-  /** The file groups that both touch. Never empty. */
+  /** Returns the plan's file groups that the write touches. The set is never empty. */
   Set<HoodieFileGroupId> fileGroups();
 }

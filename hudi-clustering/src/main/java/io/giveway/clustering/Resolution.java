@@ -1,9 +1,9 @@
 package io.giveway.clustering;
 
-/** Who gives way in a {@link Conflict}. Later releases may add constants. */
+/** Says whether the write or the plan wins a {@link Conflict}. Later releases may add constants. */
 public enum Resolution {
-  /** The write goes on, and leaves a marker that rejects the plan. */
+  /** The write continues and leaves a reject marker, so the plan will not commit. */
   CLUSTERING_GIVES_WAY,
-  /** The write fails with a {@link WriteRefusedException}, and the plan goes on. */
+  /** The write fails with a {@link WriteRefusedException}, and the plan continues. */
   WRITE_FAILS
 }

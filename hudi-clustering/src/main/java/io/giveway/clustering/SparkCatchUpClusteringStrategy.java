@@ -8,10 +8,16 @@ import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.table.HoodieTable;
 
 /**
- * For files that are being updated. Clustering sorts them with no plan on the timeline, catches the
- * sorted files up with the writes, and commits them under a short plan between two writes. A write
- * waits for that plan for at most {@code hoodie.giveway.turns.max.pause.ms}. Past that, the plan
- * gives way like any other, and the sorted files are kept for the next try.
+ * Clusters files even while writes keep updating them.
+ *
+ * <p>Clustering first sorts the files with no plan on the timeline, so no write can conflict with
+ * it. It then applies the changes that writes have made in the meantime, and commits the sorted
+ * files under a short-lived plan while writers pause. A write waits for at most {@code
+ * hoodie.giveway.turns.max.pause.ms}. After that the write proceeds, the plan gives way (it is
+ * rolled back), and the sorted files are kept for the next attempt.
+ *
+ * <p>To use this strategy, name it in {@code hoodie.clustering.updates.strategy}. You may also
+ * extend it, as described in {@link SparkRejectClusteringStrategy}; a subclass catches up too.
  */
 @SuppressWarnings("rawtypes") // Hudi finds the constructor by its raw HoodieTable parameter.
 @ClustersBy(CatchUp.class)

@@ -10,8 +10,10 @@ import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.table.HoodieTable;
 
 /**
- * Protects the plans of the partitions in {@code hoodie.giveway.protected.partitions}: a write to
- * their planned file groups fails. Everywhere else clustering gives way.
+ * Lets clustering win in the partitions listed in {@code hoodie.giveway.protected.partitions}.
+ * There, a write that touches a file group of a pending plan fails with a {@link
+ * WriteRefusedException}, unless the plan is dead or already rejected. In all other partitions,
+ * clustering gives way as with {@link SparkRejectClusteringStrategy}.
  */
 @SuppressWarnings("rawtypes") // Hudi finds the constructor by its raw HoodieTable parameter.
 public final class SparkProtectPartitionsStrategy<T> extends SparkRejectClusteringStrategy<T> {

@@ -20,13 +20,19 @@ import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.table.HoodieTable;
 
 /**
- * Ingestion wins: a write that touches a pending plan marks it as rejected and goes on.
+ * The default strategy, in which clustering gives way to writes. A write that touches a file group
+ * of a pending clustering plan rejects the plan and continues. The plan is then rolled back.
  *
- * <p>Name this class, or one that extends it, in {@code hoodie.clustering.updates.strategy}. A
- * subclass needs a public constructor with the same parameters. It may override {@link #resolve}
- * and {@link #validateClustering}; no override can let a plan commit over a write, because the
- * plan's gate runs as well. Instances are short-lived and run on the driver, some of them under the
- * table lock, so keep no state and answer quickly.
+ * <p>To use this strategy, name it in {@code hoodie.clustering.updates.strategy}.
+ *
+ * <p>To write your own strategy, extend this class, {@link SparkCatchUpClusteringStrategy} or
+ * {@link SparkTakeTurnsStrategy}, and name your class in that option. Your class must be public,
+ * with a public constructor that has the same parameters as this one. It may override {@link
+ * #resolve} and {@link #validateClustering}. No override can let a plan commit over a write,
+ * because Giveway always runs its own last check under the table lock.
+ *
+ * <p>Instances are short-lived and run on the driver, sometimes under the table lock. Keep no state
+ * in them, and return quickly.
  */
 @SuppressWarnings("rawtypes") // Hudi finds the constructor by its raw HoodieTable parameter.
 @ClustersBy(GiveWay.class)
@@ -41,7 +47,7 @@ public class SparkRejectClusteringStrategy<T> extends UpdateStrategyBase<T>
     super(engineContext, table, fileGroupsInPendingClustering);
   }
 
-  /** Called by Hudi after the index lookup. Leaves the records as they are. */
+  /** Handles the write's conflicts after Hudi's index lookup. Returns the records unchanged. */
   @Override
   public final Pair<HoodieData<HoodieRecord<T>>, Set<HoodieFileGroupId>> handleUpdate(
       HoodieData<HoodieRecord<T>> taggedRecords) {
@@ -55,8 +61,10 @@ public class SparkRejectClusteringStrategy<T> extends UpdateStrategyBase<T>
   }
 
   /**
-   * Decides who gives way. It is asked after the write's index lookup and again just before its
-   * commit. The answer counts only for a plan that can still commit.
+   * Decides whether the write or the plan wins a conflict. By default the write wins.
+   *
+   * <p>Giveway calls this method after the write's index lookup, and again just before the write
+   * commits. {@link Resolution#WRITE_FAILS} is ignored if the plan is dead or already rejected.
    */
   @Override
   public Resolution resolve(Conflict conflict) {
@@ -64,10 +72,11 @@ public class SparkRejectClusteringStrategy<T> extends UpdateStrategyBase<T>
   }
 
   /**
-   * Runs before a plan is executed, and again before it commits.
+   * Checks whether a plan may proceed. Giveway calls this method before it runs the plan, and again
+   * before it commits the plan. By default it throws if a write has rejected the plan.
    *
    * @param plan the instant time of the plan
-   * @throws ClusteringRejectedException if the plan must give way: here, if it has either marker
+   * @throws ClusteringRejectedException to make the plan give way
    */
   @Override
   public void validateClustering(String plan) {

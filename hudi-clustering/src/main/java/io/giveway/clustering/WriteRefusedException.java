@@ -2,7 +2,10 @@ package io.giveway.clustering;
 
 import org.apache.hudi.exception.HoodieException;
 
-/** The strategy chose {@link Resolution#WRITE_FAILS}. Nothing of the write was committed. */
+/**
+ * Thrown by a write that conflicts with a clustering plan, if the strategy returns {@link
+ * Resolution#WRITE_FAILS}. The write has committed nothing. Retry it once the plan has ended.
+ */
 public final class WriteRefusedException extends HoodieException {
   private static final long serialVersionUID = 1L;
 

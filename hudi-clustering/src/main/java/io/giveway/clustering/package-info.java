@@ -1,4 +1,7 @@
-/** The strategies that users switch on or extend. This package is public API. */
+/**
+ * Public API: the clustering strategies that users choose from or extend, and the types that their
+ * methods use. Start with {@link io.giveway.clustering.SparkRejectClusteringStrategy}.
+ */
 @NullMarked
 package io.giveway.clustering;
 

@@ -18,7 +18,7 @@ import org.apache.hudi.client.BaseHoodieWriteClient;
 import org.apache.hudi.client.common.HoodieSparkEngineContext;
 import org.apache.spark.sql.SparkSession;
 
-/** Sees every client that Hudi builds for a guarded table, before it has written anything. */
+/** Sets up each client that Hudi builds for a guarded table, before the client writes. */
 public final class GivewayClientCallback implements HoodieClientInitCallback {
   @Override
   public void call(BaseHoodieClient client) {

@@ -17,10 +17,10 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.table.HoodieTable;
 
 /**
- * Runs the write's check under the table lock. Between two writes it is Hudi's default strategy.
+ * Runs the write check under the table lock. Conflicts between two writes are left to Hudi.
  *
- * <p>Hudi shows a strategy the table and the commit's metadata only when it resolves a conflict. So
- * the write is listed as its own first rival, and resolving that "conflict" is the check.
+ * <p>Hudi passes the table and the commit's metadata only to {@code resolveConflict}. So this class
+ * reports each write as conflicting with itself, and runs the check when it resolves that.
  */
 public final class GivewayConflictStrategy
     extends SimpleConcurrentFileWritesConflictResolutionStrategy {
@@ -31,19 +31,17 @@ public final class GivewayConflictStrategy
     if (ClusteringUtils.isClusteringInstant(
         metaClient.getActiveTimeline(), current, metaClient.getInstantGenerator())) {
       throw new GivewayException(
-          "Plan %s of %s was run by Hudi's own clustering, which does not check for rejections and so may not commit. Run plans with io.giveway.utilities.HoodieClusteringJob."
+          "Plan %s of %s was run by Hudi's own clustering, which ignores reject markers, so its commit is refused. Run plans with io.giveway.utilities.HoodieClusteringJob."
               .formatted(current.requestedTime(), metaClient.getBasePath()));
     }
-    // A log compaction is no write, and never shares a file group with a plan.
+    // A log compaction needs no write check: it never shares a file group with a plan.
     return Stream.concat(
         Stream.of(current)
             .filter(own -> !own.getAction().equals(HoodieTimeline.LOG_COMPACTION_ACTION)),
         withoutPendingPlans(metaClient, super.getCandidateInstants(metaClient, current, lastSeen)));
   }
 
-  /**
-   * Filters pending plans out eagerly, because the write's check may delete their timeline files.
-   */
+  /** Filters eagerly, because the write check may delete the timeline files of pending plans. */
   private static Stream<HoodieInstant> withoutPendingPlans(
       HoodieTableMetaClient metaClient, Stream<HoodieInstant> rivals) {
     Timeline now = new Timeline(metaClient);
@@ -73,7 +71,7 @@ public final class GivewayConflictStrategy
     return write.getCommitMetadataOption();
   }
 
-  /** Makes Hudi's own clustering come here too, to be refused. */
+  /** Makes stock Hudi's clustering call this class too, so that its commit is refused. */
   @Override
   public boolean isPreCommitRequired() {
     return true;

@@ -19,7 +19,7 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieWriteConfig;
 
-/** Runs once a write has its view of the table. It clears the way for a partition drop. */
+/** Before a write: checks for a {@link TableWipe}, and evicts the plans of dropped partitions. */
 public final class GivewayPreWriteValidator implements PreWriteValidator {
   private static final Set<WriteOperationType> TABLE_SERVICES =
       Set.of(
@@ -52,7 +52,7 @@ public final class GivewayPreWriteValidator implements PreWriteValidator {
     }
   }
 
-  /** Without a list, the partitions come from the rows, which Hudi does not show a validator. */
+  /** Matches all partitions if none is listed: the rows name them, and a validator gets no rows. */
   private static Predicate<String> dropped(Settings settings) {
     return settings
         .text("hoodie.datasource.write.partitions.to.delete")

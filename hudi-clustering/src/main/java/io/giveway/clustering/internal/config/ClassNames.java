@@ -1,6 +1,6 @@
 package io.giveway.clustering.internal.config;
 
-/** Our classes that options and tables name. As text, so that naming one does not load it. */
+/** The class names that options and tables refer to, as strings so that no class is loaded. */
 public final class ClassNames {
   public static final String STRATEGY = "io.giveway.clustering.SparkRejectClusteringStrategy";
   public static final String PROTECT = "io.giveway.clustering.SparkProtectPartitionsStrategy";

@@ -6,9 +6,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/**
- * Ties a public strategy class, and users' subclasses of it, to the object that clusters for it.
- */
+/** Names the internal implementation of a public strategy class and of its subclasses. */
 @Inherited
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)

@@ -14,7 +14,7 @@ import java.util.TreeSet;
 
 /**
  * What {@code enable} stores in a table's {@code hoodie.properties}: the settings, a list of their
- * keys, and the values that they displaced.
+ * keys, and the previous values of those keys.
  */
 public final class Enablement {
   static final String PREFIX = TableOptions.PREFIX + "enabled.";
@@ -35,7 +35,7 @@ public final class Enablement {
     return version.isPresent();
   }
 
-  /** The properties to add to a table that is not enabled. */
+  /** Returns the properties to add to a table to enable it. */
   public static Map<String, String> record(Settings table, Settings wanted) {
     Map<String, String> record = new TreeMap<>(wanted.under(TableOptions.PREFIX));
     record.putAll(LockChoice.identity(wanted));
@@ -43,7 +43,7 @@ public final class Enablement {
     record.put(Options.STRATEGY.key(), wanted.get(Options.STRATEGY));
     record.put(
         TableSetup.CALLBACKS, TableSetup.add(wanted, TableSetup.CALLBACKS, ClassNames.CALLBACK));
-    RequiredHudiOption.ALL.forEach(derived -> record.put(derived.key(), derived.value()));
+    RequiredHudiOption.ALL.forEach(required -> record.put(required.key(), required.value()));
     List<String> keys = List.copyOf(record.keySet());
     keys.forEach(key -> table.text(key).ifPresent(old -> record.put(PREVIOUS + key, old)));
     record.put(KEYS, String.join(",", keys));
@@ -51,7 +51,7 @@ public final class Enablement {
     return record;
   }
 
-  /** Everything that {@link #record} added. */
+  /** Returns all properties that {@link #record} added. */
   public static Map<String, String> recorded(Settings table) {
     Map<String, String> recorded = table.under(PREFIX);
     for (String key : Settings.split(table.text(KEYS).orElse(""))) {
@@ -60,7 +60,7 @@ public final class Enablement {
     return recorded;
   }
 
-  /** The values that {@link #record} displaced. */
+  /** Returns the previous values of the properties that {@link #record} overwrote. */
   public static Map<String, String> displaced(Settings table) {
     Map<String, String> displaced = new TreeMap<>();
     table
@@ -69,18 +69,13 @@ public final class Enablement {
     return displaced;
   }
 
-  /**
-   * Whether {@code enable} changes the option in place. The lock cannot change under running jobs.
-   */
+  /** Whether the option can change while jobs run on an enabled table. The lock cannot. */
   public static boolean isChangeable(String key) {
     return key.equals(Options.STRATEGY.key())
         || (key.startsWith(TableOptions.PREFIX) && !key.startsWith(PREFIX));
   }
 
-  /**
-   * An enabled table's properties with the changeable ones of the options. A blank value takes an
-   * option out.
-   */
+  /** Applies the changeable options to an enabled table's properties. A blank value removes one. */
   public static Settings changed(Settings table, Map<String, String> options) {
     Map<String, String> all = new TreeMap<>(table.asMap());
     Set<String> keys = new TreeSet<>(Settings.split(table.text(KEYS).orElse("")));
@@ -101,12 +96,10 @@ public final class Enablement {
     return Settings.of(all);
   }
 
-  /**
-   * A job's options, less the plain switch: on an enabled table it stands for the table's strategy.
-   */
+  /** Omits the default strategy from a job's options, so that an enabled table's own applies. */
   static Map<String, String> withoutDefaultStrategy(Settings table, Map<String, String> given) {
     Map<String, String> options = new HashMap<>(given);
-    if (isEnabled(table) && Strategies.namesDefault(Settings.of(given))) {
+    if (isEnabled(table) && Settings.of(given).is(Options.STRATEGY.key(), ClassNames.STRATEGY)) {
       options.remove(Options.STRATEGY.key());
     }
     return options;

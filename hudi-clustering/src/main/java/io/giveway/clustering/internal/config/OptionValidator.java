@@ -21,11 +21,11 @@ import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.config.HoodieClusteringConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
 
-/** What Giveway refuses before it writes. Every message names the option and the cure. */
+/** Refuses invalid options before a write. Every message names the option and the fix. */
 public final class OptionValidator {
-  private static final Set<Integer> TABLE_VERSIONS = Set.of(6, 8, 9);
+  private static final Set<String> TABLE_VERSIONS = Set.of("6", "8", "9");
 
-  /** Options that would change a result, and that Hudi on Spark would pass over. */
+  /** Flink and Paimon options that would change a result, and that Hudi on Spark would ignore. */
   private static final Pattern UNIMPLEMENTED =
       Pattern.compile(
           "partition\\.(mark-done|timestamp-|expiration-|default.name).*|auto-compaction|compaction\\.(file-size|async\\..*|schedule\\..*|delta_.*)"
@@ -47,7 +47,7 @@ public final class OptionValidator {
 
   static void check(Settings settings) {
     checkValues(settings);
-    RequiredHudiOption.of(settings).forEach(derived -> derived.check(settings));
+    RequiredHudiOption.of(settings).forEach(required -> required.check(settings));
     Strategies.check(settings);
     checkModes(settings);
     checkNumbers(settings);
@@ -58,13 +58,13 @@ public final class OptionValidator {
     checkVersion(settings, HoodieWriteConfig.WRITE_TABLE_VERSION.key());
   }
 
-  /** Refuses an option of ours that is misspelt, or has a wrong value. */
+  /** Throws if a Giveway option is misspelt or has an invalid value. */
   public static void checkValues(Settings settings) {
     settings.asMap().keySet().forEach(OptionValidator::checkSpelling);
     declared().forEach(settings::find);
   }
 
-  /** Hudi met the switch, or an enabled table, in a write that did not come through Giveway. */
+  /** Returns the error for a write that needs Giveway but has bypassed its Spark extension. */
   public static GivewayException missingExtension(String table) {
     return new GivewayException(
         "Table %s is set to use Giveway, but this write does not come through its Spark extension, without which rows could be lost. Start Spark with spark.sql.extensions=%s,%s and write with DataFrames or SQL."
@@ -84,11 +84,7 @@ public final class OptionValidator {
         || MODULES.stream().anyMatch(module -> module.turnsGivewayOn(key));
   }
 
-  private static boolean isChecked(String key) {
-    return turnsGivewayOn(key) || MODULES.stream().anyMatch(module -> module.owns(key));
-  }
-
-  /** Without the file sink's two plain names, which mean something else to other sinks. */
+  /** Omits the file sink's two options without a dot, which mean something else to other sinks. */
   private static List<Setting<?>> declared() {
     return GROUPS.stream()
         .flatMap(group -> group.list().stream())
@@ -102,7 +98,8 @@ public final class OptionValidator {
           "Option %s is one of Flink's or Paimon's that Giveway does not implement. Remove it; docs/options.md lists Giveway's options, and Hudi's for Spark begin with hoodie."
               .formatted(key));
     }
-    if (!isChecked(key)
+    boolean checked = turnsGivewayOn(key) || MODULES.stream().anyMatch(module -> module.owns(key));
+    if (!checked
         || key.startsWith(Enablement.PREFIX)
         || GROUPS.stream().anyMatch(group -> group.has(key))) {
       return;
@@ -127,7 +124,7 @@ public final class OptionValidator {
     }
   }
 
-  /** Hudi reads these only when it plans, and its error does not name the option. */
+  /** Hudi parses these options only when it plans, and its error does not name the option. */
   private static void checkNumbers(Settings settings) {
     for (ConfigProperty<?> option :
         List.of(
@@ -145,7 +142,7 @@ public final class OptionValidator {
     }
   }
 
-  /** Hudi reads this only when it runs a plan, and so would fail each one. */
+  /** Hudi parses the layout only when it runs a plan, so a wrong value would fail every plan. */
   private static void checkLayout(Settings settings) {
     String key = HoodieClusteringConfig.LAYOUT_OPTIMIZE_STRATEGY.key();
     String layout = settings.text(key).orElse("linear");
@@ -185,8 +182,7 @@ public final class OptionValidator {
 
   private static void checkVersion(Settings settings, String key) {
     Optional<String> version = settings.text(key);
-    if (version.isPresent()
-        && TABLE_VERSIONS.stream().noneMatch(known -> known.toString().equals(version.get()))) {
+    if (version.isPresent() && !TABLE_VERSIONS.contains(version.get())) {
       throw new GivewayException(
           "%s is %s, but Giveway supports table versions 6, 8 and 9. Use one of those; stock Hudi upgrades an older table with its first write."
               .formatted(key, version.get()));

@@ -6,16 +6,14 @@ import io.giveway.table.internal.config.TableOptions;
 import java.time.Duration;
 import java.util.List;
 
-/**
- * The options of writes and clustering. docs/options.md is generated from the classes of options.
- */
+/** The options of writes and clustering. docs/options.md is generated from their descriptions. */
 public final class Options {
   public static final OptionGroup ALL = new OptionGroup();
   public static final Setting<String> STRATEGY =
       ALL.className(
           "hoodie.clustering.updates.strategy",
           ClassNames.STRATEGY,
-          "The switch. Name this class, `SparkCatchUpClusteringStrategy`, `SparkTakeTurnsStrategy`, `SparkProtectPartitionsStrategy`"
+          "The strategy option. Name this class, `SparkCatchUpClusteringStrategy`, `SparkTakeTurnsStrategy`, `SparkProtectPartitionsStrategy`"
               + " or your own subclass. The default applies once any `hoodie.giveway.*` option is"
               + " set, and in the clustering job.");
 
@@ -29,7 +27,7 @@ public final class Options {
       ALL.flag(
           "hoodie.clustering.async.enabled",
           "false",
-          "A stream runs its plans on a thread beside its batches.");
+          "A stream runs its plans on a separate thread, concurrently with its batches.");
 
   public static final Setting<Integer> ASYNC_COMMITS =
       ALL.count(
@@ -62,8 +60,8 @@ public final class Options {
           TableOptions.PREFIX + "round.max.plans",
           1,
           30,
-          "The most plans of one round. Each group of the plan strategy is a plan of its own, so"
-              + " that a conflict costs one group; with fewer plans than groups, they share.");
+          "The most plans in one round. Each group of the plan strategy is a plan of its own, so"
+              + " that a conflict costs one group; if there are more groups, several share a plan.");
   public static final Setting<Integer> MAX_RISK =
       ALL.percent(
           TableOptions.PREFIX + "heat.max.risk.percent",
@@ -81,21 +79,20 @@ public final class Options {
           TableOptions.PREFIX + "turns.max.pause.ms",
           1,
           30_000,
-          "For the strategies that catch up or take turns: the longest that clustering holds one write back.");
+          "For the strategies that catch up or take turns: the longest that clustering pauses one write.");
   public static final Setting<Integer> TURN_PERCENT =
       ALL.percent(
           TableOptions.PREFIX + "turns.max.percent",
           25,
-          "For the same strategies: the greatest share of the stream's time that goes to such"
-              + " pauses.");
+          "For the strategies that catch up or take turns: the greatest share of the stream's time for which writes are paused.");
 
   public static final Setting<Duration> QUIET =
       ALL.millis(
           TableOptions.PREFIX + "quiet.ms",
           1,
           30_000,
-          "A stream is quiet after this long without a batch, and after three times its usual gap"
-              + " between batches. Async clustering then takes up the files that were too hot.");
+          "A stream is quiet once it has had no batch for this long, and for at least three times its"
+              + " usual gap between batches. Async clustering then plans the files that were too hot.");
   public static final Setting<Integer> COLUMN_SORT_BYTES =
       ALL.count(
           TableOptions.PREFIX + "column.sort.max.bytes",
@@ -118,8 +115,8 @@ public final class Options {
           TableOptions.PREFIX + "reject.grace.commits",
           0,
           5,
-          "For how many further commits a rejected plan that nobody has started keeps its marker,"
-              + " before a writer removes it.");
+          "For how many further commits a rejected plan that nobody has started keeps its reject marker,"
+              + " before a writer removes the plan.");
 
   public static final Setting<Duration> PLAN_AGE =
       ALL.minutes(

@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A Hudi option that the protocol needs at one value. Giveway sets it, and refuses any other. */
+/** A Hudi option that the protocol depends on. Giveway sets the value, and refuses any other. */
 public record RequiredHudiOption(String key, String value, String reason) {
   public static final List<RequiredHudiOption> ALL =
       List.of(
           new RequiredHudiOption(
               "hoodie.write.concurrency.mode",
               "OPTIMISTIC_CONCURRENCY_CONTROL",
-              "in any other mode Hudi skips the check before a commit"),
+              "in any other mode Hudi skips the write check before a commit"),
           new RequiredHudiOption(
               "hoodie.clean.failed.writes.policy",
               "LAZY",
@@ -25,7 +25,7 @@ public record RequiredHudiOption(String key, String value, String reason) {
           new RequiredHudiOption(
               "hoodie.write.lock.conflict.resolution.strategy",
               ClassNames.CONFLICTS,
-              "this class runs the check before a commit"),
+              "this class runs the write check before a commit"),
           new RequiredHudiOption(
               "hoodie.metadata.streaming.write.enabled",
               "false",
@@ -49,7 +49,7 @@ public record RequiredHudiOption(String key, String value, String reason) {
           "true",
           "without it, Hudi fails to update the column statistics of a table with a partitioned record index");
 
-  /** Those that apply to a write with these options. */
+  /** Returns the required options for a write with these settings. */
   static List<RequiredHudiOption> of(Settings settings) {
     boolean needsServer =
         settings.is("hoodie.metadata.record.level.index.enable", "true")

@@ -15,16 +15,11 @@ import org.apache.hudi.table.HoodieTable;
 public final class Strategies {
   private Strategies() {}
 
-  /** Whether the name is ours, misspelt or not, or that of a class that extends ours. */
-  static boolean isOurs(String name) {
+  /** Whether the name is that of a Giveway strategy, even if misspelt, or of a subclass of one. */
+  static boolean isGivewayStrategy(String name) {
     return name.toLowerCase(Locale.ROOT).startsWith("io.giveway.")
         || name.endsWith(".SparkRejectClusteringStrategy")
-        || NamedClasses.find(name).filter(Strategies::extendsOurs).isPresent();
-  }
-
-  /** Whether the options name the default strategy, rather than leave the option out. */
-  static boolean namesDefault(Settings settings) {
-    return settings.is(Options.STRATEGY.key(), ClassNames.STRATEGY);
+        || NamedClasses.find(name).filter(Strategies::extendsGivewayStrategy).isPresent();
   }
 
   /** Refuses a strategy that Hudi could not build, and options that it would ignore. */
@@ -38,7 +33,7 @@ public final class Strategies {
                     new GivewayException(
                         "Option %s names %s, which is not on the class path. Correct it (Giveway's default is %s), or add the jar that has it."
                             .formatted(key, name, ClassNames.STRATEGY)));
-    if (!extendsOurs(type)) {
+    if (!extendsGivewayStrategy(type)) {
       throw new GivewayException(
           "Option %s is %s, but Giveway needs %s or a class that extends it. Name that class, or remove the option."
               .formatted(key, name, ClassNames.STRATEGY));
@@ -54,7 +49,7 @@ public final class Strategies {
     checkTurns(settings);
   }
 
-  /** The object that clusters for the strategy class which the options name. */
+  /** Returns the internal implementation of the strategy class that the options name. */
   public static StrategyTraits of(Settings settings) {
     Class<?> named = NamedClasses.find(settings.get(Options.STRATEGY)).orElseThrow();
     return (StrategyTraits)
@@ -114,7 +109,7 @@ public final class Strategies {
     }
   }
 
-  private static boolean extendsOurs(Class<?> type) {
+  private static boolean extendsGivewayStrategy(Class<?> type) {
     return type.isAnnotationPresent(ClustersBy.class);
   }
 }

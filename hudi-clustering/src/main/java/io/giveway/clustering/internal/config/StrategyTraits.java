@@ -1,7 +1,7 @@
 package io.giveway.clustering.internal.config;
 
-/** What the checks of options, and writers, need to know of a strategy. */
+/** What option validation and writers need to know about a strategy. */
 public interface StrategyTraits {
-  /** Whether clustering takes turns, for which writes wait. */
+  /** Whether writes pause for clustering when it asks for a turn. */
   boolean takesTurns();
 }

@@ -43,12 +43,12 @@ public final class TableSetup {
   }
 
   /**
-   * The set-up of a write, or empty if it is stock Hudi's: it uses no Giveway option, the table is
-   * not enabled, and it runs no plans on a table that Giveway has used.
+   * Returns the setup of a write, or empty if the write is left to stock Hudi: it uses no Giveway
+   * option, the table is not enabled, and it runs no plans on a table that Giveway has used.
    *
    * @param given the write's own options
-   * @param ambient options of its session or catalog, of which only those about clustering, locks
-   *     and heartbeats count
+   * @param ambient the options of its session or catalog, of which only those about Giveway,
+   *     clustering, locks and heartbeats count
    */
   public static Optional<TableSetup> ofWrite(
       String path, Configuration hadoop, Map<String, String> given, Map<String, String> ambient) {
@@ -60,7 +60,7 @@ public final class TableSetup {
         all -> all.is(Options.INLINE.key(), "true") || all.is(Options.ASYNC.key(), "true"));
   }
 
-  /** The same for a command that runs plans whatever its options are. */
+  /** Like {@link #ofWrite}, for a command that runs plans whatever its options say. */
   public static Optional<TableSetup> ofClustering(
       String path, Configuration hadoop, Map<String, String> given) {
     return of(path, hadoop, given, Map.of(), all -> true);
@@ -74,11 +74,11 @@ public final class TableSetup {
       Predicate<Settings> runsPlans) {
     Settings table = new TableProperties(path, hadoop).read().orElse(Settings.of(Map.of()));
     Settings all = merge(Settings.of(ambient).under(SHARED), table, given);
-    boolean ours =
+    boolean usesGiveway =
         all.asMap().keySet().stream().anyMatch(OptionValidator::turnsGivewayOn)
-            || all.text(Options.STRATEGY.key()).filter(Strategies::isOurs).isPresent();
+            || all.text(Options.STRATEGY.key()).filter(Strategies::isGivewayStrategy).isPresent();
     Runnable check = () -> check(path, hadoop, table, given, all);
-    if (ours) {
+    if (usesGiveway) {
       check.run();
     } else if (!runsPlans.test(all) || !takesOver(new TableTraces(path, hadoop), check)) {
       return Optional.empty();
@@ -90,26 +90,26 @@ public final class TableSetup {
     return Optional.of(new TableSetup(path, all, unseen));
   }
 
-  /** The set-up of a job on an existing table. It needs no switch. */
+  /** Returns the setup of a job on an existing table. The strategy option need not be set. */
   public static TableSetup ofJob(String path, Configuration hadoop, Map<String, String> given) {
     Settings table = new TableProperties(path, hadoop).require();
     return checked(path, hadoop, table, given, merge(Map.of(), table, given));
   }
 
-  /** The set-up of a job that writes, and may create the table. It needs no switch. */
+  /** Like {@link #ofJob}, for a job that writes and may create the table. */
   public static TableSetup ofWritingJob(
       String path, Configuration hadoop, Map<String, String> given) {
     Settings table = new TableProperties(path, hadoop).read().orElse(Settings.of(Map.of()));
     return checked(path, hadoop, table, given, merge(Map.of(), table, given));
   }
 
-  /** The set-up for looking at an existing table. It needs no lock, so none is checked. */
+  /** Returns the setup for reading an existing table. Reading needs no lock, so none is checked. */
   public static TableSetup ofReader(String path, Configuration hadoop, Map<String, String> given) {
     return new TableSetup(
         path, merge(Map.of(), new TableProperties(path, hadoop).require(), given), Map.of());
   }
 
-  /** For {@code enable}: an enabled table counts as it will be once the options have changed it. */
+  /** Returns the setup for {@code enable}, as if the options had already changed the table. */
   public static TableSetup ofEnabling(
       String path, Configuration hadoop, Map<String, String> given) {
     Settings table = new TableProperties(path, hadoop).require();
@@ -120,18 +120,18 @@ public final class TableSetup {
         given);
   }
 
-  /** For {@code disable}. */
+  /** Returns the setup for an administrative command, such as {@code disable}. */
   public static TableSetup ofAdmin(String path, Configuration hadoop, Map<String, String> given) {
     return ofAdmin(path, hadoop, new TableProperties(path, hadoop).require(), given);
   }
 
-  /** The values that enabling displaces do not count. */
+  /** Ignores the table properties that enabling would overwrite. */
   private static TableSetup ofAdmin(
       String path, Configuration hadoop, Settings table, Map<String, String> given) {
     Map<String, String> kept = new HashMap<>(table.asMap());
     if (!Enablement.isEnabled(table)) {
       kept.remove(Options.STRATEGY.key());
-      RequiredHudiOption.ALL.forEach(derived -> kept.remove(derived.key()));
+      RequiredHudiOption.ALL.forEach(required -> kept.remove(required.key()));
     }
     return checked(path, hadoop, table, given, merge(Map.of(), Settings.of(kept), given));
   }
@@ -140,28 +140,28 @@ public final class TableSetup {
     return path;
   }
 
-  /** The same with further options, which are not checked. */
+  /** Returns a copy with more settings, which are not checked. */
   public TableSetup with(Map<String, String> more) {
     return new TableSetup(path, settings.with(more), unseenByHudi);
   }
 
-  /** The same with further options that Hudi must be told. */
+  /** Returns a copy with more {@link #overrides}. */
   public TableSetup overriding(Map<String, String> more) {
     Map<String, String> all = new HashMap<>(unseenByHudi);
     all.putAll(more);
     return new TableSetup(path, settings, all);
   }
 
-  /** All options as the user set them, wherever that was. */
+  /** Returns the user's options, merged from all the places where they can be set. */
   public Settings settings() {
     return settings;
   }
 
-  /** What Hudi must be told on top of a write's own options. */
+  /** Returns the options to pass to Hudi on top of a write's own. */
   public Map<String, String> overrides() {
     Map<String, String> overrides = new HashMap<>(unseenByHudi);
     RequiredHudiOption.of(settings)
-        .forEach(derived -> overrides.put(derived.key(), derived.value()));
+        .forEach(required -> overrides.put(required.key(), required.value()));
     overrides.put(Options.STRATEGY.key(), settings.get(Options.STRATEGY));
     overrides.put(TableOptions.LOCK.key(), settings.get(TableOptions.LOCK));
     overrides.put(CALLBACKS, add(settings, CALLBACKS, ClassNames.CALLBACK));
@@ -172,23 +172,23 @@ public final class TableSetup {
     return overrides;
   }
 
-  /** The user's own callbacks and validators, without ours. */
+  /** Returns the user's own callbacks and validators, without Giveway's. */
   public Map<String, String> withoutHooks() {
     return Map.of(
         CALLBACKS, remove(CALLBACKS, ClassNames.CALLBACK),
         VALIDATORS, remove(VALIDATORS, ClassNames.VALIDATOR));
   }
 
-  private String remove(String key, String ours) {
+  private String remove(String key, String hook) {
     return Settings.split(settings.text(key).orElse("")).stream()
-        .filter(name -> !name.equals(ours))
+        .filter(name -> !name.equals(hook))
         .collect(Collectors.joining(","));
   }
 
-  /** The user's list of classes, with one of ours in it. */
-  static String add(Settings settings, String key, String ours) {
+  /** Returns the user's comma-separated list of classes with Giveway's hook added. */
+  static String add(Settings settings, String key, String hook) {
     Set<String> names = new LinkedHashSet<>(Settings.split(settings.text(key).orElse("")));
-    names.add(ours);
+    names.add(hook);
     return String.join(",", names);
   }
 
@@ -216,8 +216,8 @@ public final class TableSetup {
   }
 
   /**
-   * Whether Giveway runs the plans of a job that does not ask for it. One whose options it cannot
-   * serve stays Hudi's, unless there is a rejected plan, which Hudi might commit.
+   * Whether Giveway runs the plans of a job that does not ask for Giveway. A job with unsupported
+   * options is left to stock Hudi, unless there is a rejected plan, which stock Hudi might commit.
    */
   private static boolean takesOver(TableTraces traces, Runnable check) {
     if (!traces.hasState() && !traces.hasMarkers()) {
@@ -242,27 +242,27 @@ public final class TableSetup {
     return new TableSetup(path, all, defaults(all, path, hadoop));
   }
 
-  /** Where Giveway's defaults differ from Hudi's. */
+  /** Returns the defaults in which Giveway differs from Hudi. */
   private static Map<String, String> defaults(Settings all, String path, Configuration hadoop) {
     Map<String, String> options = new HashMap<>(SpliceOptions.of(all));
     options.putAll(LockChoice.clockOptions(all, path, hadoop));
     if (overlooksLogs(all)) { // guard: log-keys
       options.put(HoodieIndexConfig.INDEX_CLASS_NAME.key(), SpliceOptions.MERGE_ON_READ_INDEX);
     }
-    // With it, Hudi plans the metadata table's clean in Java's common pool, where that can hang:
-    // see OnDriver.inSequence.
+    // With this option, Hudi plans the metadata table's clean in Java's common pool, where planning
+    // can hang: see OnDriver.inSequence.
     String localClean = HoodieCleanConfig.CLEAN_OPTIMIZE_USING_LOCAL_ENGINE_CONTEXT.key();
     if (all.text(localClean).isEmpty()) { // guard: common-pool
       options.put(localClean, "false");
     }
-    // Hudi 1.2.0 and 1.2.1 differ in it, and all jobs of a table must agree on who is dead.
+    // Hudi 1.2.0 and 1.2.1 have different defaults, and all jobs must agree on who is dead.
     if (all.find(TableOptions.HEARTBEAT_MISSES).isEmpty()) {
       options.put(TableOptions.HEARTBEAT_MISSES.key(), TableOptions.HEARTBEAT_MISSES.fallback());
     }
     return options;
   }
 
-  /** Whether the table has log files, and an index of Hudi's that reads only base files. */
+  /** Whether the table is merge-on-read, with a Hudi index that reads only base files. */
   private static boolean overlooksLogs(Settings all) {
     return Stream.of(HoodieTableConfig.TYPE.key(), "hoodie.datasource.write.table.type")
             .anyMatch(key -> all.is(key, HoodieTableType.MERGE_ON_READ.name()))

@@ -1,16 +1,14 @@
 package io.giveway.clustering.internal.config;
 
-import java.io.FileNotFoundException;
-import java.io.IOException;
+import io.giveway.table.internal.util.Folder;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
-import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 import org.apache.hudi.storage.HoodieStorageUtils;
 import org.apache.hudi.storage.StoragePath;
 
-/** What shows that Giveway has used a table that is not enabled. */
+/** Looks for files that show that Giveway has used a table, even if the table is not enabled. */
 record TableTraces(String table, Configuration hadoop) {
   boolean hasState() {
     return !names(".giveway").isEmpty();
@@ -22,16 +20,8 @@ record TableTraces(String table, Configuration hadoop) {
 
   private List<String> names(String folder) {
     StoragePath path = new StoragePath(table, HoodieTableMetaClient.METAFOLDER_NAME + "/" + folder);
-    try {
-      return HoodieStorageUtils.getStorage(path, HadoopFSUtils.getStorageConf(hadoop))
-          .listDirectEntries(path)
-          .stream()
-          .map(entry -> entry.getPath().getName())
-          .toList();
-    } catch (FileNotFoundException absent) {
-      return List.of();
-    } catch (IOException e) {
-      throw new HoodieIOException("Cannot list " + path, e);
-    }
+    return new Folder(
+            HoodieStorageUtils.getStorage(path, HadoopFSUtils.getStorageConf(hadoop)), path)
+        .names();
   }
 }

@@ -1,4 +1,4 @@
-/** Options: what users set, what Giveway derives, and what it refuses. Not API. */
+/** Options: their definitions and checks, a table's setup, and what enabling a table stores. */
 @NullMarked
 package io.giveway.clustering.internal.config;
 

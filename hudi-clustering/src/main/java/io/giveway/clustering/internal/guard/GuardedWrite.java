@@ -27,10 +27,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a write under the protocol: with the derived options, again if clustering made it stale, and
- * with the reaper after it. The body is the whole write, from reading its input to the commit.
+ * Runs a write under the protocol: sets the required Hudi options, reruns the write if clustering
+ * made it stale, and runs the reaper afterwards. The body of a write is everything from reading its
+ * input to the commit.
+ *
+ * @param awaitTurn runs before the first attempt. A write that commits a pending instant must not
+ *     wait in it.
  */
-public final class GuardedWrite {
+public record GuardedWrite(
+    HoodieEngineContext context, TableSetup setup, BeforeCommit beforeCommit, Runnable awaitTurn) {
   private static final Logger LOG = LoggerFactory.getLogger(GuardedWrite.class);
   private static final int MAX_RUNS = 10;
 
@@ -40,36 +45,19 @@ public final class GuardedWrite {
     THROW
   }
 
-  private final HoodieEngineContext context;
-  private final TableSetup setup;
-  private final BeforeCommit beforeCommit;
-  private final Runnable awaitTurn;
-
   public GuardedWrite(HoodieEngineContext context, TableSetup setup) {
     this(context, setup, BeforeCommit.NOTHING, () -> Turn.awaitEnd(context, setup));
   }
 
-  /** {@code awaitTurn} runs first. A write that commits a pending instant must not wait. */
-  public GuardedWrite(
-      HoodieEngineContext context,
-      TableSetup setup,
-      BeforeCommit beforeCommit,
-      Runnable awaitTurn) {
-    this.awaitTurn = awaitTurn;
-    this.context = context;
-    this.setup = setup;
-    this.beforeCommit = beforeCommit;
-  }
-
   /**
-   * Returns the body's result. It is empty if the write committed, but a later step missed a file
+   * Returns the body's result, or empty if the write committed but a later step failed on a file
    * that clustering had removed.
    */
   public <T> Optional<T> run(Function<WriteAttempt, T> body) {
     return run(body, () -> {});
   }
 
-  /** The same for a write that may delete the table's folder and create it anew. */
+  /** Like {@link #run(Function)}, for a write that may delete and recreate the table's folder. */
   public <T> Optional<T> runWiping(Function<WriteAttempt, T> body) {
     return TableWipe.run(context, setup, recreated -> run(body, recreated));
   }
@@ -92,7 +80,7 @@ public final class GuardedWrite {
           Next next = Failures.uninterrupted(() -> recover(attempt, tasks, e));
           if (next == Next.RETURN) {
             LOG.warn(
-                "The write to {} has committed; cleaning and sync are left to the next one",
+                "The write to {} has committed; cleaning and sync are left to the next write",
                 setup.path(),
                 e);
             return Optional.empty();
@@ -112,7 +100,7 @@ public final class GuardedWrite {
             }
             throw e;
           }
-          LOG.info("A write to {} runs again: {}", setup.path(), Failures.describe(e));
+          LOG.info("Retrying a write to {}: {}", setup.path(), Failures.describe(e));
           GuardedTable.find(context, setup).ifPresent(TableWipe::awaitNone);
         }
       }
@@ -145,11 +133,12 @@ public final class GuardedWrite {
         }
       }
     } catch (Exception e) {
-      LOG.warn("The write to {} is done, but tidying up is left to the next one", setup.path(), e);
+      LOG.warn(
+          "The write to {} is done, but its cleanup is left to the next write", setup.path(), e);
     }
   }
 
-  /** Reads what became of a failed attempt, and rolls it back where that is safe. */
+  /** Finds out whether a failed attempt committed, and rolls it back if that is safe. */
   private Next recover(WriteAttempt attempt, Tasks tasks, Exception failure) {
     attempt.closeClients();
     KnownFiles.forget(setup.path());
@@ -159,11 +148,11 @@ public final class GuardedWrite {
       boolean orphaned = removeOrphans(table);
       Timeline now = table.timeline();
       // Hudi drops the cause of a validator's failure; the attempt has kept it.
-      boolean tripped =
-          trippedOverPlan(table, now, failure)
+      boolean lostFile =
+          lostFileToPlan(table, now, failure)
               || attempt
                   .explanation()
-                  .filter(cause -> trippedOverPlan(table, now, cause))
+                  .filter(cause -> lostFileToPlan(table, now, cause))
                   .isPresent();
       boolean stale =
           Failures.find(failure, StaleWriteException.class).isPresent()
@@ -172,10 +161,10 @@ public final class GuardedWrite {
           stale
               || table.failuresAreFinal()
               || Failures.find(failure, HoodieWriteConflictException.class).isPresent();
-      // There are several if Hudi retried after a conflict with another writer.
+      // There are several instants if Hudi retried after a conflict with another writer.
       for (String write : attempt.instants()) {
         if (now.hasCommitted(write)) {
-          return tripped ? Next.RETURN : Next.THROW;
+          return lostFile ? Next.RETURN : Next.THROW;
         }
         if (attempt.isCommitting(write) && !isFinal) { // guard: unknown-write
           new Rollbacks(table).leaveToExpire(write);
@@ -190,21 +179,25 @@ public final class GuardedWrite {
           new Rollbacks(table).leaveToExpire(write);
         }
       }
-      return stale || tripped || orphaned ? Next.RUN_AGAIN : Next.THROW;
+      return stale || lostFile || orphaned ? Next.RUN_AGAIN : Next.THROW;
     } catch (Exception e) {
       if (!attempt.instants().isEmpty()) {
         LOG.warn(
-            "{}: cannot read what became of failed write {}", setup.path(), attempt.instant(), e);
+            "{}: cannot tell whether failed write {} committed",
+            setup.path(),
+            attempt.instant(),
+            e);
       }
       return Next.THROW;
     }
   }
 
   /**
-   * Whether a missing file went with a plan: one of a plan that was removed, which has its instant
-   * in its name, or one that a plan replaced and the cleaner has deleted.
+   * Whether the write failed on a file that is missing because of a plan. Either a rolled-back plan
+   * wrote the file, whose name then has the plan's instant, or a plan replaced it and it was
+   * cleaned.
    */
-  private static boolean trippedOverPlan(GuardedTable table, Timeline now, Exception failure) {
+  private static boolean lostFileToPlan(GuardedTable table, Timeline now, Exception failure) {
     String missing =
         Failures.find(failure, FileNotFoundException.class).map(Throwable::getMessage).orElse("");
     return !missing.isEmpty()
@@ -215,7 +208,7 @@ public final class GuardedWrite {
             || now.replaced().stream().anyMatch(group -> missing.contains(group.getFileId())));
   }
 
-  /** An orphan fails every write and every listing, so that nothing gets as far as the reaper. */
+  /** An orphaned instant fails every write and listing, so no write would get to run the reaper. */
   private static boolean removeOrphans(GuardedTable table) {
     Timeline now = table.timeline();
     List<HoodieInstant> orphans = now.pendingWrites().stream().filter(now::isOrphan).toList();

@@ -17,13 +17,13 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieWriteConfig;
 
 /**
- * What Hudi does around each commit, and a warm write leaves out: compacting the metadata table,
- * cleaning and archiving. Each runs only if the timeline shows that it may have work.
+ * Runs what Hudi does around each commit and a write to a warm table skips: metadata table
+ * compaction, cleaning and archiving. Each runs only if the timeline shows that it may have work.
  */
 public record Housekeeping(HoodieEngineContext context, TableSetup setup) {
   private static final int MAX_COMMITS_BETWEEN = 5;
 
-  /** After how many commits it is due. Files are kept for at most half as long again as asked. */
+  /** Returns the commits between two runs. Files are kept at most 50% longer than configured. */
   public static int interval(HoodieWriteConfig config) {
     int commits = Math.min(MAX_COMMITS_BETWEEN, config.getMetadataCompactDeltaCommitMax());
     int kept =
@@ -33,7 +33,7 @@ public record Housekeeping(HoodieEngineContext context, TableSetup setup) {
     return Math.max(1, Math.min(commits, kept / 2));
   }
 
-  /** Takes a configuration of its own, with the options of the writes. */
+  /** Runs whatever is due. Pass a copy of the writes' configuration, because it is modified. */
   public void run(HoodieWriteConfig config) {
     Timeline now = new GuardedTable(context, config).timeline();
     int commits = now.completed().size();
@@ -56,7 +56,7 @@ public record Housekeeping(HoodieEngineContext context, TableSetup setup) {
         client.clean();
       }
       if (archive && commits > config.getMaxCommitsToKeep()) {
-        // The archiver takes the lock in its own way.
+        // The archiver takes the lock itself, so its job priority has to be raised here.
 
         JobPriority.urgently(
             context,

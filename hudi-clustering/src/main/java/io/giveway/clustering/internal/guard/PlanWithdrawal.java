@@ -14,23 +14,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes the plans that a write has rejected off Hudi's timeline before the write commits. Hudi's
- * own clustering reads no marker, and would commit such a plan over the write.
+ * Takes the plans that a write has rejected off Hudi's timeline before the write commits. Stock
+ * Hudi's clustering ignores reject markers, and would commit such a plan over the write.
  */
-final class PlanWithdrawal {
+record PlanWithdrawal(GuardedTable table, String write, Set<HoodieFileGroupId> touched) {
   private static final Logger LOG = LoggerFactory.getLogger(PlanWithdrawal.class);
 
-  private final GuardedTable table;
-  private final String write;
-  private final Set<HoodieFileGroupId> touched;
-
-  PlanWithdrawal(GuardedTable table, String write, Set<HoodieFileGroupId> touched) {
-    this.table = table;
-    this.write = write;
-    this.touched = touched;
-  }
-
-  /** Under the lock. A plan with a live owner is left to it, because its tasks are writing. */
+  /** Call under the lock. Skips a plan with a live owner, whose tasks are still writing. */
   void run(Timeline now) {
     for (Plan plan : now.plans()) {
       if (plan.overlap(touched::contains).isEmpty()
@@ -44,13 +34,13 @@ final class PlanWithdrawal {
         throw e;
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
         LOG.warn(
-            "{}: write {} cannot take plan {} off the timeline. Giveway's jobs will not commit it; do not run it with Hudi's own.",
+            "{}: write {} cannot take plan {} off the timeline. Giveway's jobs will not commit the plan; do not run it with stock Hudi.",
             table.config().getBasePath(),
             write,
             plan.id(),
             e);
       }
-      // Hudi goes on to commit with this client, and would look for the plan's file.
+      // Hudi commits with this meta client, and would otherwise look for the plan's file.
       now.metaClient().reloadActiveTimeline();
     }
   }
@@ -63,7 +53,7 @@ final class PlanWithdrawal {
             ? PlanOutcome.gaveWay(plan.id(), write, "touched " + Plan.describe(overlap))
             : PlanOutcome.gaveWay(plan.id(), markers.get(0));
     table.confirmLock();
-    // One that has ever run may have files, and those need a rollback.
+    // A plan that has ever run may have written files, which need a rollback.
     if (!plan.isInflight() && markers.stream().noneMatch(RejectMarker::isOfRunningPlan)) {
       table.history().record(outcome);
       if (now.withdrawn().add(plan)) {

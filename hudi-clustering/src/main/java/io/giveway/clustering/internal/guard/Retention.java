@@ -15,27 +15,21 @@ import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.exception.HoodieIOException;
 
 /**
- * Keeps plans from using up a table's history. Hudi's cleaner and archiver count commits, and a
- * round makes one for each plan where Hudi's clustering makes one in all. So a client's limits are
- * raised by the number of plans among the commits that they keep.
+ * Keeps plans from shortening a table's history. Hudi's cleaner and archiver count commits, and a
+ * round makes one commit per plan where stock Hudi makes one in total. So this class raises a
+ * client's limits by the number of plans among the retained commits.
  */
-final class Retention {
-  private final HoodieWriteConfig config;
-  private final int retained;
-  private final int minKept;
-  private final int maxKept;
-
-  private Retention(HoodieWriteConfig config) {
-    this.config = config;
-    this.retained = config.getCleanerCommitsRetained();
-    this.minKept = config.getMinCommitsToKeep();
-    this.maxKept = config.getMaxCommitsToKeep();
-  }
-
-  /** Raises a new client's limits: async cleaning and that of a procedure wait for no commit. */
+record Retention(HoodieWriteConfig config, int retained, int minKept, int maxKept) {
+  /** Raises a new client's limits at once: async cleaning and procedures do not commit first. */
   static Retention start(BaseHoodieClient client) {
-    Retention retention = new Retention(client.getConfig());
-    GuardedTable table = new GuardedTable(client.getEngineContext(), client.getConfig());
+    HoodieWriteConfig config = client.getConfig();
+    Retention retention =
+        new Retention(
+            config,
+            config.getCleanerCommitsRetained(),
+            config.getMinCommitsToKeep(),
+            config.getMaxCommitsToKeep());
+    GuardedTable table = new GuardedTable(client.getEngineContext(), config);
     try {
       retention.extend(table.timeline(), 0);
     } catch (HoodieIOException archivedMeanwhile) {
@@ -44,14 +38,14 @@ final class Retention {
     return retention;
   }
 
-  /** Sets the client's limits for that timeline, and a number of commits that are about to come. */
+  /** Sets the client's limits for the timeline plus {@code coming} commits about to be made. */
   void extend(Timeline now, int coming) {
     int plans = plansAmong(now, retained - coming);
     HoodieTimeline cleans =
         now.metaClient().getActiveTimeline().getCleanerTimeline().filterCompletedInstants();
     cleans = cleans.filter(Predicate.not(cleans::isEmpty));
     if (plans > 0 && !cleans.empty()) {
-      // Time travel goes by the latest clean, which must not promise what an earlier one deleted.
+      // Time travel trusts the latest clean, which must not claim to retain deleted commits.
       plans = Math.max(0, Math.min(plans, uncleaned(now, cleans) + coming - retained));
     }
     set(HoodieCleanConfig.CLEANER_COMMITS_RETAINED, retained + plans);
@@ -59,7 +53,10 @@ final class Retention {
     set(HoodieArchivalConfig.MAX_COMMITS_TO_KEEP, maxKept + plansAmong(now, maxKept - coming));
   }
 
-  /** The plans after the latest so many other commits began. Pending ones may commit any time. */
+  /**
+   * Counts the plans since the last {@code commits} other commits began, and the pending plans,
+   * which may commit at any time.
+   */
   private static int plansAmong(Timeline now, int commits) {
     List<HoodieInstant> completed = now.completed();
     int plans = now.plans().size();
@@ -73,7 +70,7 @@ final class Retention {
     return plans;
   }
 
-  /** How many commits the latest clean has kept, or have come since. */
+  /** Counts the commits that the latest clean retained, and those made since. */
   private static int uncleaned(Timeline now, HoodieTimeline cleans) {
     try {
       String earliest =

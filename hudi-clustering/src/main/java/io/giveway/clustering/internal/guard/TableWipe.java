@@ -29,17 +29,15 @@ import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.exception.TableNotFoundException;
 
 /**
- * Guards a command that deletes a table's folder and creates it anew, or that takes commits back. A
- * plan or a write that ran on would put old rows into the new table, in files that it would take
- * for committed.
+ * Guards a command that deletes and recreates a table's folder, or that undoes commits. A plan or
+ * write that kept running would put old rows into the new table, in files that look committed. So
+ * the command first raises a fence: a pending replace commit, which blocks new plans and writes.
  */
 public record TableWipe(GuardedTable table, TableProperties properties, Settings before) {
-  /**
-   * The key that tells a fence's timeline file from that of an overwrite. Its value is a version.
-   */
+  /** The metadata key that tells a fence from an overwrite. Its value is a format version. */
   private static final String FENCE = "giveway.fence";
 
-  /** Stops a write that has begun behind another command's fence, before it has made a file. */
+  /** Throws if another command's fence is up, so that the write stops before it creates a file. */
   public static void requireNone(GuardedTable table, Timeline now, String write) {
     if (!isWiping(table) && isFenced(table, now)) { // guard: wipe-fence
       throw StaleWriteException.behindFence(write);
@@ -143,7 +141,6 @@ public record TableWipe(GuardedTable table, TableProperties properties, Settings
     }
   }
 
-  /** The fence is a pending replace commit, beside which no plan is scheduled. */
   private String raiseFence(Timeline now) {
     String fence = now.metaClient().createNewInstantTime(false);
     new Rollbacks(table).leaveToExpire(fence);
@@ -173,7 +170,7 @@ public record TableWipe(GuardedTable table, TableProperties properties, Settings
     return lost;
   }
 
-  /** Whether this thread runs such a command. Its own writes pass the fence. */
+  /** Whether this thread is running the guarded command, whose own writes pass the fence. */
   private static boolean isWiping(GuardedTable table) {
     return table.runtime().flags().contains(wipingFlag());
   }

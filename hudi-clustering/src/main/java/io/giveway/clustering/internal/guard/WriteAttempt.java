@@ -23,11 +23,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One run of a guarded write. Hudi builds our hooks by name and hands them nothing of ours, so the
- * attempt's id travels in the write's options, and the hooks look the attempt up by it.
+ * One run of a guarded write. Hudi creates Giveway's hooks by class name and passes them no Giveway
+ * object, so the hooks look the attempt up by an id in the write's options.
  */
 public final class WriteAttempt implements AutoCloseable {
-  /** The option that holds the id. Whatever has it in its options is already guarded. */
+  /** The option that holds the attempt's id. A write that has this option is already guarded. */
   public static final String OPTION = "hoodie.internal.giveway.attempt";
 
   private static final Logger LOG = LoggerFactory.getLogger(WriteAttempt.class);
@@ -75,14 +75,14 @@ public final class WriteAttempt implements AutoCloseable {
     return of(config).orElseThrow(() -> OptionValidator.missingExtension(config.getBasePath()));
   }
 
-  /** Options that override the write's own. */
+  /** Returns the options that override the write's own. */
   public Map<String, String> options() {
     Map<String, String> options = new HashMap<>(overrides);
     options.putAll(identity());
     return options;
   }
 
-  /** Those of the options that differ between two attempts. */
+  /** Returns the part of {@link #options} that differs between attempts. */
   public Map<String, String> identity() {
     return Map.of(OPTION, id);
   }
@@ -91,7 +91,7 @@ public final class WriteAttempt implements AutoCloseable {
     return number > 1;
   }
 
-  /** The write computes its rows from those that the table has at this timeline, or later. */
+  /** Records that the write computes its rows from the table as of this timeline or later. */
   public void scans(Timeline before) {
     scanned = before;
   }
@@ -100,19 +100,19 @@ public final class WriteAttempt implements AutoCloseable {
     return Optional.ofNullable(scanned);
   }
 
-  /** The clients that follow leave cleaning and archiving to {@link Housekeeping}. */
+  /** Makes clients built after this call leave cleaning and archiving to {@link Housekeeping}. */
   public void leaveHousekeeping() {
     cleans = false;
   }
 
-  /** The table with the options of the attempt's latest client, if it has built one. */
+  /** Returns the table with the options of the attempt's latest client, if there is one. */
   Optional<GuardedTable> table() {
     return clients.stream()
         .reduce((first, last) -> last)
         .map(client -> new GuardedTable(client.getEngineContext(), client.getConfig()));
   }
 
-  /** Takes note of a client that Hudi has built for this attempt. */
+  /** Registers a client that Hudi has built for this attempt. */
   public void adopt(BaseHoodieClient client) {
     if (intercepting) {
       throw new Intercepted(client.getConfig());
@@ -137,7 +137,8 @@ public final class WriteAttempt implements AutoCloseable {
     intercepting = true;
     try {
       write.run();
-      throw new IllegalStateException("Hudi wrote without building a client");
+      throw new IllegalStateException(
+          "Hudi ran a write without building a client. Please report this bug.");
     } catch (Intercepted built) {
       return built.config;
     } finally {
@@ -150,7 +151,7 @@ public final class WriteAttempt implements AutoCloseable {
     staged = instant();
   }
 
-  /** Hudi's own retry after a conflict between writers starts a further instant. */
+  /** Records a new instant. Hudi starts one for each retry after a conflict between writers. */
   public void started(String instant) {
     instants.add(instant);
   }
@@ -169,7 +170,7 @@ public final class WriteAttempt implements AutoCloseable {
     open().remove(id);
   }
 
-  /** The write has passed its check, and the commit is about to begin. */
+  /** Called when the write has passed the write check, just before its commit. */
   void committing(GuardedTable table, Timeline now, HoodieCommitMetadata metadata) {
     beforeCommit.run(table, now, instant(), metadata);
     retentions.forEach(retention -> retention.extend(now, 1));

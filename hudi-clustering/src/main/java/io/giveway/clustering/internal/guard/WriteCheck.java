@@ -20,10 +20,10 @@ import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.config.HoodieWriteConfig;
 
-/** The write's check. It runs under the table lock, just before the commit. */
+/** The write check. It runs under the table lock, just before the commit. */
 public record WriteCheck(GuardedTable table) {
 
-  /** Returns if the write may commit, after rejecting the plans that it touches. */
+  /** Throws if the write must not commit. Otherwise rejects the plans that the write touches. */
   public void run(Timeline now, String write, HoodieCommitMetadata metadata) {
     if (now.find(write).isEmpty()
         || now.pendingRollbackOf(write).isPresent()) { // guard: write-rolled-back
@@ -63,8 +63,8 @@ public record WriteCheck(GuardedTable table) {
   }
 
   /**
-   * For a write that failed: whether a file group that it meant to write may be gone. A write does
-   * not record which small files get its inserts, so any overwrite or drop since it began counts.
+   * Whether a file group that a failed write meant to write may be gone. A write does not record
+   * which small files get its inserts, so any overwrite or drop since it began counts.
    */
   public boolean mayHaveLostItsFiles(Timeline now, String write) {
     return !deadTargets(now, write).isEmpty()
@@ -78,7 +78,7 @@ public record WriteCheck(GuardedTable table) {
 
   /**
    * In table version 6, Hudi adds the log files of failed tasks to a commit. If the table's path
-   * has no scheme, theirs keeps one, and no listing of the partition succeeds from then on.
+   * has no scheme, their paths keep one, and every later listing of the partition fails.
    */
   private static void makeRelative(HoodieWriteStat file) {
     if (file.getPath() != null) {
@@ -109,8 +109,8 @@ public record WriteCheck(GuardedTable table) {
   }
 
   /**
-   * Whether the rows came with their locations, from a scan of any age. What replaced their file
-   * groups may then be archived, and off the timeline.
+   * Whether the rows came with their file locations, from a scan that may be old. The commit that
+   * replaced their file groups may then be archived already.
    */
   private boolean bringsLocations(HoodieCommitMetadata metadata) {
     return WriteOperationType.isPreppedWriteOperation(metadata.getOperationType())

@@ -1,4 +1,4 @@
-/** A write's side of the protocol: the check before its commit, and running it again. */
+/** A write's side of the protocol: the write check, reruns, table wipes and housekeeping. */
 @NullMarked
 package io.giveway.clustering.internal.guard;
 

@@ -31,7 +31,7 @@ final class CandidateGroups {
 
   private CandidateGroups() {}
 
-  /** Every group that the strategy would cluster. The planner applies the limit on their number. */
+  /** Returns all groups that the plan strategy would cluster. The planner limits their number. */
   static Optional<Drafted> of(GuardedTable table, Timeline timeline) {
     checkSortColumns(table.config());
     HoodieWriteConfig unlimited =
@@ -45,13 +45,14 @@ final class CandidateGroups {
     HoodieTable<?, ?, ?, ?> hudi =
         HoodieSparkTable.create(unlimited, table.context(), timeline.metaClient());
     try {
-      return HudiActions.draftPlan(hudi).map(plan -> new Drafted(plan, weigh(table, hudi, plan)));
+      return HudiActions.draftPlan(hudi)
+          .map(plan -> new Drafted(plan, withSizes(table, hudi, plan)));
     } finally {
       hudi.getViewManager().close();
     }
   }
 
-  private static List<GroupSelector.Group> weigh(
+  private static List<GroupSelector.Group> withSizes(
       GuardedTable table, HoodieTable<?, ?, ?, ?> hudi, HoodieClusteringPlan plan) {
     List<String> partitions =
         ClusteringUtils.getFileGroupsFromClusteringPlan(plan)
@@ -88,7 +89,7 @@ final class CandidateGroups {
         .toList();
   }
 
-  /** Hudi would schedule such a plan, and fail each time it runs one. */
+  /** Hudi would schedule a plan with an unknown sort column, and fail each time it ran the plan. */
   private static void checkSortColumns(HoodieWriteConfig config) {
     if (config.getSchema() == null) {
       return;

@@ -19,7 +19,7 @@ import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 
-/** How likely a file group is to be written before a plan ends, going by the latest writes. */
+/** Estimates from the latest writes how likely a file group is to be written before a plan ends. */
 public final class ConflictRisk {
   /** For a table that nobody is writing. */
   public static final ConflictRisk NONE = new ConflictRisk(List.of(), Instant.EPOCH);
@@ -27,10 +27,10 @@ public final class ConflictRisk {
   private static final int MAX_WRITES = 16;
   private static final int MIN_WRITES = 3;
 
-  /** A write weighs this much of the next newer one. */
+  /** The weight of a write relative to the next newer write. */
   private static final double FADING = 0.85;
 
-  /** The weight, in writes, of what a partition's other files say about a young one. */
+  /** For a new file: how many writes' worth of weight its partition's update rate gets. */
   private static final double PRIOR = 0.3;
 
   /**
@@ -75,7 +75,7 @@ public final class ConflictRisk {
     }
   }
 
-  /** The heat of a table, which is none once it has gone quiet. */
+  /** Returns the table's risk, or {@link #NONE} if it has had too few writes or has gone quiet. */
   public static ConflictRisk of(GuardedTable table, Timeline now) {
     Set<String> rejecting =
         table.history().plans().stream()
@@ -115,12 +115,12 @@ public final class ConflictRisk {
     return writes.isEmpty();
   }
 
-  /** When the table counts as quiet, unless another write comes. */
+  /** Returns when the table will count as quiet, unless another write comes. */
   public Instant quietAt() {
     return quietAt;
   }
 
-  /** The chance that a plan which takes so long has to give way over this group. */
+  /** Returns the chance that a write touches the group during a plan of this duration. */
   double risk(HoodieFileGroupId group, Duration plan) {
     return Math.min(1, chance(group) * (busyShare + plan.toMillis() / gapMillis));
   }
@@ -137,7 +137,7 @@ public final class ConflictRisk {
       young = write.created().contains(group);
       seen += young ? 0 : weight;
       if (write.updated().contains(group)) {
-        // The back-off: a write that cost a plan counts thrice.
+        // Back off: a write that made a plan give way counts three times.
         hits += write.rejecting() ? 3 * weight : weight;
         count++;
       }

@@ -27,15 +27,15 @@ final class GroupSelector {
   private static final double MAX_GROWTH = 1.25;
 
   /**
-   * Beside a stream, a large clustered file is rewritten only once its group's smaller files add up
-   * to this share of its size.
+   * While writes continue, a large clustered file is rewritten only once its group's smaller files
+   * add up to this share of its size.
    */
   private static final double MIN_GAIN = 0.25;
 
   /**
    * A file group of the draft.
    *
-   * @param clusteredBytes its size when clustering wrote it in the draft's order, or else 0
+   * @param clusteredBytes its size when clustering wrote it in the draft's sort order, or else 0
    */
   record File(HoodieSliceInfo slice, long bytes, long clusteredBytes) {
     HoodieFileGroupId id() {
@@ -52,7 +52,7 @@ final class GroupSelector {
       return files.stream().mapToLong(File::bytes).sum();
     }
 
-    /** In proportion, so that files come out at the size that the strategy meant. */
+    /** Scales the number of output files, so that they have the size the plan strategy meant. */
     int outputs(Group whole) {
       return (int)
           Math.max(
@@ -96,7 +96,7 @@ final class GroupSelector {
     return Stream.concat(inWindow.stream(), cold.stream()).map(Choice::group).toList();
   }
 
-  /** The groups that count on the gap or the turn. */
+  /** Returns the groups that must be rewritten within the gap between writes or the turn. */
   List<HoodieClusteringGroup> urgent() {
     return inWindow.stream().map(Choice::group).toList();
   }
@@ -116,7 +116,7 @@ final class GroupSelector {
     return files;
   }
 
-  /** One file that clustering wrote, in the same order, would only be copied. */
+  /** Whether a rewrite would only copy files that are already clustered in this sort order. */
   private static boolean isDone(Group group) {
     return group.files().stream().allMatch(File::isClustered)
         && group.files().size() == group.drafted().getNumOutputFileGroups();
@@ -153,7 +153,7 @@ final class GroupSelector {
     }
   }
 
-  /** Without the large clustered files that would be copied for the sake of a few small ones. */
+  /** Omits large clustered files that would be copied only to merge a few small files into them. */
   private static Group withGain(Group group) {
     List<File> bySize = new ArrayList<>(group.files());
     bySize.sort(Comparator.comparingLong(File::bytes).reversed());
@@ -194,7 +194,7 @@ final class GroupSelector {
     return part.files().size() == whole.files().size() || part.files().size() > part.outputs(whole);
   }
 
-  /** Files saved or sorted, for each second of work. */
+  /** Returns the benefit per unit of work: the files saved, plus one for the sort, over time. */
   private double value(Group part, Group whole) {
     return (Math.max(0, part.files().size() - part.outputs(whole)) + 1.0)
         / budget.pace().of(part.bytes()).toMillis();

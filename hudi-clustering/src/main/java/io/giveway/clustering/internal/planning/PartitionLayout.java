@@ -39,8 +39,8 @@ public record PartitionLayout(String path, int files, long smallFiles, @Nullable
   private static final int READERS = 8;
 
   /**
-   * In the order of their paths. Past {@link #MAX_FOOTERS} files, only the last partitions get an
-   * overlap.
+   * Returns the layouts sorted by path. Measures the overlap only for the last partitions, up to
+   * {@link #MAX_FOOTERS} files.
    */
   public static List<PartitionLayout> of(
       GuardedTable table, Collection<FileSlice> slices, List<String> sortBy) {
@@ -67,7 +67,7 @@ public record PartitionLayout(String path, int files, long smallFiles, @Nullable
     return layouts;
   }
 
-  /** Those of the options, or else those of the latest plan that has committed. */
+  /** Returns the configured sort columns, or else those of the latest committed plan. */
   public static List<String> sortColumns(GuardedTable table, Timeline now) {
     String key = HoodieClusteringConfig.PLAN_STRATEGY_SORT_COLUMNS.key();
     return Settings.split(
@@ -135,7 +135,7 @@ public record PartitionLayout(String path, int files, long smallFiles, @Nullable
     return ranges;
   }
 
-  /** A range that is not known may hold any value. */
+  /** Whether both ranges are known and do not overlap. */
   @SuppressWarnings("unchecked") // The two are of one class.
   private static <T extends Comparable<T>> boolean areApart(
       @Nullable Statistics<T> one, @Nullable Statistics<?> other) {

@@ -33,17 +33,10 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.ClusteringUtils;
 
 /**
- * Schedules a round of plans. It plans outside the lock, so that no write waits for it, and takes
- * the lock only to drop what has changed since and to request the rest.
+ * Schedules a round of plans. It drafts them outside the lock, so that no write waits. It takes the
+ * lock only to drop the groups that have changed since the draft and to request the rest.
  */
-public final class Planner {
-
-  private final GuardedTable table;
-
-  public Planner(GuardedTable table) {
-    this.table = table;
-  }
-
+public record Planner(GuardedTable table) {
   /** Whether that many writes have committed since the last plan, however it ended. */
   public boolean isDue(Timeline now, int commits) {
     return commitsSinceRound(now) >= commits;
@@ -65,7 +58,6 @@ public final class Planner {
     return now.completedAfter(last);
   }
 
-  /** Schedules a round from that timeline. */
   public Round schedule(Timeline now, PlanningBudget budget) {
     OptionValidator.checkClusterable(table.settings());
     return Failures.againIfFileGone(first -> scheduleOnce(first ? now : table.timeline(), budget));
@@ -96,7 +88,7 @@ public final class Planner {
 
     int most = Math.max(budget.maxPlans(), selection.urgent().size());
     Map<String, List<HoodieClusteringGroup>> plans =
-        request(withGroups(drafted, chosen, owed(drafted, selection)), now, most);
+        request(withGroups(drafted, chosen, toRevisit(drafted, selection)), now, most);
     int urgent =
         (int)
             plans.values().stream()
@@ -108,10 +100,9 @@ public final class Planner {
   }
 
   /**
-   * What to cluster by catch-up, which heat does not keep from any file. Writes nothing to the
-   * timeline.
+   * Drafts the groups for catch-up, including hot files. Writes nothing to the timeline.
    *
-   * @param heat says only whether writes go on, so that large sorted files are spared
+   * @param heat says only whether writes continue, in which case large sorted files are skipped
    * @return the groups, best first, in a plan that lists all partitions with work left
    */
   public Optional<HoodieClusteringPlan> draft(Timeline now, ConflictRisk heat) {
@@ -124,7 +115,8 @@ public final class Planner {
             draft -> {
               GroupSelector selection =
                   new GroupSelector(draft.groups(), PlanningBudget.beside(heat), 1, Set.of());
-              return withGroups(draft.plan(), selection.groups(), owed(draft.plan(), selection));
+              return withGroups(
+                  draft.plan(), selection.groups(), toRevisit(draft.plan(), selection));
             });
   }
 
@@ -141,17 +133,17 @@ public final class Planner {
             return Optional.empty();
           }
           String id = newInstantTimes(now, 1).get(0);
-          save(now, id, withGroups(plan, plan.getInputGroups(), owed(plan, busy)));
+          save(now, id, withGroups(plan, plan.getInputGroups(), toRevisit(plan, busy)));
           return Optional.of(id);
         });
   }
 
-  /** Schedules the groups of a removed plan again: an instant has only one attempt. */
+  /** Schedules the groups of a removed plan under new instants, since a plan runs only once. */
   public List<String> scheduleAgain(Plan plan) {
     return request(plan.content(), table.timeline());
   }
 
-  /** Puts a draft that was made from the given timeline on it. Returns the plans, best first. */
+  /** Requests plans for a draft made from the given timeline. Returns their ids, best first. */
   public List<String> request(HoodieClusteringPlan draft, Timeline drafted) {
     return List.copyOf(request(draft, drafted, Integer.MAX_VALUE).keySet());
   }
@@ -164,8 +156,7 @@ public final class Planner {
     ProtocolStep.PLAN_DRAFTED.reach("");
     return table.locked(
         now -> {
-          // Hudi fails a drop that finds a plan, and a table that is being deleted must not get
-          // one.
+          // A plan would fail a pending partition drop, and must not enter a table being deleted.
           if (now.pendingWrites().stream().anyMatch(Timeline::replaces)) {
             return Map.of();
           }
@@ -182,25 +173,25 @@ public final class Planner {
                               .noneMatch(busy::contains))
                   .limit(table.config().getClusteringMaxNumGroups())
                   .toList();
-          List<String> owed = owed(draft, busy);
+          List<String> revisit = toRevisit(draft, busy);
           List<List<HoodieClusteringGroup>> parts = split(free).stream().limit(maxPlans).toList();
           List<String> ids = newInstantTimes(now, parts.size());
           Map<String, List<HoodieClusteringGroup>> plans = new LinkedHashMap<>();
           for (int i = 0; i < parts.size(); i++) {
-            save(now, ids.get(i), withGroups(draft, parts.get(i), owed));
+            save(now, ids.get(i), withGroups(draft, parts.get(i), revisit));
             plans.put(ids.get(i), parts.get(i));
           }
           return plans;
         });
   }
 
-  /** Without copying the draft's own groups, which may be many. */
+  /** Returns a copy of the draft with other groups. The draft's own, maybe many, are not copied. */
   public static HoodieClusteringPlan withGroups(
-      HoodieClusteringPlan draft, List<HoodieClusteringGroup> groups, List<String> owed) {
+      HoodieClusteringPlan draft, List<HoodieClusteringGroup> groups, List<String> revisit) {
     HoodieClusteringPlan plan = new HoodieClusteringPlan();
     draft.getSchema().getFields().forEach(field -> plan.put(field.pos(), draft.get(field.pos())));
     plan.setInputGroups(groups);
-    plan.setMissingSchedulePartitions(owed);
+    plan.setMissingSchedulePartitions(revisit);
     return plan;
   }
 
@@ -218,7 +209,7 @@ public final class Planner {
         .toList();
   }
 
-  /** File groups that another plan or a compaction has, or that a write has reached meanwhile. */
+  /** Returns the file groups in a plan or a compaction, or touched by a write since the draft. */
   private static Set<HoodieFileGroupId> busy(Timeline drafted, Timeline now) {
     Set<HoodieFileGroupId> busy = new HashSet<>(now.inCompaction());
     busy.addAll(now.inLogCompaction());
@@ -230,24 +221,24 @@ public final class Planner {
   }
 
   /**
-   * The partitions that the next round must look at again. Incremental planning starts from the
-   * last plan that committed, so each plan lists all that its siblings may leave undone.
+   * Returns the partitions that the next round must revisit. Incremental planning starts from the
+   * last committed plan, so each plan lists everything that the rest of its round may leave undone.
    */
-  private static List<String> owed(HoodieClusteringPlan draft, Set<HoodieFileGroupId> busy) {
-    Set<String> owed =
+  private static List<String> toRevisit(HoodieClusteringPlan draft, Set<HoodieFileGroupId> busy) {
+    Set<String> revisit =
         new TreeSet<>(Objects.requireNonNullElse(draft.getMissingSchedulePartitions(), List.of()));
     Stream.concat(ClusteringUtils.getFileGroupsFromClusteringPlan(draft), busy.stream())
-        .forEach(group -> owed.add(group.getPartitionPath()));
-    return List.copyOf(owed);
+        .forEach(group -> revisit.add(group.getPartitionPath()));
+    return List.copyOf(revisit);
   }
 
-  private static List<String> owed(HoodieClusteringPlan draft, GroupSelector selection) {
-    Set<String> owed = new TreeSet<>(selection.unfinished());
-    owed.addAll(Objects.requireNonNullElse(draft.getMissingSchedulePartitions(), List.of()));
-    return List.copyOf(owed);
+  private static List<String> toRevisit(HoodieClusteringPlan draft, GroupSelector selection) {
+    Set<String> revisit = new TreeSet<>(selection.unfinished());
+    revisit.addAll(Objects.requireNonNullElse(draft.getMissingSchedulePartitions(), List.of()));
+    return List.copyOf(revisit);
   }
 
-  /** Each group is a plan, unless the user allows fewer plans than that. */
+  /** Makes one plan per group, or merges groups if the user allows fewer plans than that. */
   private List<List<HoodieClusteringGroup>> split(List<HoodieClusteringGroup> groups) {
     int count = Math.min(groups.size(), table.settings().get(Options.PLANS_PER_ROUND));
     return IntStream.range(0, count)

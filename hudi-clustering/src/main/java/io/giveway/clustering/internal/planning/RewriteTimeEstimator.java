@@ -6,16 +6,16 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.stream.Stream;
 
-/** How long a plan takes, going by those that this process has run lately. */
+/** Estimates how long a plan takes, from the plans that this process has run recently. */
 public final class RewriteTimeEstimator {
   private static final int KEPT = 8;
   private static final Duration MEMORY = Duration.ofMinutes(15);
 
-  /** For claiming and committing, which the samples leave out. */
+  /** The time to claim and commit a plan, which the samples do not include. */
   private static final Duration OVERHEAD = Duration.ofSeconds(1);
 
   private record Sample(long bytes, Duration took, Instant at) {
-    /** A smaller plan is not taken for a quicker one, since much of the time is fixed. */
+    /** Scales the time up for a larger plan, but never down, since much of the time is fixed. */
     double millis(long size) {
       return took.toMillis() * Math.max(1, (double) size / Math.max(bytes, 8 << 20));
     }
@@ -32,7 +32,7 @@ public final class RewriteTimeEstimator {
     }
   }
 
-  /** Samples fade, so that one slow plan cannot keep all further ones from being tried. */
+  /** Returns the median estimate. Samples expire, so one slow plan cannot block all later ones. */
   public synchronized Duration of(long bytes) {
     samples.removeIf(sample -> sample.at().plus(MEMORY).isBefore(Instant.now()));
     double[] guesses =

@@ -5,11 +5,11 @@ import java.util.List;
 /**
  * What one round of planning did.
  *
- * @param plans in the order in which to run them
- * @param urgent how many of the first plans count on a gap or a turn
+ * @param plans the new plans, in the order in which to run them
+ * @param urgent how many of the first plans must end within a gap between writes or a turn
  * @param hasMore whether further groups could be scheduled at once
  * @param waitingFiles the files that the plan strategy wants clustered, scheduled or not
- * @param hotFiles those of them that are too hot for a plan beside the writes
+ * @param hotFiles the waiting files that are too hot to cluster while writes continue
  */
 public record Round(
     List<String> plans, int urgent, boolean hasMore, long waitingFiles, long hotFiles) {

@@ -7,14 +7,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The starved files that deserve a word to the user. */
+/** Finds the starved files that the user should be told about. */
 public final class Starvation {
   private Starvation() {}
 
-  /**
-   * Those that writes still keep hot, and that have another small file to be merged with. The
-   * oldest first.
-   */
+  /** Returns those still hot that have another small file to merge with, oldest first. */
   public static List<HotPartitions.Entry> of(GuardedTable table, Timeline now) {
     List<HotPartitions.Entry> starved = table.backlog().starved(now);
     if (starved.isEmpty() || ConflictRisk.of(table, now).isNone()) {

@@ -1,4 +1,4 @@
-/** Which files to cluster, and when. */
+/** Decides which files to cluster and when, schedules the plans, and measures partitions. */
 @NullMarked
 package io.giveway.clustering.internal.planning;
 

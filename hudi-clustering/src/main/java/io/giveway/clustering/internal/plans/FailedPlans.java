@@ -8,16 +8,16 @@ import java.util.Collection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes a failure of clustering known: to the log with its trace, and to {@code status}. */
+/** Reports clustering failures: in the log, and in the history that {@code status} reads. */
 public final class FailedPlans {
   private static final Logger LOG = LoggerFactory.getLogger(FailedPlans.class);
 
   private FailedPlans() {}
 
   /**
-   * For work that failed before it had a plan. It gets an instant time that no plan has.
+   * Logs and records a failure that happened before there was a plan, under an unused instant time.
    *
-   * @param partitions those that it was about; none if it was the planning of a round
+   * @param partitions the affected partitions; empty if the planning of a round failed
    */
   public static PlanOutcome record(
       GuardedTable table, Collection<String> partitions, Throwable failure) {
@@ -36,7 +36,7 @@ public final class FailedPlans {
     return outcome;
   }
 
-  /** For a plan whose failure has been logged. */
+  /** Records the failure of a plan. The caller has logged it. */
   static void record(GuardedTable table, Collection<String> partitions, PlanOutcome outcome) {
     Setback.FAILED_PLAN.report(outcome.line());
     table.history().recordFailure(outcome, partitions);

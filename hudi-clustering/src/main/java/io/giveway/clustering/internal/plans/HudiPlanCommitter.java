@@ -64,9 +64,7 @@ public final class HudiPlanCommitter implements PlanCommitter {
     client.close();
   }
 
-  /**
-   * Hudi's tools look for a job's checkpoint on the active timeline, which plans alone can fill.
-   */
+  /** Hudi's tools seek a job's checkpoint on the active timeline, which may hold only plans. */
   private void carryCheckpoints(Timeline now, HoodieCommitMetadata metadata) {
     for (String writer : table.writers()) {
       WriterLog log = table.writerLog(writer);

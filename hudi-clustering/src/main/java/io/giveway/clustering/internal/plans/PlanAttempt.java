@@ -47,7 +47,7 @@ final class PlanAttempt {
     this.cancelled = cancelled;
   }
 
-  /** Runs the attempt. {@code awaiting} is told, again and again, which write it waits for. */
+  /** Runs the attempt. Calls {@code awaiting} repeatedly with the write that the plan waits for. */
   PlanOutcome run(
       Function<Plan, Rewrite> rewrites,
       Supplier<PlanCommitter> committers,
@@ -73,7 +73,7 @@ final class PlanAttempt {
       boolean late = System.nanoTime() - deadline >= 0;
       if (!late
           && !cancelled.getAsBoolean()
-          && gate.glance(table.timeline()) instanceof Verdict.Wait wait) {
+          && gate.precheck(table.timeline()) instanceof Verdict.Wait wait) {
         awaiting.accept(wait.write());
       } else {
         Optional<PlanOutcome> outcome = table.locked(now -> conclude(now, work, committer, late));
@@ -85,7 +85,7 @@ final class PlanAttempt {
     }
   }
 
-  /** Acts on the gate's verdict, under the lock. Empty if the plan has to wait on. */
+  /** Acts on the gate's verdict, under the lock. Returns empty if the plan must keep waiting. */
   private Optional<PlanOutcome> conclude(
       Timeline now, Finished work, PlanCommitter committer, boolean late) {
     Verdict verdict = gate.decide(now);
@@ -117,7 +117,7 @@ final class PlanAttempt {
     return Optional.of(new Rollbacks(table).closeCommitted(table.timeline(), plan.id()));
   }
 
-  /** A rejected plan may fail in any way, such as on a cleaned file; that is still giving way. */
+  /** Ends a failed plan. Any error in a rejected plan (a cleaned file, say) is just giving way. */
   private PlanOutcome recover(Rewrite rewrite, Exception failure) {
     String id = plan.id();
     String why = Failures.describe(failure);

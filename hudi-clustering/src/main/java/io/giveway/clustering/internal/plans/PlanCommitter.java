@@ -5,7 +5,7 @@ import io.giveway.table.internal.timeline.Timeline;
 
 /** Completes a plan's instant. */
 public interface PlanCommitter extends AutoCloseable {
-  /** The caller holds the lock, and the plan has passed its gate. */
+  /** Commits the plan. The caller holds the lock, and the plan has passed its gate. */
   void commit(Timeline now, String plan, RewrittenFiles files);
 
   @Override

@@ -24,18 +24,21 @@ import org.apache.hudi.common.util.Option;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs plans, for streams, inline writes, SQL and the offline job alike. */
-public final class PlanRunner {
+/**
+ * Runs plans, for streams, inline writes, SQL and the offline job alike.
+ *
+ * @param awaiting is called repeatedly with the write that a plan waits for at its gate
+ */
+public record PlanRunner(
+    GuardedTable table,
+    Function<Plan, Rewrite> rewrites,
+    Supplier<PlanCommitter> committers,
+    Consumer<String> awaiting) {
   private static final Logger LOG = LoggerFactory.getLogger(PlanRunner.class);
 
-  private final GuardedTable table;
-  private final Function<Plan, Rewrite> rewrites;
-  private final Supplier<PlanCommitter> committers;
-  private final Consumer<String> awaiting;
-
   /**
-   * For a standalone job. It may not know the writers' heartbeat settings, so it never takes a
-   * write for dead.
+   * Creates the runner of a standalone job. The job may not know the writers' heartbeat settings,
+   * so it never treats a write as dead.
    */
   public PlanRunner(GuardedTable table) {
     this(
@@ -45,30 +48,18 @@ public final class PlanRunner {
         write -> {});
   }
 
-  /** {@code awaiting} is told, again and again, which write a plan waits for at its gate. */
-  public PlanRunner(
-      GuardedTable table,
-      Function<Plan, Rewrite> rewrites,
-      Supplier<PlanCommitter> committers,
-      Consumer<String> awaiting) {
-    this.table = table;
-    this.rewrites = rewrites;
-    this.committers = committers;
-    this.awaiting = awaiting;
-  }
-
-  /** For a writer, whose plan may wait for a dead write that no other writer comes to reap. */
+  /** Returns a writer's runner. It reaps a dead write that blocks a plan, as nobody else might. */
   public static PlanRunner inWriter(GuardedTable table) {
     return inWriter(table, plan -> new SparkRewrite(table, plan));
   }
 
-  /** The same, with the caller's way to rewrite a plan's files. */
+  /** Like {@link #inWriter(GuardedTable)}, with the caller's own rewrite. */
   public static PlanRunner inWriter(GuardedTable table, Function<Plan, Rewrite> rewrites) {
     return new PlanRunner(
         table, rewrites, () -> new HudiPlanCommitter(table), write -> reapIfDead(table, write));
   }
 
-  /** For a writer that waits for that write. */
+  /** Runs the reaper if the write is dead. Only for use in a writer. */
   public static void reapIfDead(GuardedTable table, String write) {
     if (new Rollbacks(table).isDead(write)) {
       new Reaper(table).reap();
@@ -79,7 +70,7 @@ public final class PlanRunner {
     return run(plan, () -> false);
   }
 
-  /** Takes a plan to its end. A failure is an outcome too: this throws no exception. */
+  /** Runs a plan to its end. Returns a failure as an outcome instead of throwing. */
   public PlanOutcome run(String plan, BooleanSupplier cancelled) {
     Set<String> partitions = new TreeSet<>();
     PlanOutcome outcome;
@@ -121,20 +112,22 @@ public final class PlanRunner {
         });
   }
 
-  /** Under the lock. Returns the rest of the work, which is to be done outside it. */
+  /** Claims the plan under the lock. Returns the remaining work, to be run outside the lock. */
   private Supplier<PlanOutcome> claim(Timeline now, String id, BooleanSupplier cancelled) {
     Optional<Plan> found = now.plan(id);
-    Optional<PlanOutcome> notOurs =
+    Optional<PlanOutcome> skipped =
         found.isEmpty()
             ? Optional.of(ended(now, id))
             : busy(now, id).or(() -> stockJob(now, found.get()));
-    if (notOurs.isPresent()) {
-      return notOurs::get;
+    if (skipped.isPresent()) {
+      return skipped::get;
     }
     Plan plan = found.orElseThrow();
     CommitGate gate = new CommitGate(table, plan, now);
     Optional<PlanOutcome> unfit =
-        gate.objection(now).or(() -> spent(plan, cancelled)).or(() -> gate.changedFiles(now));
+        gate.objection(now)
+            .or(() -> diedOrStopped(plan, cancelled))
+            .or(() -> gate.changedFiles(now));
     if (unfit.isPresent()) {
       PlanOutcome removed = new Rollbacks(table).removePlan(now, plan, unfit.get());
       return () -> removed;
@@ -162,7 +155,7 @@ public final class PlanRunner {
     return Optional.empty();
   }
 
-  /** Stock Hudi keeps no heartbeat, so its job may be alive. Once rejected, it must be stopped. */
+  /** Skips a plan that stock Hudi may be running (it has no heartbeat), unless it is rejected. */
   private Optional<PlanOutcome> stockJob(Timeline now, Plan plan) {
     String id = plan.id();
     boolean mayBeAlive =
@@ -180,7 +173,7 @@ public final class PlanRunner {
         : Optional.empty();
   }
 
-  private Optional<PlanOutcome> spent(Plan plan, BooleanSupplier cancelled) {
+  private Optional<PlanOutcome> diedOrStopped(Plan plan, BooleanSupplier cancelled) {
     if (plan.isInflight() || table.owners().exists(plan.id())) {
       return Optional.of(PlanOutcome.died(plan.id()));
     }

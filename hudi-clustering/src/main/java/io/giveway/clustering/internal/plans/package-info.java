@@ -1,4 +1,4 @@
-/** Takes a plan through its rewrite to a commit or a rollback. */
+/** Runs a plan from its claim to its commit or rollback, and reports failures and setbacks. */
 @NullMarked
 package io.giveway.clustering.internal.plans;
 

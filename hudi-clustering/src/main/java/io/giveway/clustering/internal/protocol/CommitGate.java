@@ -25,12 +25,12 @@ import org.apache.hudi.storage.StoragePath;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether a plan may commit. Its answers bind only under the table lock; outside it they
- * are early warnings.
+ * Decides whether a plan may commit. Its answers are final only under the table lock; outside the
+ * lock they are early warnings.
  *
- * <p>It needs nothing from whoever scheduled the plan. A write that was older than the plan and
- * complete before its execution began is in the plan's output, provided that the plan lists its
- * files. Every other write must have kept off the plan's file groups.
+ * <p>It needs nothing from whoever scheduled the plan. A write that is older than the plan and
+ * completed before the plan started running is in the plan's output, provided that the plan lists
+ * its files. No other write may have touched the plan's file groups.
  */
 public final class CommitGate {
   private final GuardedTable table;
@@ -40,7 +40,7 @@ public final class CommitGate {
   private final List<String> pendingAtStart;
   private final HoodieTableVersion version;
 
-  /** {@code start} was read before the plan's execution began. */
+  /** Creates the gate. {@code start} must have been read before the plan started running. */
   public CommitGate(GuardedTable table, Plan plan, Timeline start) {
     this.table = table;
     this.plan = plan;
@@ -54,12 +54,12 @@ public final class CommitGate {
     this.pendingAtStart = start.pendingWrites().stream().map(HoodieInstant::requestedTime).toList();
   }
 
-  /** A cheap early answer, which asks neither the strategy nor the table's files. */
-  public Verdict glance(Timeline now) {
+  /** Returns a cheap early verdict, without calling the strategy or listing the table's files. */
+  public Verdict precheck(Timeline now) {
     return verdict(rejection(now), now);
   }
 
-  /** The binding answer. The caller holds the lock. */
+  /** Returns the final verdict. The caller holds the lock. */
   public Verdict decide(Timeline now) {
     Verdict verdict = verdict(objection(now), now);
     return verdict instanceof Verdict.Commit
@@ -74,7 +74,7 @@ public final class CommitGate {
         .orElseGet(Verdict.Commit::new);
   }
 
-  /** The strategy's {@code validateClustering}, and then the checks that no strategy can waive. */
+  /** Runs the strategy's {@code validateClustering}, then the checks that no strategy can skip. */
   public Optional<PlanOutcome> objection(Timeline now) {
     try {
       table.hooks(now).validateClustering(plan.id());
@@ -87,7 +87,7 @@ public final class CommitGate {
     return rejection(now);
   }
 
-  /** Why the plan can never commit, as far as markers and the timeline tell. */
+  /** Returns why the plan can never commit, if its reject markers or the timeline show a reason. */
   public Optional<PlanOutcome> rejection(Timeline now) {
     String id = plan.id();
     Optional<RejectMarker> marker = table.markers().find(id);
@@ -118,15 +118,15 @@ public final class CommitGate {
         .map(write -> PlanOutcome.gaveWay(id, write, "was archived before it could be checked"));
   }
 
-  /** A pending write that could still touch the plan, whether or not it is alive. */
+  /** Returns a pending write that could still touch the plan, whether or not it is alive. */
   private Optional<String> awaited(Timeline now) {
     for (HoodieInstant write : now.pendingWrites()) {
       boolean awaited = false;
       if (isOlder(write)) { // guard: older-write
-        awaited = true; // It does not know of the plan, and may pack inserts into its files.
+        awaited = true; // The write does not know of the plan, and may insert into its files.
       }
       if (Timeline.replaces(write)) { // guard: overwrite
-        awaited = true; // It says what it replaces only when it commits.
+        awaited = true; // The write says what it replaces only when it commits.
       }
       if (!keepsOff(now, write)) { // guard: undeclared-write
         awaited = true;
@@ -138,7 +138,7 @@ public final class CommitGate {
     return Optional.empty();
   }
 
-  /** A planned file group whose files are no longer the ones that the plan lists. */
+  /** Returns a reason to give way if a file group's files differ from those that the plan lists. */
   public Optional<PlanOutcome> changedFiles(Timeline now) {
     Map<HoodieFileGroupId, FileSlice> current = table.slices(now, plan.partitions());
     for (HoodieSliceInfo planned : plan.slices()) {

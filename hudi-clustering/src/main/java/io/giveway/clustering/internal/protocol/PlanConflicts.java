@@ -17,8 +17,8 @@ import org.apache.hudi.exception.HoodieIOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks the strategy about each plan that a write touches, and leaves the markers. */
-public final class PlanConflicts {
+/** Asks the strategy about each plan that a write touches, and leaves the reject markers. */
+public record PlanConflicts(GuardedTable table, Supplier<ConflictHooks> strategy) {
   private static final Logger LOG = LoggerFactory.getLogger(PlanConflicts.class);
 
   private record Overlap(Plan pending, String write, Set<HoodieFileGroupId> fileGroups)
@@ -32,14 +32,6 @@ public final class PlanConflicts {
     public boolean running() {
       return pending.isInflight();
     }
-  }
-
-  private final GuardedTable table;
-  private final Supplier<ConflictHooks> strategy;
-
-  public PlanConflicts(GuardedTable table, Supplier<ConflictHooks> strategy) {
-    this.table = table;
-    this.strategy = strategy;
   }
 
   /** Rejects every plan that the write touches, or else throws and rejects none. */
@@ -67,7 +59,7 @@ public final class PlanConflicts {
         table.markers().leave(overlap.pending(), write, overlap.fileGroups());
       } catch (HoodieIOException e) {
         LOG.warn(
-            "{}: write {} cannot mark plan {}; the plan's gate will find it",
+            "{}: write {} cannot leave a reject marker for plan {}; the plan's gate will find the conflict",
             table.config().getBasePath(),
             write,
             overlap.plan(),

@@ -10,17 +10,11 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 
-/** Gets plans off the timeline, for the writes that cannot run beside one. */
-public final class PlanEviction {
-  private final GuardedTable table;
-
-  public PlanEviction(GuardedTable table) {
-    this.table = table;
-  }
-
+/** Removes pending plans for writes that cannot run concurrently with a plan. */
+public record PlanEviction(GuardedTable table) {
   /**
    * Rejects the plans of the partitions, and returns when they are gone. A live owner removes its
-   * plan itself. No new plan comes meanwhile, as long as the write is a pending replace commit.
+   * plan itself. No new plan is scheduled as long as the write is a pending replace commit.
    */
   public void evict(String write, Predicate<String> partitions) {
     Predicate<HoodieFileGroupId> touched = group -> partitions.test(group.getPartitionPath());

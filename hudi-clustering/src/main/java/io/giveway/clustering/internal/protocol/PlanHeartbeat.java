@@ -9,7 +9,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import org.apache.commons.io.function.IORunnable;
 
-/** A plan's owner at work: it keeps the heartbeat, and looks out for a reason to stop early. */
+/** Keeps the heartbeat of a plan's owner, and polls for reasons to stop the plan early. */
 public final class PlanHeartbeat implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(500);
 
@@ -19,7 +19,7 @@ public final class PlanHeartbeat implements AutoCloseable {
   private final List<TableRuntime.Use> timers = new CopyOnWriteArrayList<>();
   private boolean closed;
 
-  /** Takes the plan. The caller holds the lock, and has seen that it has no owner. */
+  /** Takes ownership of the plan. The caller holds the lock, and has seen that it has no owner. */
   public PlanHeartbeat(GuardedTable table, String plan) {
     this.table = table;
     this.plan = plan;
@@ -28,7 +28,7 @@ public final class PlanHeartbeat implements AutoCloseable {
     every(table.settings().get(TableOptions.HEARTBEAT).dividedBy(3), this::beat);
   }
 
-  /** Calls {@code stop} once the plan has a marker, was taken away, or is cancelled. */
+  /** Calls {@code stop} once the plan is cancelled, has a reject marker or loses its owner file. */
   public void cancelWhen(BooleanSupplier cancelled, Runnable stop) {
     every(
         POLL,
@@ -41,7 +41,7 @@ public final class PlanHeartbeat implements AutoCloseable {
         });
   }
 
-  /** Stops the heartbeat. Its file stays, to be removed with the plan or else to run out. */
+  /** Stops the heartbeat. Its file stays until it is removed with the plan, or expires. */
   @Override
   public synchronized void close() {
     closed = true;
@@ -49,13 +49,13 @@ public final class PlanHeartbeat implements AutoCloseable {
   }
 
   private synchronized void beat() {
-    // Others may have acted on a heartbeat that ran out, so it stays that way.
+    // Never renew an expired heartbeat: other processes may have acted on it.
     if (!closed && table.owners().isAlive(plan)) { // guard: owner-expired
       table.owners().beat(plan, name);
     }
   }
 
   private void every(Duration interval, IORunnable task) {
-    timers.add(table.runtime().every(interval, "reach the files of plan " + plan, task));
+    timers.add(table.runtime().every(interval, "access the files of plan " + plan, task));
   }
 }

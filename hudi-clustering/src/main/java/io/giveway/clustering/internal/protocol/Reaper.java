@@ -20,16 +20,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Removes what nobody else will: plans that are dead or rejected and have no owner, rollbacks that
- * were cut off, dead writes, stray files and markers, and prepared groups of no use. Every write
- * runs it when it has ended.
+ * Removes what nobody else will: plans that are dead or rejected and have no owner, interrupted
+ * rollbacks, dead writes, stray files, stray reject markers and useless prepared groups. It runs
+ * after every write.
  */
 public final class Reaper {
 
   private static final Logger LOG = LoggerFactory.getLogger(Reaper.class);
 
-  /** So that a leftover which will not go away cannot hold a write for ever. */
-  private static final int MAX_CHORES = 50;
+  /** A limit, so that a leftover that cannot be removed does not block a write for ever. */
+  private static final int MAX_CLEANUPS = 50;
 
   private final GuardedTable table;
   private final Rollbacks rollbacks;
@@ -41,19 +41,19 @@ public final class Reaper {
 
   /** Whether there is anything to remove. Any configuration of the table will do for this. */
   public boolean hasWork(Timeline now) {
-    return nextChore(now, new HashSet<>()).isPresent();
+    return nextCleanup(now, new HashSet<>()).isPresent();
   }
 
-  /** Looks without the lock, which is all that most calls do, and again under it before it acts. */
+  /** Looks for work without the lock, since there is usually none, and again under it to act. */
   public void reap() {
     Set<String> swept = new HashSet<>();
-    for (int i = 0; i < MAX_CHORES && nextChore(table.timeline(), swept).isPresent(); i++) {
+    for (int i = 0; i < MAX_CLEANUPS && nextCleanup(table.timeline(), swept).isPresent(); i++) {
       boolean done =
           table.locked(
               now -> {
-                Optional<Runnable> chore = nextChore(now, swept);
-                chore.ifPresent(Runnable::run);
-                return chore.isEmpty();
+                Optional<Runnable> cleanup = nextCleanup(now, swept);
+                cleanup.ifPresent(Runnable::run);
+                return cleanup.isEmpty();
               });
       if (done) {
         return;
@@ -62,10 +62,10 @@ public final class Reaper {
   }
 
   /**
-   * @param swept the zombies that need no second look. Some S3 servers go on listing a deleted
-   *     folder for a while.
+   * Returns the next cleanup. Skips the zombies in {@code swept}, which are already removed: some
+   * S3 servers keep listing a deleted folder for a while.
    */
-  private Optional<Runnable> nextChore(Timeline now, Set<String> swept) {
+  private Optional<Runnable> nextCleanup(Timeline now, Set<String> swept) {
     for (Plan plan : now.plans()) {
       Optional<PlanOutcome> end = verdict(now, plan);
       if (end.isPresent()) {
@@ -74,7 +74,7 @@ public final class Reaper {
       }
     }
     for (Timeline.Rollback rollback : now.pendingRollbacks()) {
-      if (isCutOff(now, rollback)) {
+      if (wasInterrupted(now, rollback)) {
         return Optional.of(() -> rollbacks.finish(rollback));
       }
     }
@@ -112,7 +112,7 @@ public final class Reaper {
 
   private Optional<PlanOutcome> verdict(Timeline now, Plan plan) {
     String id = plan.id();
-    // Removals hold the lock, so one that is pending under the lock was cut off.
+    // Removals hold the lock, so a rollback that is pending under the lock was interrupted.
     boolean removing = now.pendingRollbackOf(id).isPresent();
     if (!removing && table.owners().isAlive(id)) { // guard: live-owner
       return Optional.empty();
@@ -154,10 +154,10 @@ public final class Reaper {
   }
 
   /**
-   * Whether a pending rollback was cut off and has to be finished. That of a compaction is left to
-   * whoever runs it, and that of a completed commit to the user.
+   * Whether a pending rollback was interrupted and has to be finished. A compaction's rollback is
+   * left to whoever runs the compaction, and a completed commit's rollback to the user.
    */
-  private boolean isCutOff(Timeline now, Timeline.Rollback rollback) {
+  private boolean wasInterrupted(Timeline now, Timeline.Rollback rollback) {
     String target = rollback.target();
     if (now.hasCommitted(target)) {
       // guard: archived-commit
@@ -169,7 +169,7 @@ public final class Reaper {
         && !rollbacks.isRunning(rollback);
   }
 
-  /** A group or a turn that nobody will use, with the way to remove it. */
+  /** Returns an action that removes a prepared group or a turn file that nobody will use. */
   private Optional<Runnable> findLeftover(Timeline now) {
     for (String name : table.prepared().names()) {
       if (name.equals(PreparedGroups.TURN)) {

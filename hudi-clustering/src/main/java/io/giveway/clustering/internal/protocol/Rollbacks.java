@@ -22,22 +22,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes writes and plans off a table. The caller holds the table lock from reading the timeline to
- * the end, so nothing can commit, start or be rolled back twice in between. Any step can be cut
- * off: the pending rollback bars the commit, and the next caller finishes it.
+ * Rolls back writes and plans. The caller holds the table lock from reading the timeline to the
+ * end, so nothing can commit, start or be rolled back twice in between. Any step can be
+ * interrupted: the pending rollback blocks the commit, and the next caller finishes it.
  */
-public final class Rollbacks {
+public record Rollbacks(GuardedTable table) {
   private static final Logger LOG = LoggerFactory.getLogger(Rollbacks.class);
 
-  private final GuardedTable table;
-
-  public Rollbacks(GuardedTable table) {
-    this.table = table;
-  }
-
   /**
-   * Removes a plan that has not committed: first its files and its instant, last its markers. Its
-   * tasks must have ended, or its owner be dead.
+   * Removes a plan that has not committed: first its files and its instant, last its reject
+   * markers. Its tasks must have ended, or its owner must be dead.
    */
   public PlanOutcome removePlan(Timeline now, Plan plan, PlanOutcome outcome) {
     String id = plan.id();
@@ -45,7 +39,7 @@ public final class Rollbacks {
       // guard: keep-committed-plan
       return closeCommitted(now, id);
     }
-    // A plan that somebody else began to remove ended for their reason.
+    // If another process began to remove the plan, keep the reason that it recorded.
     PlanOutcome reason =
         now.plan(id).isPresent() && now.pendingRollbackOf(id).isEmpty()
             ? outcome
@@ -99,8 +93,8 @@ public final class Rollbacks {
   }
 
   /**
-   * The writes and plans that were rolled back for good, and have Hudi's write markers again: a
-   * process that was taken for dead wrote on.
+   * Returns the zombies: writes and plans that were rolled back for good but have write markers
+   * again, because a process that was presumed dead kept writing.
    */
   public Stream<String> zombies(Timeline now) {
     return writeMarkers().names().stream().filter(time -> isRolledBack(now, time));
@@ -116,7 +110,7 @@ public final class Rollbacks {
     return rollback.isPresent() && now.pendingRollbackOf(time).isEmpty() && !now.hasCommitted(time);
   }
 
-  /** Deletes the files that a zombie's write markers name. Hudi would in time read them as data. */
+  /** Deletes the files that a zombie's write markers name, before Hudi can read them as data. */
   public void removeZombie(Timeline now, String time) {
     deleteMarkedFiles(now, time);
     writeMarkers().deleteTree(time);
@@ -129,9 +123,9 @@ public final class Rollbacks {
   }
 
   /**
-   * For the writer of a write that another has rolled back, once its tasks have ended. That
-   * rollback may have deleted a write marker before the file that it names was made. This needs no
-   * lock.
+   * Deletes the files of a write that another process rolled back. That rollback may have deleted a
+   * write marker before its file was created. Call it once the write's tasks have ended; it needs
+   * no lock.
    */
   public void sweepWrite(String write) {
     sweep(write, table.partitions(table.timeline()));
@@ -142,7 +136,6 @@ public final class Rollbacks {
     heartbeats().delete(write);
   }
 
-  /** Finishes a pending rollback. */
   public void finish(Timeline.Rollback rollback) {
     Timeline now = table.timeline();
     Optional<HoodieInstant> target = now.find(rollback.target());
@@ -153,18 +146,18 @@ public final class Rollbacks {
                     .createNewInstant(
                         HoodieInstant.State.INFLIGHT, rollback.targetAction(), rollback.target()));
     table.confirmLock();
-    deleteMarkedFiles(now, rollback.target()); // Hudi knows only those from when it was scheduled.
+    deleteMarkedFiles(now, rollback.target()); // Hudi misses files created after scheduling.
     table
         .hudi(now)
         .rollback(
             table.context(), rollback.instant().requestedTime(), instant, target.isPresent(), true);
   }
 
-  /** Records a plan's commit, and removes what was kept beside the plan. */
+  /** Records a plan's commit, and removes the plan's owner file and other bookkeeping files. */
   public PlanOutcome closeCommitted(Timeline now, String plan) {
     PlanOutcome outcome = committed(now, plan);
     table.history().record(outcome);
-    now.find(plan).ifPresent(instant -> noteClustered(now, instant));
+    now.find(plan).ifPresent(instant -> recordClustered(now, instant));
     writeMarkers().deleteTree(plan);
     now.withdrawn().remove(plan);
     forget(plan);
@@ -180,7 +173,7 @@ public final class Rollbacks {
     }
   }
 
-  private void noteClustered(Timeline now, HoodieInstant plan) {
+  private void recordClustered(Timeline now, HoodieInstant plan) {
     try {
       HoodieCommitMetadata commit = now.metadata(plan);
       ClusteringUtils.getClusteringPlan(now.metaClient(), plan)
@@ -188,7 +181,7 @@ public final class Rollbacks {
       table.backlog().remove(Timeline.replaced(commit));
     } catch (HoodieIOException e) {
       LOG.warn(
-          "{}: cannot note the files of plan {}, which may be sorted again",
+          "{}: cannot record the files of plan {}, which may be sorted again",
           table.config().getBasePath(),
           plan.requestedTime(),
           e);
@@ -201,27 +194,26 @@ public final class Rollbacks {
     table.markers().remove(plan);
   }
 
-  /** Whether Hudi's cleaner is at work on the rollback: it holds no lock, but a heartbeat. */
+  /** Whether Hudi's cleaner is running the rollback. It keeps a heartbeat, but holds no lock. */
   public boolean isRunning(Timeline.Rollback rollback) {
     return isAlive(rollback.instant().requestedTime());
   }
 
-  /** Whether the instant has a heartbeat that has not run out. */
+  /** Whether the instant has a heartbeat that has not expired. */
   public boolean isAlive(String instant) {
     return lastBeat(instant).filter(beat -> !isStale(beat)).isPresent();
   }
 
-  /** Whether the write's heartbeat has stopped. A stock single writer never had one. */
+  /** Whether the write's heartbeat has expired. A single writer of stock Hudi never has one. */
   public boolean isDead(String write) {
     return lastBeat(write).filter(this::isStale).isPresent();
   }
 
-  /** Leaves a heartbeat that nobody renews, so that the write is rolled back once it runs out. */
+  /** Leaves a heartbeat that nobody renews, so that the write is rolled back once it expires. */
   public void leaveToExpire(String write) {
     heartbeats().write(write, Json.versioned());
   }
 
-  /** The outcome of a plan that has committed. */
   public static PlanOutcome committed(Timeline now, String plan) {
     return now.find(plan)
         .map(now::metadata)
@@ -229,7 +221,7 @@ public final class Rollbacks {
             commit ->
                 PlanOutcome.committed(
                     plan, Timeline.replaced(commit).size(), commit.getWriteStats().size()))
-        .orElse(PlanOutcome.of(plan, PlanOutcome.Kind.COMMITTED, "it is archived by now"));
+        .orElse(PlanOutcome.of(plan, PlanOutcome.Kind.COMMITTED, "its commit has been archived"));
   }
 
   private Optional<Timeline.Rollback> schedule(Timeline now, String time) {
@@ -251,7 +243,7 @@ public final class Rollbacks {
             target.get().getAction()));
   }
 
-  /** Lists the partitions, since Hudi's rollback knows only files with a write marker. */
+  /** Deletes an instant's files by listing, since Hudi finds only those with a write marker. */
   private void sweep(String instant, Collection<String> partitions) {
     for (String partition : partitions) {
       Folder folder = table.folder(partition);

@@ -15,7 +15,7 @@ import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 
-/** Completed instants that would mislead Hudi if they stayed on the timeline. */
+/** Finds and moves aside completed instants that would mislead Hudi if left on the timeline. */
 final class StrandedInstants {
   private static final Set<String> ACTIONS =
       Set.of(HoodieTimeline.INDEXING_ACTION, HoodieTimeline.RESTORE_ACTION);
@@ -23,10 +23,10 @@ final class StrandedInstants {
   private StrandedInstants() {}
 
   /**
-   * An indexing or a restore that the archiver is about to pass, on a table whose log files go by
-   * completion time. Hudi never archives these, and takes any commit that is younger than the
-   * timeline's first instant, but not on it, for pending. It then lays that commit's old log files
-   * over the compacted base files, and deleted rows come back.
+   * Finds an indexing or restore instant that the archiver is about to pass, on a table that orders
+   * log files by completion time. Hudi never archives these instants, and treats a commit as
+   * pending if it is newer than the timeline's first instant but not on the timeline. Hudi then
+   * applies that commit's old log files to the compacted base files, and deleted rows come back.
    *
    * @param kept the fewest commits that the archiver leaves
    */
@@ -50,9 +50,8 @@ final class StrandedInstants {
   }
 
   /**
-   * The rollback of a compaction's earlier try. The building of an index applies recent rollbacks
-   * to the metadata table once more, and there this one would undo the next try, which has the same
-   * instant.
+   * Finds the rollback of a compaction's earlier attempt. An index build replays recent rollbacks
+   * on the metadata table, where this one would undo the next attempt, which has the same instant.
    */
   static Optional<HoodieInstant> findEarlierTry(Timeline now) {
     return now.metaClient().getTableType() == HoodieTableType.MERGE_ON_READ
@@ -64,7 +63,7 @@ final class StrandedInstants {
         : Optional.empty();
   }
 
-  /** Under the lock. The completed file goes last, so that the instant never looks pending. */
+  /** Call under the lock. Moves the completed file last, so the instant never looks pending. */
   static void moveAside(Timeline now, HoodieInstant instant) {
     HoodieTableMetaClient table = now.metaClient();
     HoodieStorage storage = table.getStorage();
@@ -81,7 +80,7 @@ final class StrandedInstants {
         String name = table.getInstantFileNameGenerator().getFileName(state);
         StoragePath file = new StoragePath(table.getTimelinePath(), name);
         if (storage.exists(file)) {
-          storage.deleteFile(new StoragePath(aside, name)); // The copy of a move that was cut off.
+          storage.deleteFile(new StoragePath(aside, name)); // Left by an interrupted move.
           storage.rename(file, new StoragePath(aside, name));
         }
       }

@@ -4,7 +4,7 @@ import io.giveway.clustering.internal.state.PlanOutcome;
 
 /** What a plan's gate says. */
 public sealed interface Verdict {
-  /** Nothing stands in the plan's way. */
+  /** The plan may commit. */
   record Commit() implements Verdict {}
 
   /** A pending write may yet touch the plan's files. */

@@ -1,4 +1,4 @@
-/** The plan's gate, the write's check, and the removal of what is rejected or dead. */
+/** Conflicts of writes with plans, the gate, plan heartbeats, rollbacks and the reaper. */
 @NullMarked
 package io.giveway.clustering.internal.protocol;
 

@@ -1,16 +1,15 @@
 package io.giveway.clustering.internal.rewrite;
 
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.SortColumns;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.table.internal.adapter.merge.ColumnWriters;
-import io.giveway.table.internal.config.Settings;
 import io.giveway.table.internal.config.TableOptions;
 import io.giveway.table.internal.shim.TaskValues;
 import io.giveway.table.internal.table.InstantSchema;
 import io.giveway.table.internal.timeline.Plan;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -37,8 +36,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sorts those groups of a plan by column that allow it: each in one task, or on the calling thread
- * if the plan is tiny. The rows, their order and their meta fields are those that Hudi would write.
+ * Sorts a plan's groups by column where possible: each in one task, or on the calling thread if the
+ * plan is tiny. The rows, their order and their meta fields are those that Hudi would write.
  */
 final class ColumnRewrite {
   private static final Logger LOG = LoggerFactory.getLogger(ColumnRewrite.class);
@@ -89,7 +88,7 @@ final class ColumnRewrite {
     return new Result(written, left);
   }
 
-  /** Any thread may call it. Tasks are not this class's to cancel. */
+  /** Cancels a sort on the driver, from any thread. The caller cancels Spark tasks. */
   synchronized void cancel() {
     cancelled = true;
     if (running != null) {
@@ -102,7 +101,7 @@ final class ColumnRewrite {
     GroupRewrite rewrite = begin(hudi);
     List<GroupRewrite.Input> inputs = groups.stream().map(ColumnRewrite::input).toList();
     int onDriver = table.settings().get(TableOptions.DRIVER_BYTES);
-    // A plan that does not state its size is not taken for a tiny one.
+    // A plan that does not state its size is not treated as tiny.
     if (plan.bytes() > 0 && plan.bytes() <= onDriver) {
       return inputs.stream().map(FunctionWrapper.throwingMapWrapper(rewrite::write)).toList();
     }
@@ -121,7 +120,7 @@ final class ColumnRewrite {
     StructType columns =
         HoodieSchemaConversionUtils.convertHoodieSchemaToStructType(
             HoodieSchemaUtils.addMetadataFields(HoodieSchema.parse(schema.avro())));
-    List<String> sortBy = new ArrayList<>(sortColumns());
+    List<String> sortBy = new ArrayList<>(SortColumns.of(plan.content().getStrategy()));
     if (!sortBy.isEmpty()
         && table
             .config()
@@ -136,14 +135,7 @@ final class ColumnRewrite {
     return rewrite;
   }
 
-  private List<String> sortColumns() {
-    Map<String, String> options =
-        Objects.requireNonNullElse(plan.content().getStrategy().getStrategyParams(), Map.of());
-    return Settings.split(
-        options.getOrDefault(HoodieClusteringConfig.PLAN_STRATEGY_SORT_COLUMNS.key(), ""));
-  }
-
-  /** What keeps all of the plan's groups from being sorted by column. */
+  /** Returns the reason, if any, why none of the plan's groups can be sorted by column. */
   private Optional<String> obstacle(HoodieTable<?, ?, ?, ?> hudi) {
     HoodieWriteConfig config = table.config();
     if (!config
@@ -151,13 +143,13 @@ final class ColumnRewrite {
         .equals(HoodieClusteringConfig.SPARK_SORT_AND_SIZE_EXECUTION_STRATEGY)) {
       return Optional.of("the execution strategy");
     }
-    if (sortColumns().isEmpty()
+    if (SortColumns.of(plan.content().getStrategy()).isEmpty()
         ? config.getBulkInsertSortMode() != BulkInsertSortMode.NONE
         : config.getLayoutOptimizationStrategy()
             != HoodieClusteringConfig.LayoutOptimizationStrategy.LINEAR) {
       return Optional.of("an order that is not by columns");
     }
-    // A column that was dropped and added again looks in an old file like the new one.
+    // In an old file, a dropped column looks the same as a new column with its name.
     if (schema.internal().isPresent()) { // guard: group-history
       return Optional.of("schema on read");
     }

@@ -15,16 +15,14 @@ import org.apache.hudi.table.HoodieTable;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts one group of a plan into new files, in one thread, with no rows and no shuffle. */
+/** Sorts one group of a plan into new files by column, in one thread and without a shuffle. */
 final class GroupRewrite implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** The new files, or why Hudi has to write them. */
   record Result(List<HoodieWriteStat> written, @Nullable String obstacle) implements Serializable {}
 
-  /**
-   * One group's files, all in one partition, and the number of files that the plan makes of them.
-   */
+  /** The files of one group, all in one partition, and the planned number of output files. */
   record Input(String partition, List<String> paths, int outputs) implements Serializable {}
 
   private final HoodieTable<?, ?, ?, ?> table;
@@ -45,7 +43,7 @@ final class GroupRewrite implements Serializable {
     cancelled = true;
   }
 
-  /** Files that were written before an obstacle showed are left to their write markers. */
+  /** Sorts the group. If it meets an obstacle midway, write markers get its files cleaned up. */
   Result write(Input input) throws IOException, InterruptedException {
     String idPrefix = FSUtils.createNewFileIdPfx();
     List<NewBaseFile> files = new ArrayList<>();

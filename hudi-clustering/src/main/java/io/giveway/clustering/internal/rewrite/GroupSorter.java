@@ -45,7 +45,7 @@ public final class GroupSorter {
 
   private static final int FILE_NAME = HoodieRecord.FILENAME_META_FIELD_ORD;
 
-  /** A new file. */
+  /** A file that the sort wrote. */
   public record Sorted(StoragePath path, int rows, long bytes) {}
 
   private final HoodieStorage storage;
@@ -113,12 +113,12 @@ public final class GroupSorter {
     writesFileName = false;
   }
 
-  /** Waits for memory, and writes so many files, or more if they would be too large. */
+  /** Waits for memory, then writes {@code files} files, or more if they would be too large. */
   public List<Sorted> sort(
       List<String> sortBy, int files, Supplier<StoragePath> newPaths, BooleanSupplier cancelled)
       throws IOException, InterruptedException {
     long target = config.getClusteringTargetFileMaxBytes();
-    // Hudi's writers tolerate as much.
+    // Hudi's writers may exceed the target size by as much.
     long tolerated = (long) (target * (1 + config.getParquetCompressionRatio()));
     FileSorter sorter =
         new FileSorter(

@@ -9,7 +9,7 @@ public interface Rewrite extends AutoCloseable {
   /** Writes the new files, and returns when all are complete. */
   RewrittenFiles write();
 
-  /** Why the files must not be committed on that timeline, beyond what the gate checks. */
+  /** Returns a reason not to commit the files on that timeline, beyond what the gate checks. */
   default Optional<PlanOutcome> objection(Timeline now) {
     return Optional.empty();
   }
@@ -17,7 +17,7 @@ public interface Rewrite extends AutoCloseable {
   /** Makes a running {@link #write} throw soon. Any thread may call it. */
   void cancel();
 
-  /** After {@link #write} has thrown: waits for its tasks. False if some may still be running. */
+  /** Waits for the tasks of a failed {@link #write}. Returns false if some may still be running. */
   boolean stop();
 
   @Override

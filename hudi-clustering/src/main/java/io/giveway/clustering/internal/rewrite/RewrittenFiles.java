@@ -20,7 +20,6 @@ public record RewrittenFiles(
     List<HoodieWriteStat> written,
     Map<String, List<String>> replaced,
     Predicate<Timeline> isOutdated) {
-  /** The content of the plan's commit. */
   public HoodieReplaceCommitMetadata toCommit() {
     HoodieReplaceCommitMetadata commit = new HoodieReplaceCommitMetadata();
     written.forEach(file -> commit.addWriteStat(file.getPartitionPath(), file));

@@ -17,7 +17,7 @@ import org.apache.hudi.table.HoodieSparkTable;
 
 /** Rewrites a plan's groups by column where it can, and the rest with the execution strategy. */
 public class SparkRewrite implements Rewrite {
-  /** Hudi's row writer reads with the table's newest schema, whichever it is given. */
+  /** Hudi's row writer reads with the table's newest schema, whatever schema it is given. */
   private static final String ROW_WRITER = "hoodie.datasource.write.row.writer.enable";
 
   private final GuardedTable table;
@@ -77,7 +77,7 @@ public class SparkRewrite implements Rewrite {
         });
   }
 
-  /** Refuses an index that clustering cannot keep right. */
+  /** Throws if the index lives outside the table, and so cannot follow a plan's rollback. */
   public static void checkIndex(HoodieSparkTable<?> hudi) {
     if (!hudi.getConfig().getIndexClass().isEmpty() && !hudi.getIndex().isImplicitWithStorage()) {
       throw new GivewayException(

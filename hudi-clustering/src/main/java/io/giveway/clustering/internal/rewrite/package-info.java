@@ -1,4 +1,4 @@
-/** Files in, sorted files out. Nothing here commits. */
+/** Rewrites the files of a plan into sorted files. Nothing here commits. */
 @NullMarked
 package io.giveway.clustering.internal.rewrite;
 

@@ -17,23 +17,17 @@ import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.HoodieWriteStat;
 
 /**
- * The file groups that clustering made, by partition. The timeline forgets this when it is
- * archived. No safety rests on it: a file that is missing here is sorted once more.
+ * Records the file groups that clustering wrote, by partition, because the timeline loses that when
+ * it is archived. Safety does not depend on it: a file that is missing here is sorted again.
  */
-public final class ClusteredFiles {
+public record ClusteredFiles(Folder folder) {
   private static final int MAX_FILES = 2000;
 
   private record File(String fileId, long bytes, String order) {}
 
   private record Stored(String partition, List<File> files) {}
 
-  private final Folder folder;
-
-  public ClusteredFiles(Folder folder) {
-    this.folder = folder;
-  }
-
-  /** The size with which each file of the partition was written, if it was in this order. */
+  /** Returns the original size, by file id, of the partition's files clustered in this order. */
   public Map<String, Long> sizes(String partition, HoodieClusteringStrategy order) {
     String wanted = name(order);
     return read(partition)
@@ -63,7 +57,7 @@ public final class ClusteredFiles {
     return Json.read(folder.read(Folder.nameFor(partition)), Stored.class).files().stream();
   }
 
-  /** A short text that stands for an order. */
+  /** Returns a short digest of the plan strategy and its parameters, such as the sort columns. */
   public static String name(HoodieClusteringStrategy order) {
     return Folder.nameFor(
         order.getStrategyClassName()

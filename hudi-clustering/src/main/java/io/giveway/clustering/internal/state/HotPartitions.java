@@ -16,18 +16,18 @@ import java.util.TreeMap;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 
 /**
- * Since when each partition has had files that are too hot to cluster. It only serves to detect
- * starvation: planning returns to these partitions because each plan lists them.
+ * Records since when each partition has had files that are too hot to cluster. It is used only to
+ * detect starvation: planning revisits these partitions because each plan lists them.
  */
-public final class HotPartitions {
+public record HotPartitions(Folder folder, int starvedAfter) {
   private static final String FILE = "backlog";
   private static final int MAX_PARTITIONS = 2000;
 
   /**
    * A partition's hot files.
    *
-   * @param fileId one of them: the entry ends when a plan has replaced it
-   * @param after the table's latest instant when they were first put off
+   * @param fileId one of the hot files; the entry is removed when a plan replaces it
+   * @param after the table's latest instant when the files were first skipped
    */
   public record Entry(
       @JsonProperty("path") String partition,
@@ -42,24 +42,17 @@ public final class HotPartitions {
 
   private record Stored(List<Entry> partitions) {}
 
-  private final Folder folder;
-  private final int patience;
-
-  public HotPartitions(Folder folder, int patience) {
-    this.folder = folder;
-    this.patience = patience;
-  }
-
   public List<Entry> entries() {
     return Json.read(folder.read(FILE), Stored.class).partitions();
   }
 
-  /** Those that have been put off for too many commits, the oldest first. */
+  /** Returns the partitions whose files have been hot for too many commits, oldest first. */
   public List<Entry> starved(Timeline now) {
     return entries().stream()
         .filter(
             entry ->
-                now.completedAfter(entry.after()) >= patience || now.mayBeArchived(entry.after()))
+                now.completedAfter(entry.after()) >= starvedAfter
+                    || now.mayBeArchived(entry.after()))
         .sorted(Comparator.comparing(Entry::since))
         .toList();
   }

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How the latest plans ended. It informs people and paces planning; no safety rests on it. */
-public final class PlanHistory {
+/** Records how the latest plans ended, for users and the planner. Safety does not depend on it. */
+public record PlanHistory(Folder folder) {
   private static final Logger LOG = LoggerFactory.getLogger(PlanHistory.class);
   private static final int KEPT = 50;
 
@@ -22,19 +22,11 @@ public final class PlanHistory {
 
   private record Failure(List<String> partitions) {}
 
-  private final Folder folder;
-
-  public PlanHistory(Folder folder) {
-    this.folder = folder;
-  }
-
   public void record(PlanOutcome outcome) {
     write(outcome, stored(outcome));
   }
 
-  /**
-   * Records a failure with the partitions that it concerns, unless the plan has ended otherwise.
-   */
+  /** Records a failure and its partitions, unless the plan already has another outcome. */
   public void recordFailure(PlanOutcome outcome, Collection<String> partitions) {
     if (find(outcome.plan()).filter(end -> end.kind() != PlanOutcome.Kind.FAILED).isEmpty()) {
       ObjectNode stored = stored(outcome);
@@ -43,7 +35,7 @@ public final class PlanHistory {
     }
   }
 
-  /** Some or all of the partitions of a plan that has failed. None if they are not known. */
+  /** Returns some or all partitions of a failed plan, or none if they are not known. */
   public List<String> failedPartitions(String plan) {
     return Json.read(folder.read(plan), Failure.class).partitions();
   }
@@ -74,7 +66,7 @@ public final class PlanHistory {
         .map(kind -> new PlanOutcome(plan, kind, write, stored.detail()));
   }
 
-  /** Newest first. */
+  /** Returns the instant times of the recorded plans, newest first. */
   public List<String> plans() {
     return folder.names().stream().sorted(Comparator.reverseOrder()).toList();
   }

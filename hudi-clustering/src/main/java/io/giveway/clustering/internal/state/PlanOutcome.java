@@ -19,7 +19,7 @@ public record PlanOutcome(String plan, Kind kind, Optional<String> write, String
     ABANDONED,
     /** Its stream was stopped, or a user purged it. */
     CANCELLED,
-    /** Not an end: another job runs it. */
+    /** The plan has not ended: another job is running it. */
     BUSY;
 
     public String label() {

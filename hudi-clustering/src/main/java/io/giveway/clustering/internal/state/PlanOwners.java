@@ -9,30 +9,19 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 
-/** Who runs which plan. An owner's file is also its heartbeat: it rewrites the file. */
-public final class PlanOwners {
+/** Records who runs which plan. An owner rewrites its file as its heartbeat. */
+public record PlanOwners(Folder folder, Duration timeout, InstantSource clock) {
   /** An owner as others see it. */
   public record Owner(String name, boolean alive) {}
 
-  private final Folder folder;
-  private final Duration timeout;
-
-  private final InstantSource clock;
-
-  public PlanOwners(Folder folder, Duration timeout, InstantSource clock) {
-    this.clock = clock;
-    this.folder = folder;
-    this.timeout = timeout;
-  }
-
-  /** An owner is judged by its own time-out, which may be longer than the reader's. */
+  /** Returns the owner. Its own timeout, not the reader's, decides whether it is alive. */
   public Optional<Owner> find(String plan) {
     return folder
         .modified(plan)
         .map(
             beat -> {
               JsonNode content = folder.read(plan);
-              // No content means that a beat is being written, or that its writer died doing so.
+              // Empty content means that a heartbeat is being written, or its writer died.
               Instant last = content.has("timeoutMs") ? beat : folder.modified(plan).orElse(beat);
               long limit = content.path("timeoutMs").asLong(timeout.toMillis());
               return new Owner(

@@ -10,15 +10,15 @@ import org.apache.hudi.common.model.HoodieFileGroupId;
 
 /**
  * The manifest of a group's sorted files. They hold exactly the rows of its sources, each with its
- * source's file id in {@code _hoodie_file_name}. A file is never changed, so every manifest that
- * was ever written stays true for as long as its files exist.
+ * source's file id in {@code _hoodie_file_name}. A file is never changed, so every manifest stays
+ * valid for as long as its files exist.
  *
- * @param order stands for the plan strategy and its sort columns
+ * @param order a digest of the plan strategy and its sort columns
  * @param schema the files' Avro schema, without the meta fields
  * @param history the table's schema with column ids; empty without schema on read
  * @param asOf the latest completion time on the timeline that the sources are from
  * @param bytes the size of the sources when they were sorted
- * @param files in their order; none while the group is being sorted
+ * @param files the sorted files in order; empty while the group is being sorted
  */
 public record PreparedGroup(
     String id,
@@ -35,7 +35,7 @@ public record PreparedGroup(
    * A file slice that was read.
    *
    * @param base the name of its base file, or empty
-   * @param stamp empty if the names of its files settle its rows; else it stands for its commits
+   * @param stamp a digest of its commits; empty if its file names alone determine its rows
    */
   public record Source(
       String fileId, String base, long baseBytes, List<String> logs, String stamp) {}
@@ -49,15 +49,13 @@ public record PreparedGroup(
         .collect(Collectors.toSet());
   }
 
-  /** The same group with the rows of other slices, which are from that timeline. */
+  /** Returns a copy of the group with new sources and files, as of the given timeline. */
   public PreparedGroup with(Timeline now, List<Source> read, List<File> written) {
     return new PreparedGroup(
         id, partition, order, schema, history, now.latestCompletion(), bytes, read, written);
   }
 
-  /**
-   * For each commit on the timeline that has written its sources since, how many rows it changed.
-   */
+  /** Returns the number of changed rows for each commit to the sources since they were read. */
   public LongStream behind(Timeline now) {
     Set<String> ids = sources.stream().map(Source::fileId).collect(Collectors.toSet());
     return now.completed().stream()

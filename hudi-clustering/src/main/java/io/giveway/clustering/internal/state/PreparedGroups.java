@@ -13,8 +13,8 @@ import java.util.Set;
 import org.apache.hudi.exception.HoodieIOException;
 
 /**
- * The groups that are sorted and not yet committed, a folder for each. No safety rests on their
- * owners: two jobs that take one group only waste work.
+ * Stores the groups that are sorted but not yet committed, each in a folder. Safety does not depend
+ * on their owners: two jobs that take the same group only waste work.
  */
 public final class PreparedGroups {
   /** Short, so that a restarted job soon takes over. */
@@ -32,7 +32,7 @@ public final class PreparedGroups {
 
   private final InstantSource clock;
 
-  /** Given Giveway's folder in the table. */
+  /** Creates the store under {@code giveway}, which is Giveway's folder in the table. */
   public PreparedGroups(Folder giveway, InstantSource clock) {
     this.clock = clock;
     this.folder = giveway.child(FOLDER);
@@ -50,7 +50,7 @@ public final class PreparedGroups {
         .toList();
   }
 
-  /** Empty if the manifest is missing, torn or of a later release. */
+  /** Returns the group, or empty if its manifest is missing, incomplete or of a later release. */
   public Optional<PreparedGroup> find(String id) {
     try {
       JsonNode manifest = folder(id).require(MANIFEST);
@@ -85,7 +85,6 @@ public final class PreparedGroups {
     return new PlanOwners(folder(id), LEASE, clock).isAlive(OWNER);
   }
 
-  /** When a job last held the group. */
   public Optional<Instant> lastHeld(String id) {
     return folder(id).modified(OWNER);
   }

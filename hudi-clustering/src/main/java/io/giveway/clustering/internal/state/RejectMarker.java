@@ -7,7 +7,7 @@ import java.util.Optional;
 /**
  * A write's rejection of a plan.
  *
- * @param write the instant time of the write; empty if the marker is empty or torn
+ * @param write the instant time of the write; empty if the file is empty or incomplete
  */
 public record RejectMarker(String name, Optional<String> write, List<String> fileGroups) {
   public boolean isOfRunningPlan() {
@@ -17,6 +17,6 @@ public record RejectMarker(String name, Optional<String> write, List<String> fil
   public String describe() {
     return write
         .map(instant -> "write %s touched %s".formatted(instant, Plan.describe(fileGroups)))
-        .orElse("marker " + name + " rejects it");
+        .orElse("reject marker " + name + " rejects it");
   }
 }

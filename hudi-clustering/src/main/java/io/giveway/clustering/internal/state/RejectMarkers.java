@@ -15,19 +15,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 
-/** The reject markers in {@code .hoodie/.tmp}. That one exists is all that decides. */
-public final class RejectMarkers {
+/** The reject markers in {@code .hoodie/.tmp}. Only their existence counts, not their content. */
+public record RejectMarkers(Folder folder) {
   private static final String REQUEST = ".replacement.request.reject";
   static final String INFLIGHT = ".replacement.inflight.reject";
   private static final int MAX_FILE_GROUPS = 1000;
 
-  private final Folder folder;
-
-  public RejectMarkers(Folder folder) {
-    this.folder = folder;
-  }
-
-  /** Leaves the marker for the state that the plan was seen in. The first write's marker stays. */
+  /** Writes the reject marker for the plan's current state, unless an earlier write has done so. */
   public void leave(Plan plan, String write, Set<HoodieFileGroupId> touched) {
     String name = plan.id() + (plan.isInflight() ? INFLIGHT : REQUEST);
     ProtocolStep.WRITE_MARKING.reach(write);
@@ -48,7 +42,7 @@ public final class RejectMarkers {
     folder.write(name, content);
   }
 
-  /** Either kind counts in either state, since a plan can start while a marker is being written. */
+  /** Returns both kinds of reject marker, since a plan can start while one is being written. */
   public List<RejectMarker> of(String plan) {
     return Stream.of(plan + REQUEST, plan + INFLIGHT)
         .filter(name -> folder.modified(name).isPresent())
@@ -60,7 +54,7 @@ public final class RejectMarkers {
     return of(plan).stream().findFirst();
   }
 
-  /** The plans that have a marker. */
+  /** Returns the plans that have a reject marker. */
   public Set<String> plans() {
     return folder.names().stream()
         .filter(name -> name.endsWith(REQUEST) || name.endsWith(INFLIGHT))

@@ -1,4 +1,4 @@
-/** What Giveway keeps in a table: reject markers, owners of plans, and their history. */
+/** What clustering stores in a table, such as reject markers, plan owners and prepared groups. */
 @NullMarked
 package io.giveway.clustering.internal.state;
 

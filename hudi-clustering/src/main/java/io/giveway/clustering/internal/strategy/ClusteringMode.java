@@ -11,7 +11,7 @@ public enum ClusteringMode {
   INLINE,
   /** The write schedules them, and a job runs them. */
   SCHEDULE,
-  /** A stream schedules them, and runs them beside its batches. */
+  /** A stream schedules them, and runs them concurrently with its batches. */
   ASYNC;
 
   public static ClusteringMode of(Settings settings) {
@@ -27,7 +27,7 @@ public enum ClusteringMode {
     return settings.get(Options.SCHEDULE_INLINE) ? SCHEDULE : OFF;
   }
 
-  /** How many commits lie between two rounds. */
+  /** Returns the number of commits between two rounds. */
   public int commits(Settings settings) {
     return switch (this) {
       case OFF -> 0;

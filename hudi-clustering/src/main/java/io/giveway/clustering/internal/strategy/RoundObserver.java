@@ -7,9 +7,9 @@ import io.giveway.table.internal.timeline.Plan;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
-/** Is told how a round of catch-up goes, on the round's thread. */
+/** Receives the events of a catch-up round, on the round's thread. */
 public interface RoundObserver {
-  /** For a writer, which removes a dead write that it waits for. */
+  /** Returns the observer for a writer, which reaps a dead write that the round waits for. */
   static RoundObserver inWriter(GuardedTable table) {
     return new RoundObserver() {
       @Override
@@ -19,7 +19,7 @@ public interface RoundObserver {
     };
   }
 
-  /** The groups that the round holds, and the changed rows that their files lack. */
+  /** Reports how many groups the round holds, and how many changed rows their files lack. */
   default void holding(int groups, long rowsBehind) {}
 
   /** A group gets a plan that gives way to writes, for an expected reason. */
@@ -31,7 +31,7 @@ public interface RoundObserver {
   /** A catch-up plan has ended. {@code started} is empty if it wrote nothing. */
   default void ended(Optional<Plan> started, PlanOutcome outcome) {}
 
-  /** A line for people, about something that was not done. */
+  /** Tells the user about work that was skipped or dropped. */
   default void note(GuardedTable table, String line) {
     LoggerFactory.getLogger(RoundObserver.class).warn("{}: {}", table.config().getBasePath(), line);
   }

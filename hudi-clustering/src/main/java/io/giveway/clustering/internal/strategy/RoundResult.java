@@ -8,7 +8,7 @@ import java.util.Set;
  * What {@link Strategy#execute} did.
  *
  * @param waitingFiles the files that the plan strategy wants clustered, and that still are not
- * @param partitions those in which it wanted files clustered
+ * @param partitions the partitions in which the plan strategy wanted files clustered
  * @param hasMore whether another round would find work at once
  */
 public record RoundResult(

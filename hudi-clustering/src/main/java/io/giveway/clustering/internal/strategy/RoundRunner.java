@@ -19,11 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the plans of a round. Streams, inline writes, SQL, partition commit and the offline job all
- * come here.
+ * Runs the plans of a round, for streams, inline writes, SQL, partition commit and the offline job.
  *
- * @param stopped once it is true, pending plans are left as they are, since they may be another
- *     job's
+ * @param stopped once true, pending plans are left alone, since they may be another job's
  */
 public record RoundRunner(
     GuardedTable table,
@@ -32,7 +30,7 @@ public record RoundRunner(
     RoundObserver observer) {
   private static final Logger LOG = LoggerFactory.getLogger(RoundRunner.class);
 
-  /** The clustering that a batch write's options ask for. It never fails the write. */
+  /** Runs the clustering that a batch write's options ask for. It never fails the write. */
   public static void afterBatchWrite(HoodieEngineContext context, TableSetup setup) {
     ClusteringMode mode = ClusteringMode.of(setup.settings());
     if (mode != ClusteringMode.INLINE && mode != ClusteringMode.SCHEDULE) {
@@ -76,7 +74,7 @@ public record RoundRunner(
     }
   }
 
-  /** Call it before scheduling, so that new plans can use the files of those that give way. */
+  /** Runs pending plans. Call it before scheduling, so that rejected plans release their files. */
   public List<PlanOutcome> runPending(List<Plan> pending) {
     return pending.stream()
         .takeWhile(plan -> !stopped.getAsBoolean())

@@ -15,17 +15,16 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * How a table gets clustered beside its writes. A round has two steps, and every caller takes both:
- * {@link #schedule} requests plans, which the caller or another job then runs, and {@link #execute}
- * does the clustering that needs no plan beforehand. A strategy object keeps no state.
+ * Clusters a table concurrently with its writes. Every caller runs both steps of a round: {@link
+ * #schedule} requests plans, which the caller or another job then runs, and {@link #execute} does
+ * the clustering that needs no plan beforehand. A strategy object keeps no state.
  */
 public interface Strategy extends StrategyTraits {
-  /** The strategy that the options name. */
   static Strategy of(Settings settings) {
     return (Strategy) Strategies.of(settings);
   }
 
-  /** The strategy that the table's options name, or the one that stands in for it on this table. */
+  /** Returns the configured strategy, or its fallback if it does not support this table. */
   static Strategy of(GuardedTable table) {
     return of(table.settings()).on(table);
   }
@@ -45,18 +44,20 @@ public interface Strategy extends StrategyTraits {
   }
 
   /** Whether {@link #schedule} makes plans, which a later job can run. */
-  boolean schedulesAhead();
+  default boolean schedulesAhead() {
+    return true;
+  }
 
-  /**
-   * Whether a stream that has written {@code commits} batches since its last round is to start one.
-   */
+  /** Whether a stream should start a round, {@code commits} batches after its last round. */
   default boolean isDue(GuardedTable table, Timeline now, int commits, boolean isFirstRound) {
     return new Planner(table).isDue(now, commits);
   }
 
-  Round schedule(GuardedTable table, Timeline now, PlanningBudget budget);
+  default Round schedule(GuardedTable table, Timeline now, PlanningBudget budget) {
+    return new Planner(table).schedule(now, budget);
+  }
 
-  /** {@code heat} tells from a timeline whether writes go on. */
+  /** Clusters what needs no plan beforehand. {@code heat} tells whether writes continue. */
   default RoundResult execute(RoundRunner rounds, Function<Timeline, ConflictRisk> heat) {
     return RoundResult.NOTHING;
   }
@@ -69,8 +70,8 @@ public interface Strategy extends StrategyTraits {
   /**
    * Decides whether a stream uses a gap for clustering.
    *
-   * @param work schedules a round, and runs the plans that must end before the next batch. It is
-   *     told by how much it may overrun the gap.
+   * @param work schedules a round, and runs the plans that must end before the next batch. Its
+   *     argument is the time by which it may overrun the gap.
    */
   default void useGap(GuardedTable table, Gap gap, Consumer<Duration> work) {
     if (gap.roundIsDue()) {

@@ -1,4 +1,4 @@
-/** The interface of strategies, and the running of a round through it. */
+/** The internal interface of all strategies, and the code that runs a round with one. */
 @NullMarked
 package io.giveway.clustering.internal.strategy;
 

@@ -24,17 +24,17 @@ import org.apache.hudi.config.HoodieWriteConfig;
 
 /** A table with the files of Giveway's protocol: reject markers, owners of plans and so on. */
 public final class GuardedTable extends HudiTable {
-  /** The table as a running write sees it. */
+  /** Creates the table with the configuration of a running write. */
   public GuardedTable(HoodieEngineContext context, HoodieWriteConfig config) {
     super(context, config);
   }
 
-  /** The table as it is now, set up for clustering, compaction and rollbacks. */
+  /** Opens the table as it is now, set up for clustering, compaction and rollbacks. */
   public static GuardedTable open(HoodieEngineContext context, TableSetup setup) {
     return new GuardedTable(context, ServiceConfig.build(context, setup));
   }
 
-  /** The same, or empty if the table is yet to be created. */
+  /** Like {@link #open}, but returns empty if the table does not exist yet. */
   public static Optional<GuardedTable> find(HoodieEngineContext context, TableSetup setup) {
     return new TableProperties(setup.path(), context.getStorageConf().unwrapAs(Configuration.class))
         .read()

@@ -25,8 +25,8 @@ import org.apache.hudi.index.record.HoodieRecordIndex;
 import org.apache.hudi.metadata.MetadataPartitionType;
 
 /**
- * Builds Hudi's configuration for work on an existing table. Such work follows the table: whatever
- * a job's options say or leave out, it neither upgrades it nor adds or drops an index.
+ * Builds Hudi's configuration for table services on an existing table. Whatever a job's options say
+ * or leave out, a service neither upgrades the table nor adds or drops an index.
  */
 final class ServiceConfig {
   private ServiceConfig() {}
@@ -61,7 +61,7 @@ final class ServiceConfig {
     options.put(HoodieWriteConfig.MARKERS_TYPE.key(), "DIRECT");
     options.put(HoodieCleanConfig.ASYNC_CLEAN.key(), "false");
     options.put(HoodieArchivalConfig.ASYNC_ARCHIVE.key(), "false");
-    // The hooks follow users' writes, and would take this work for one that lacks the extension.
+    // The hooks are for users' writes, and would refuse this work for lacking the extension.
     options.putAll(setup.withoutHooks());
     followMetadataTable(metaClient, options);
     String schema =
@@ -91,7 +91,7 @@ final class ServiceConfig {
                 .getIndexForMetadataPartition(MetadataPartitionType.RECORD_INDEX.getPartitionPath())
                 .map(HoodieRecordIndex::isPartitioned)
                 .orElse(false);
-    // With both, Hudi's update of the statistics fails unless it gets its view from the server.
+    // With both indexes, Hudi fails to update the statistics without the timeline server.
     boolean server =
         (partitioned && table.isMetadataPartitionAvailable(MetadataPartitionType.PARTITION_STATS))
             || TimelineServer.isNeeded(Settings.of(options));

@@ -1,4 +1,4 @@
-/** A table with its options, lock, timeline and state. */
+/** A table with its clustering state, and the Hudi configuration for its table services. */
 @NullMarked
 package io.giveway.clustering.internal.table;
 

@@ -33,7 +33,7 @@ public final class Turn implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Turn.class);
   private static final Duration WRITER_POLL = Duration.ofMillis(20);
 
-  /** A writer that has just found no turn has its instant within about this time. */
+  /** A writer that has just seen no turn creates its instant within about this time. */
   private static final Duration GRACE = Duration.ofMillis(200);
 
   private static final Duration POLL = Duration.ofMillis(50);
@@ -50,7 +50,7 @@ public final class Turn implements AutoCloseable {
     timers.add(table.runtime().every(TurnFile.LEASE.dividedBy(4), "renew its turn", this::beat));
   }
 
-  /** For a writer: waits until no job has a turn, and returns how long that took. */
+  /** Makes a writer wait for the end of any turn, up to the longest pause. Returns the wait. */
   public static Duration awaitEnd(HoodieEngineContext context, TableSetup setup) {
     if (!Strategies.of(setup.settings()).takesTurns()) {
       return Duration.ZERO;
@@ -77,10 +77,10 @@ public final class Turn implements AutoCloseable {
         waited = Duration.ofNanos(System.nanoTime() - began);
       }
       if (!waited.isZero()) {
-        file.notePause(waited);
+        file.recordPause(waited);
       }
     } catch (HoodieIOException e) {
-      LOG.warn("A write to {} cannot look for a turn, and goes on", setup.path(), e);
+      LOG.warn("A write to {} cannot access the turn's files, and continues", setup.path(), e);
     }
     return waited;
   }
@@ -92,8 +92,8 @@ public final class Turn implements AutoCloseable {
   }
 
   /**
-   * Asks for the turn, and waits until no write is pending. Empty if that takes longer than a plan
-   * would wait at its gate. {@code awaiting} is told, again and again, which write it waits for.
+   * Asks for the turn, and waits until no write is pending. Returns empty if stopped, or after the
+   * gate's longest wait. Calls {@code awaiting} repeatedly with the writes that it waits for.
    */
   public Optional<Timeline> await(BooleanSupplier stopped, Consumer<String> awaiting) {
     long deadline = System.nanoTime() + table.settings().get(Options.GATE_WAIT).toNanos();
@@ -126,7 +126,7 @@ public final class Turn implements AutoCloseable {
     withdraw();
   }
 
-  /** Of two jobs that ask at one moment, one loses its plan to the other's commit. */
+  /** If two jobs ask at the same moment, one's plan gives way to the other's commit. */
   private synchronized void ask() {
     if (file.current().isEmpty()) {
       asked = true;
@@ -141,7 +141,7 @@ public final class Turn implements AutoCloseable {
     }
   }
 
-  /** After a stall the turn has run out, and may be another job's by now. */
+  /** Checks the turn file: after a stall the turn has expired, and may belong to another job. */
   private synchronized boolean stillHolds() {
     asked = asked && file.current().filter(id::equals).isPresent();
     return asked;

@@ -5,7 +5,7 @@ import io.giveway.table.internal.config.Settings;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 
-/** The time for which turns may hold writes back. It accrues as a share of all time. */
+/** The time for which turns may pause writes. It accrues as a share of the elapsed time. */
 public final class TurnBudget {
   private final long maxNanos;
   private final double share;
@@ -21,7 +21,7 @@ public final class TurnBudget {
     this.counted = nanoClock.getAsLong();
   }
 
-  /** The time that is saved up. It is negative until the latest turn has been paid for. */
+  /** Returns the time saved up. It is negative until enough has accrued for the latest turn. */
   public Duration balance() {
     long now = clock.getAsLong();
     saved = Math.min((double) maxNanos, saved + share * (now - counted));

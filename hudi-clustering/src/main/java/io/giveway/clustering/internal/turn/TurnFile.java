@@ -12,11 +12,11 @@ import java.util.Optional;
 
 /**
  * A clustering job's request that writers start no write for a moment. The file is also the job's
- * heartbeat. No safety rests on it: a write that does not wait costs the job its plan.
+ * heartbeat. Safety does not depend on it: if a write does not wait, the job's plan gives way.
  */
 public final class TurnFile {
 
-  /** The longest that a writer can take a dead job for a live one. */
+  /** The longest that a writer can mistake a dead job for a live one. */
   public static final Duration LEASE = Duration.ofSeconds(3);
 
   private static final String LAST_PAUSE = "last-pause";
@@ -25,16 +25,16 @@ public final class TurnFile {
   public record Pause(long pausedMs, long atMs) {}
 
   private final PlanOwners holder;
-  private final Folder notes;
+  private final Folder folder;
 
   public TurnFile(GuardedTable table) {
     this(table.folder(TableLock.FOLDER), table::now);
   }
 
-  /** Given Giveway's folder in the table. */
+  /** Creates the turn file under {@code giveway}, which is Giveway's folder in the table. */
   public TurnFile(Folder giveway, InstantSource clock) {
     this.holder = new PlanOwners(giveway.child(PreparedGroups.FOLDER), LEASE, clock);
-    this.notes = giveway;
+    this.folder = giveway;
   }
 
   /** The id of the turn, if its job is alive. */
@@ -54,12 +54,12 @@ public final class TurnFile {
   }
 
   public Optional<Pause> lastPause() {
-    return Optional.of(Json.read(notes.read(LAST_PAUSE), Pause.class))
+    return Optional.of(Json.read(folder.read(LAST_PAUSE), Pause.class))
         .filter(pause -> pause.atMs() > 0);
   }
 
-  public void notePause(Duration pause) {
-    notes.write(
+  public void recordPause(Duration pause) {
+    folder.write(
         LAST_PAUSE, Json.versioned(new Pause(pause.toMillis(), System.currentTimeMillis())));
   }
 }

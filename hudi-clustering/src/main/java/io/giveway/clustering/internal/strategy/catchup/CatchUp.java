@@ -46,10 +46,7 @@ public final class CatchUp implements Strategy {
     return false;
   }
 
-  /**
-   * A round's plans come some batches after it began, so only the first round counts from the last
-   * plan.
-   */
+  /** Only the first round counts from the last plan, as plans come some batches into a round. */
   @Override
   public boolean isDue(GuardedTable table, Timeline now, int commits, boolean isFirstRound) {
     return !isFirstRound || Strategy.super.isDue(table, now, commits, isFirstRound);

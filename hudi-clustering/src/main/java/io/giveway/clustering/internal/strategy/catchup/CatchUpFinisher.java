@@ -9,6 +9,7 @@ import io.giveway.clustering.internal.plans.Setback;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.state.PreparedGroup;
 import io.giveway.clustering.internal.strategy.RoundObserver;
+import io.giveway.clustering.internal.strategy.RoundRunner;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.turn.Turn;
 import io.giveway.clustering.internal.turn.TurnBudget;
@@ -42,10 +43,7 @@ import org.apache.hudi.exception.HoodieException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Catches a round's prepared groups up, and commits them: in each turn as many as a short pause
- * allows.
- */
+/** Catches prepared groups up and commits them, as many per turn as fit in a short pause. */
 final class CatchUpFinisher {
   private static final Logger LOG = LoggerFactory.getLogger(CatchUpFinisher.class);
   private static final int MAX_TRIES = 3;
@@ -54,7 +52,7 @@ final class CatchUpFinisher {
   /** The changes of so few writes are applied about as quickly as those of one. */
   private static final int FEW_WRITES = 4;
 
-  /** What writing a file costs, in bytes that could be copied in that time. */
+  /** The fixed cost of writing a file, as the bytes that could be copied in that time. */
   private static final long BYTES_PER_GROUP = 1 << 20;
 
   private static final Duration MIN_COPY = Duration.ofMillis(200);
@@ -78,10 +76,10 @@ final class CatchUpFinisher {
   /** The plans and failures that {@link #finish} has yet to return. */
   private final List<PlanOutcome> outcomes = new ArrayList<>();
 
-  /** As the latest turn has shown. */
+  /** The copy rate, as measured in the latest turn. */
   private double bytesPerSecond = Registry.flags().contains(HAS_HAD_TURN) ? 64 << 20 : 8 << 20;
 
-  /** It saves nothing up, so that no write meets two turns in a row. */
+  /** Saves up no time, so that no write has to wait for two turns in a row. */
   private final TurnBudget budget;
 
   /** The heap of the changes that have been read, and not yet written. */
@@ -90,18 +88,13 @@ final class CatchUpFinisher {
   private boolean stuck;
 
   CatchUpFinisher(
-      GuardedTable table,
-      HeldGroups held,
-      HoodieClusteringPlan draft,
-      Timeline drafted,
-      BooleanSupplier stopped,
-      RoundObserver observer) {
-    this.table = table;
+      RoundRunner rounds, HeldGroups held, HoodieClusteringPlan draft, Timeline drafted) {
+    this.table = rounds.table();
     this.held = held;
     this.draft = draft;
     this.drafted = drafted;
-    this.stopped = stopped;
-    this.observer = observer;
+    this.stopped = rounds.stopped();
+    this.observer = rounds.observer();
     this.budget = new TurnBudget(table.settings(), Duration.ZERO, System::nanoTime);
   }
 
@@ -109,7 +102,7 @@ final class CatchUpFinisher {
     ready.put(group.id(), group);
   }
 
-  /** Adds a group of an earlier round. False if it is of no more use, and has been removed. */
+  /** Adds a group from an earlier round. Returns false if the group is obsolete or busy. */
   boolean adopt(PreparedGroup group) {
     add(group);
     usable(state(table.timeline(), List.of(group)), List.of(group));
@@ -118,7 +111,7 @@ final class CatchUpFinisher {
 
   /** Whether a turn could take no further group. */
   boolean isFull() {
-    return cost(ready.values()) >= room();
+    return cost(ready.values()) >= bytesPerTurn();
   }
 
   /** Whether writes have kept several turns in a row from committing. */
@@ -159,9 +152,7 @@ final class CatchUpFinisher {
     return ended;
   }
 
-  /**
-   * Splices changes into the prepared files beside the writes, for as long as that gains on them.
-   */
+  /** Splices changes into the prepared files while writes run, as long as the backlog shrinks. */
   private void catchUp(PreparedGroup first) {
     long before = Long.MAX_VALUE;
     for (int pass = 0;
@@ -200,7 +191,7 @@ final class CatchUpFinisher {
     observer.holding(
         held.count(), ready.values().stream().flatMapToLong(group -> group.behind(seen)).sum());
     List<PreparedGroup> chosen = new ArrayList<>();
-    long room = room();
+    long room = bytesPerTurn();
     ready.values().stream().takeWhile(group -> cost(chosen) < room).forEachOrdered(chosen::add);
     Optional<PlanOutcome> outcome;
     try (Turn turn = new Turn(table)) {
@@ -261,8 +252,7 @@ final class CatchUpFinisher {
       switch (outcome.kind()) {
         case COMMITTED -> {
           clustered.addAll(group.fileGroups());
-          ready.remove(group.id());
-          held.remove(group.id());
+          drop(group);
         }
         case FAILED -> drop(group);
         default -> {}
@@ -270,19 +260,19 @@ final class CatchUpFinisher {
     }
   }
 
-  /** Incremental planning goes on from this plan, so it lists what was written since the draft. */
+  /** Lists the partitions written since the draft too: incremental planning resumes from here. */
   private HoodieClusteringPlan plan(Timeline now, List<GroupChanges> changes) {
-    Set<String> owed = new TreeSet<>(draft.getMissingSchedulePartitions());
+    Set<String> revisit = new TreeSet<>(draft.getMissingSchedulePartitions());
     now.completedSince(drafted)
-        .forEach(commit -> owed.addAll(now.metadata(commit).getWritePartitionPaths()));
+        .forEach(commit -> revisit.addAll(now.metadata(commit).getWritePartitionPaths()));
     if (drafted.completed().stream().noneMatch(commit -> now.contains(commit.requestedTime()))) {
-      owed.addAll(table.partitions(now)); // Some of those commits may be archived.
+      revisit.addAll(table.partitions(now)); // Some of those commits may be archived.
     }
     return Planner.withGroups(
-        draft, changes.stream().map(GroupChanges::planned).toList(), List.copyOf(owed));
+        draft, changes.stream().map(GroupChanges::planned).toList(), List.copyOf(revisit));
   }
 
-  /** Removes the obsolete groups, and leaves those that a compaction has to a later round. */
+  /** Removes obsolete groups, postpones those in a compaction or a plan, and returns the rest. */
   private List<PreparedGroup> usable(TableState state, List<PreparedGroup> groups) {
     for (PreparedGroup group : groups) {
       state.obsolescence(group).ifPresent(why -> discard(group, why));
@@ -293,7 +283,10 @@ final class CatchUpFinisher {
     return groups.stream().filter(group -> ready.containsKey(group.id())).toList();
   }
 
-  /** The changes of those groups whose changes can be read, and fit in memory together. */
+  /**
+   * Reads the changes of the groups, skipping unreadable ones. If they do not fit in memory
+   * together, tries the first group alone. Returns none if other clustering is using the memory.
+   */
   private List<GroupChanges> changes(TableState state, List<PreparedGroup> groups) {
     memory.close();
     try {
@@ -307,30 +300,28 @@ final class CatchUpFinisher {
       if (Failures.find(e, SliceDiff.MemoryTaken.class).isPresent()) {
         observer.note(
             table,
-            "the changes of partition '%s' are put off, since other clustering in this process is using the memory"
+            "the changes of partition '%s' are postponed, since other clustering in this process is using the memory"
                 .formatted(e.group().partition()));
         return List.of();
       }
       if (crowded) {
         return changes(state, groups.subList(0, 1));
       }
-      if (!gone) { // Else its slice is outdated, and the next try reads the new one.
+      if (!gone) { // If a file is gone, the next try reads the new slice.
         giveUp(e.group(), e);
       }
       return changes(state, groups.stream().filter(group -> !group.equals(e.group())).toList());
     }
   }
 
-  /**
-   * Drops a group that cannot be caught up. Only a named reason keeps that from being a failure.
-   */
+  /** Drops a group that cannot be caught up. Records a failure unless the cause is expected. */
   private void giveUp(PreparedGroup group, Exception failure) {
     Optional<String> expected =
         Failures.unsupportedLayout(failure)
             .or(
                 () ->
                     Failures.find(failure, FileNotFoundException.class)
-                        .map(gone -> "one of them was deleted"));
+                        .map(gone -> "a file was deleted"));
     if (expected.isEmpty()) { // guard: failed-catch-up
       PlanOutcome failed = FailedPlans.record(table, List.of(group.partition()), failure);
       outcomes.add(failed);
@@ -360,8 +351,8 @@ final class CatchUpFinisher {
     return new TableState(table, now, groups.stream().map(PreparedGroup::partition).toList());
   }
 
-  /** The bytes of one turn: those that take half as long as a write does. */
-  private long room() {
+  /** Returns how many bytes a turn can copy in half the time of a typical recent write. */
+  private long bytesPerTurn() {
     List<Duration> writes =
         drafted.completed().stream()
             .sorted(Comparator.comparing(HoodieInstant::requestedTime).reversed())

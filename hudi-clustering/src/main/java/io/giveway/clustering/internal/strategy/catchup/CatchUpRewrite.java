@@ -20,16 +20,14 @@ import java.util.stream.IntStream;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieWriteStat;
 
-/**
- * The work of a catch-up plan: the prepared files with the last changes become the plan's files.
- */
+/** Writes a catch-up plan's files, by applying the last changes to the prepared files. */
 public final class CatchUpRewrite implements Rewrite {
   private final TableState state;
   private final String plan;
   private final List<GroupChanges> groups;
   private volatile boolean cancelled;
 
-  /** The changes are from that state, and the plan is over its slices. */
+  /** Creates the rewrite. Both the changes and the plan's slices must come from {@code state}. */
   public CatchUpRewrite(TableState state, String plan, List<GroupChanges> groups) {
     this.state = state;
     this.plan = plan;
@@ -61,7 +59,10 @@ public final class CatchUpRewrite implements Rewrite {
     return objection(plan, state.now, now);
   }
 
-  /** A reader that goes by completion times must find no commit within the plan's span. */
+  /**
+   * Objects if any commit has completed since {@code read}. A reader that goes by completion times
+   * must find no commit between the plan's request and its completion.
+   */
   public static Optional<PlanOutcome> objection(String plan, Timeline read, Timeline now) {
     return now.completedSince(read).stream()
         .findFirst()
@@ -77,7 +78,7 @@ public final class CatchUpRewrite implements Rewrite {
 
   @Override
   public boolean stop() {
-    return true; // Its threads have ended with it.
+    return true; // The threads of write() end before it returns or throws.
   }
 
   @Override

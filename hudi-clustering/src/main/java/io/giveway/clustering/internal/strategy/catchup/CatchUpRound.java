@@ -21,6 +21,7 @@ import io.giveway.table.internal.shim.Tasks;
 import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.table.internal.util.Failures;
 import java.io.FileNotFoundException;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,17 +36,14 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.hudi.avro.model.HoodieClusteringGroup;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
-import org.apache.hudi.common.function.FunctionWrapper;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.util.ClusteringUtils;
 import org.apache.hudi.config.HoodieClusteringConfig;
 
-/**
- * A round of the catch-up strategy: sorts groups, or takes up sorted ones, and has them finished.
- */
+/** A catch-up round: sorts groups or adopts sorted ones, and passes them to the finisher. */
 final class CatchUpRound {
 
-  /** What a turn is taken to copy in a second, on any storage. */
+  /** The copy rate that a turn is assumed to reach on any storage. */
   private static final long SLOW_BYTES_PER_SECOND = 32L << 20;
 
   private static final long MIN_GROUP_BYTES = 128L << 20;
@@ -63,7 +61,6 @@ final class CatchUpRound {
     this.observer = rounds.observer();
   }
 
-  /** {@code heat} says whether writes go on. */
   RoundResult run(Function<Timeline, ConflictRisk> heat) {
     OptionValidator.checkClusterable(table.settings());
     Timeline drafted = table.timeline();
@@ -77,8 +74,7 @@ final class CatchUpRound {
     RoundResult result;
     boolean passedOver;
     try (HeldGroups held = new HeldGroups(table)) {
-      CatchUpFinisher finisher =
-          new CatchUpFinisher(table, held, draft, drafted, stopped, observer);
+      CatchUpFinisher finisher = new CatchUpFinisher(rounds, held, draft, drafted);
       Set<HoodieFileGroupId> taken = adopt(draft, wanted, held, finisher);
       List<HoodieClusteringGroup> free =
           draft.getInputGroups().stream()
@@ -131,10 +127,7 @@ final class CatchUpRound {
         && files.stream().filter(taken::contains).anyMatch(clustered::contains);
   }
 
-  /**
-   * Takes up the groups that earlier rounds left. Refinisher the file groups that any job has in
-   * hand.
-   */
+  /** Adopts the groups left by earlier rounds. Returns the file groups that any job now holds. */
   private Set<HoodieFileGroupId> adopt(
       HoodieClusteringPlan draft,
       Set<HoodieFileGroupId> wanted,
@@ -163,7 +156,7 @@ final class CatchUpRound {
     return taken;
   }
 
-  /** A group whose files are known not to suit catch-up gets an ordinary plan. */
+  /** Sorts the group. If catch-up does not support its files, runs an ordinary plan instead. */
   private Optional<PreparedGroup> prepare(
       HoodieClusteringPlan draft, Timeline drafted, HoodieClusteringGroup group, HeldGroups held) {
     String partition = group.getSlices().get(0).getPartitionPath();
@@ -174,18 +167,15 @@ final class CatchUpRound {
             new GroupSort(
                 new TableState(table, table.timeline(), List.of(partition)), draft.getStrategy());
         begun = sort.begin(group);
-        return begun.flatMap(
-            empty ->
-                sort(
-                    sort,
-                    empty,
-                    Objects.requireNonNullElse(group.getNumOutputFileGroups(), 1),
-                    held,
-                    tasks));
+        if (begun.isEmpty()) {
+          return Optional.empty();
+        }
+        int outputs = Objects.requireNonNullElse(group.getNumOutputFileGroups(), 1);
+        return Optional.of(sort(sort, begun.get(), outputs, held, tasks));
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
         tasks.stop();
         begun.ifPresent(failed -> held.remove(failed.id()));
-        // A file that the cleaner or a rollback has taken is no reason to give up on the group.
+        // A file that the cleaner or a rollback has deleted does not count as a failure.
         if (stopped.getAsBoolean() || Failures.find(e, FileNotFoundException.class).isPresent()) {
           return Optional.empty();
         }
@@ -213,8 +203,9 @@ final class CatchUpRound {
     return Optional.empty();
   }
 
-  private Optional<PreparedGroup> sort(
-      GroupSort sort, PreparedGroup empty, int outputs, HeldGroups held, Tasks tasks) {
+  private PreparedGroup sort(
+      GroupSort sort, PreparedGroup empty, int outputs, HeldGroups held, Tasks tasks)
+      throws IOException, InterruptedException {
     held.hold(empty.id());
     table.prepared().save(empty);
     observer.holding(held.count(), 0);
@@ -230,10 +221,7 @@ final class CatchUpRound {
                     tasks.cancel();
                   }
                 })) {
-      group =
-          FunctionWrapper.<Integer, PreparedGroup>throwingMapWrapper(
-                  files -> sort.sort(empty, files))
-              .apply(Math.max(1, outputs));
+      group = sort.sort(empty, Math.max(1, outputs));
     }
     ProtocolStep.GROUP_SORTED.reach(group.id());
 
@@ -242,10 +230,10 @@ final class CatchUpRound {
     }
     table.prepared().save(group);
     ProtocolStep.GROUP_PREPARED.reach(group.id());
-    return Optional.of(group);
+    return group;
   }
 
-  /** A turn copies whole groups, so a group must be copied well within the longest pause. */
+  /** Limits the group size, since a turn must copy a whole group well within the longest pause. */
   private GuardedTable withBoundedGroups() {
     long most =
         Math.max(

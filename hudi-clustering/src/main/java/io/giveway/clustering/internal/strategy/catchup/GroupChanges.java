@@ -34,12 +34,12 @@ import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 import org.apache.parquet.schema.MessageType;
 
-/** What has changed in the sources of a prepared group. It is applied to the group's files once. */
+/** The changes to the sources of a prepared group. They can be applied to its files only once. */
 public final class GroupChanges {
   private static final int KEY = HoodieRecord.RECORD_KEY_META_FIELD_ORD;
   private static final int ORIGIN = HoodieRecord.FILENAME_META_FIELD_ORD;
 
-  /** The changes of a group cannot be read, for the reason that is the cause. */
+  /** Thrown if the changes of a group cannot be read. The cause says why. */
   public static final class Unreadable extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -72,8 +72,8 @@ public final class GroupChanges {
   /**
    * Reads the changes of groups that are neither busy nor obsolete.
    *
-   * @throws HoodieException caused by {@link Unreadable}, and that by an {@link
-   *     UnsupportedLayoutException} if they are too many for the heap
+   * @throws HoodieException caused by {@link Unreadable}, whose own cause is an {@link
+   *     UnsupportedLayoutException} if the changes do not fit in the heap
    */
   public static List<GroupChanges> of(
       TableState state, List<PreparedGroup> groups, MemoryBudget.Reservation memory) {
@@ -104,7 +104,7 @@ public final class GroupChanges {
     return group;
   }
 
-  /** The group in a plan over the slices that the changes lead to. */
+  /** Returns the group as a plan lists it, with the current slices of its sources. */
   public HoodieClusteringGroup planned() {
     return HoodieClusteringGroup.newBuilder()
         .setSlices(
@@ -140,7 +140,7 @@ public final class GroupChanges {
             .toList());
   }
 
-  /** Writes the files of the table, each with its own name in all its rows. */
+  /** Writes the final base files, each with its own name in {@code _hoodie_file_name}. */
   List<GroupSorter.Sorted> finish(Supplier<StoragePath> paths) throws IOException {
     return apply(paths, path -> Map.of(ORIGIN, path.getName()));
   }
@@ -191,14 +191,11 @@ public final class GroupChanges {
       }
       BaseFileCache.forget(from, prepared.bytes());
     }
-    if (changes.values().stream().anyMatch(change -> change.missing != 0)) {
-      throw new IllegalStateException(
-          "Prepared group %s has not as many rows as its sources".formatted(group.id()));
-    }
+    changes.forEach(this::checkRowCount);
     return written;
   }
 
-  /** Adds the successors of a file's outdated rows to {@code fresh}. */
+  /** Returns the edits to a file, and adds the new versions of its rows to {@code fresh}. */
   private RowEdits edit(ColumnFile file, Column keys, List<Column> fresh) throws IOException {
     RowEdits.Builder edits = new RowEdits.Builder();
     if (changes.isEmpty()) {
@@ -229,6 +226,14 @@ public final class GroupChanges {
       }
     }
     return edits.build();
+  }
+
+  private void checkRowCount(String fileId, SliceChange change) {
+    if (change.missing != 0) {
+      throw new IllegalStateException(
+          "Prepared group %s of partition '%s' has the wrong number of rows for file group %s: the file group's row count minus the prepared row count is %d. The group was not committed. Please report this bug."
+              .formatted(group.id(), group.partition(), fileId, change.missing));
+    }
   }
 
   private void add(SliceChange change, int row, List<Column> fresh) {

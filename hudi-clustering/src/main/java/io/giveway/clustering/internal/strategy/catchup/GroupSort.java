@@ -1,6 +1,7 @@
 package io.giveway.clustering.internal.strategy.catchup;
 
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.config.SortColumns;
 import io.giveway.clustering.internal.plans.Setback;
 import io.giveway.clustering.internal.state.ClusteredFiles;
 import io.giveway.clustering.internal.state.PreparedGroup;
@@ -8,7 +9,6 @@ import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.parquet.internal.columns.UnsupportedLayoutException;
 import io.giveway.table.internal.adapter.merge.ColumnWriters;
 import io.giveway.table.internal.changes.SliceReader;
-import io.giveway.table.internal.config.Settings;
 import io.giveway.table.internal.config.SpliceOptions;
 import io.giveway.table.internal.config.TableOptions;
 import io.giveway.table.internal.files.Calendar;
@@ -19,8 +19,6 @@ import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.table.internal.util.Failures;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -48,20 +46,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sorts a group's slices into prepared files: by column where it can, and else with Spark. */
-public final class GroupSort {
+public record GroupSort(TableState state, HoodieClusteringStrategy order) {
   private static final Logger LOG = LoggerFactory.getLogger(GroupSort.class);
 
-  private final TableState state;
-  private final HoodieWriteConfig config;
-  private final HoodieClusteringStrategy order;
-
-  public GroupSort(TableState state, HoodieClusteringStrategy order) {
-    this.state = state;
-    this.config = state.table.config();
-    this.order = order;
-  }
-
-  /** What keeps all of the table's groups from being prepared. */
+  /** Returns the reason, if any, why catch-up does not support the table. */
   public static Optional<String> obstacle(GuardedTable table, Timeline now) {
     HoodieWriteConfig config = table.config();
     HoodieTableConfig stored = now.metaClient().getTableConfig();
@@ -85,7 +73,7 @@ public final class GroupSort {
         : ColumnWriters.obstacle(config, hadoop);
   }
 
-  /** The manifest of a group that is yet to be sorted. Empty if its files are not to be had now. */
+  /** Returns the manifest of a group to sort, or empty if its files cannot be used right now. */
   public Optional<PreparedGroup> begin(HoodieClusteringGroup group) {
     Set<HoodieFileGroupId> ids =
         ClusteringUtils.getFileGroupsFromClusteringGroup(group).collect(Collectors.toSet());
@@ -120,8 +108,8 @@ public final class GroupSort {
             .toList();
     SortedFiles files = new SortedFiles(state, state.table.prepared().folder(group.id()).path());
     boolean linear =
-        sortColumns().isEmpty()
-            || config.getLayoutOptimizationStrategy()
+        SortColumns.of(order).isEmpty()
+            || state.table.config().getLayoutOptimizationStrategy()
                 == HoodieClusteringConfig.LayoutOptimizationStrategy.LINEAR;
     if (linear
         && slices.stream().allMatch(state::isPlain)
@@ -156,7 +144,7 @@ public final class GroupSort {
   private List<PreparedGroup.File> byColumn(
       SortedFiles files, List<FileSlice> slices, long bytes, int outputs)
       throws IOException, InterruptedException {
-    List<String> sortBy = sortColumns();
+    List<String> sortBy = SortColumns.of(order);
     if (spark().isLocal() || bytes <= state.table.settings().get(TableOptions.DRIVER_BYTES)) {
       return files.sort(slices, sortBy, outputs);
     }
@@ -179,11 +167,12 @@ public final class GroupSort {
   }
 
   private Dataset<Row> sorted(Dataset<Row> rows, boolean linear, int outputs) {
-    List<String> sortBy = sortColumns();
+    List<String> sortBy = SortColumns.of(order);
     if (sortBy.isEmpty()) {
       return rows.coalesce(outputs);
     }
     if (!linear) {
+      HoodieWriteConfig config = state.table.config();
       return new RowSpatialCurveSortPartitioner(
               sortBy.toArray(String[]::new),
               config.getLayoutOptimizationStrategy(),
@@ -193,12 +182,6 @@ public final class GroupSort {
     org.apache.spark.sql.Column[] columns =
         sortBy.stream().map(functions::col).toArray(org.apache.spark.sql.Column[]::new);
     return rows.repartitionByRange(outputs, columns).sortWithinPartitions(columns);
-  }
-
-  private List<String> sortColumns() {
-    Map<String, String> options = Objects.requireNonNullElse(order.getStrategyParams(), Map.of());
-    return Settings.split(
-        options.getOrDefault(HoodieClusteringConfig.PLAN_STRATEGY_SORT_COLUMNS.key(), ""));
   }
 
   private JavaSparkContext spark() {

@@ -48,7 +48,7 @@ public final class HeldGroups implements AutoCloseable {
     table.prepared().remove(id);
   }
 
-  /** What is still held stays in the table, for the next job. */
+  /** Releases the remaining groups. Their files stay in the table for the next job. */
   @Override
   public synchronized void close() {
     heartbeat.close();
@@ -57,12 +57,12 @@ public final class HeldGroups implements AutoCloseable {
     ids.clear();
   }
 
-  /** Passes over a group that is gone, since the table may be being deleted. */
+  /** Skips groups that are gone, since the table's folder may be in the middle of a deletion. */
   private synchronized void forEach(Consumer<String> action) {
     try {
       ids.stream().filter(id -> table.prepared().lastHeld(id).isPresent()).forEach(action);
     } catch (RuntimeException e) {
-      LOG.warn("Cannot reach the prepared groups of {}", table.config().getBasePath(), e);
+      LOG.warn("Cannot access the prepared groups of {}", table.config().getBasePath(), e);
     }
   }
 }

@@ -15,7 +15,7 @@ import org.apache.hudi.common.model.HoodieRecord;
 final class SliceChange {
   private static final int KEY = HoodieRecord.RECORD_KEY_META_FIELD_ORD;
 
-  /** The rows that the file group has now, less those that have their place in a new file. */
+  /** The file group's current row count, minus the rows already placed in a new file. */
   long missing;
 
   final List<Column> rows;
@@ -24,10 +24,7 @@ final class SliceChange {
 
   private final KeySet keys = new KeySet();
 
-  /**
-   * For each of {@link #keys} its first row that has no place yet, and for each row the next of its
-   * key.
-   */
+  /** Lists of unplaced rows: the first row of each key, and for each row the next of its key. */
   private final int[] first;
 
   private final int[] next;
@@ -52,7 +49,7 @@ final class SliceChange {
     return changed.contains(oldKeys, row);
   }
 
-  /** One of {@link #rows} to take the place of an outdated row, or -1 if none is left for it. */
+  /** Returns one of {@link #rows} to replace an outdated row, or -1 if its key has none left. */
   int takeSuccessor(Column oldKeys, int row) {
     int key = keys.find(oldKeys, row);
     int successor = key < 0 ? -1 : first[key];
@@ -62,7 +59,7 @@ final class SliceChange {
     return successor;
   }
 
-  /** The rows that have taken no place. */
+  /** Returns the rows that have not replaced an outdated row. */
   IntStream rest() {
     return Arrays.stream(first)
         .flatMap(start -> IntStream.iterate(start, row -> row >= 0, row -> next[row]))

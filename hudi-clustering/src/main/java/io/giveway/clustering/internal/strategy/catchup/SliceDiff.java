@@ -39,8 +39,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a file group with the slice that was read. It compares states and replays no commit, so
- * rollbacks, compaction, cleaning and ordering fields need no case of their own.
+ * Compares a file group with the slice that was read. It compares states instead of replaying
+ * commits, so rollbacks, compaction, cleaning and ordering fields need no special handling.
  */
 final class SliceDiff {
 
@@ -67,10 +67,7 @@ final class SliceDiff {
     this.schema = state.shredder().schema();
   }
 
-  /**
-   * @throws UnsupportedLayoutException if the changes of this and the earlier calls take too much
-   *     heap
-   */
+  /** Throws {@link UnsupportedLayoutException} if all changes read so far take too much heap. */
   SliceChange of(PreparedGroup.Source read, FileSlice slice) throws IOException {
     ChangedKeys changed = changedKeys(read, slice);
     SliceChange change = state.isPlain(slice) ? byColumn(slice, changed) : null;
@@ -112,7 +109,7 @@ final class SliceDiff {
         if (Failures.find(e, FileNotFoundException.class).isEmpty()) {
           throw e;
         }
-        // The cleaner or a rollback has taken the old file.
+        // The cleaner or a rollback has deleted the old file.
         return newerKeys(FSUtils.getCommitTime(read.base()), base);
       }
     } catch (UnsupportedLayoutException leftToHudisReader) {
@@ -120,12 +117,12 @@ final class SliceDiff {
     }
   }
 
-  /** Without the old file: a row that was written after it has a later commit time. */
+  /** Finds the changed keys without the old file: newer rows have a later commit time. */
   private ChangedKeys newerKeys(String read, HoodieBaseFile base) throws IOException {
     if (!state.now.hasCommitted(read)) { // guard: undone-base
       return ChangedKeys.ALL;
     }
-    try (ColumnFile file = open(base.getStoragePath(), base.getFileSize())) {
+    try (ColumnFile file = BaseFileCache.open(storage, base.getStoragePath(), base.getFileSize())) {
       Column keys = BaseFileKeys.keys(file, base.getStoragePath(), base.getFileSize());
       reserve(2 * keys.heapBytes());
       Column times =
@@ -142,10 +139,10 @@ final class SliceDiff {
     }
   }
 
-  /** Null if the file's columns are not those of the prepared files. */
+  /** Returns null if the file's layout or columns differ from those of the prepared files. */
   private @Nullable SliceChange byColumn(FileSlice slice, ChangedKeys changed) throws IOException {
     HoodieBaseFile base = slice.getBaseFile().get();
-    try (ColumnFile file = open(base.getStoragePath(), base.getFileSize())) {
+    try (ColumnFile file = BaseFileCache.open(storage, base.getStoragePath(), base.getFileSize())) {
       if (file.obstacle().isPresent() || !Calendar.PROLEPTIC.suits(file.footer())) {
         return null;
       }
@@ -197,9 +194,5 @@ final class SliceDiff {
     if (!memory.tryGrowTo(used.get())) {
       throw new MemoryTaken();
     }
-  }
-
-  private ColumnFile open(StoragePath path, long length) {
-    return BaseFileCache.open(storage, path, length);
   }
 }

@@ -10,7 +10,6 @@ import io.giveway.table.internal.write.BaseFileWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
@@ -26,7 +25,7 @@ import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.storage.StoragePath;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/** Writes the first files of a prepared group, in any JVM. */
+/** Writes the first version of a prepared group's files, on the driver or in a task. */
 final class SortedFiles implements Serializable {
   private static final long serialVersionUID = 1L;
   private final HoodieTableMetaClient metaClient;
@@ -45,26 +44,24 @@ final class SortedFiles implements Serializable {
     return new StoragePath(folder, UUID.randomUUID() + HoodieFileFormat.PARQUET.getFileExtension());
   }
 
-  /** One file of rows that are in their order, or none if there is no row. */
+  /** Writes already sorted rows to one file, or to none if there are no rows. */
   List<PreparedGroup.File> write(Iterator<InternalRow> rows, SliceReader reader)
       throws IOException {
-    List<PreparedGroup.File> files = new ArrayList<>();
-    if (rows.hasNext()) {
-      StoragePath path = newFile(folder);
-      Function<InternalRow, IndexedRecord> toAvro = reader.toAvro();
-      BaseFileWriter<IndexedRecord> writer =
-          new BaseFileWriter<>(metaClient.getStorage(), path, config, shredder());
-      try (Closeable unfinished = writer::abandon) {
-        while (rows.hasNext()) {
-          writer.write(toAvro.apply(rows.next()));
-        }
-        writer.close();
-      }
-      files.add(
-          new PreparedGroup.File(
-              path.getName(), metaClient.getStorage().getPathInfo(path).getLength()));
+    if (!rows.hasNext()) {
+      return List.of();
     }
-    return files;
+    StoragePath path = newFile(folder);
+    Function<InternalRow, IndexedRecord> toAvro = reader.toAvro();
+    BaseFileWriter<IndexedRecord> writer =
+        new BaseFileWriter<>(metaClient.getStorage(), path, config, shredder());
+    try (Closeable unfinished = writer::abandon) {
+      while (rows.hasNext()) {
+        writer.write(toAvro.apply(rows.next()));
+      }
+      writer.close();
+    }
+    long bytes = metaClient.getStorage().getPathInfo(path).getLength();
+    return List.of(new PreparedGroup.File(path.getName(), bytes));
   }
 
   /**

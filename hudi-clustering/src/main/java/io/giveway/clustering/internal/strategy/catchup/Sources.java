@@ -16,7 +16,7 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 public final class Sources {
   private Sources() {}
 
-  /** Two slices with equal descriptions have the same rows. */
+  /** Describes a slice, such that two slices with equal descriptions have the same rows. */
   public static PreparedGroup.Source describe(Timeline now, FileSlice slice) {
     List<String> logs = slice.getLogFiles().map(HoodieLogFile::getFileName).sorted().toList();
     String stamp = "";
@@ -34,10 +34,7 @@ public final class Sources {
         stamp);
   }
 
-  /**
-   * The commits that have written the file group, and the first commit, which stands for the
-   * archive.
-   */
+  /** Returns the commits to the file group, plus the first commit to represent archived ones. */
   private static List<String> writesOf(Timeline now, HoodieFileGroupId group) {
     List<HoodieInstant> commits = now.completed();
     return commits.stream()

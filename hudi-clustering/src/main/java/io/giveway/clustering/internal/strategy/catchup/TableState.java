@@ -26,7 +26,7 @@ import org.apache.hudi.common.schema.HoodieSchemaUtils;
 import org.apache.hudi.table.HoodieSparkTable;
 import org.jspecify.annotations.Nullable;
 
-/** The file slices of some partitions and the table's schema, all by one timeline. */
+/** The file slices of some partitions and the table's schema, all as of one timeline. */
 public final class TableState {
   final GuardedTable table;
   final Timeline now;
@@ -53,18 +53,12 @@ public final class TableState {
     now.plans().forEach(plan -> busy.addAll(plan.fileGroups()));
   }
 
-  public Timeline timeline() {
-    return now;
-  }
-
-  /**
-   * Whether a compaction or a plan has one of the file groups. A slice may then lack its base file.
-   */
+  /** Whether any of the groups is in a plan or a compaction. Its slice may lack a base file. */
   public boolean isBusy(Set<HoodieFileGroupId> groups) {
     return !Collections.disjoint(groups, busy);
   }
 
-  /** Why the group's files can never be committed. */
+  /** Returns the reason, if any, why the group's files can never be committed. */
   public Optional<String> obsolescence(PreparedGroup group) {
     boolean same =
         group.schema().equals(schema.avro())
@@ -93,20 +87,18 @@ public final class TableState {
     return Objects.requireNonNull(slices.get(new HoodieFileGroupId(partition, fileId)));
   }
 
-  /** With the meta fields. */
+  /** Returns the table's schema with the meta fields. */
   HoodieSchema rowSchema() {
     return HoodieSchemaUtils.addMetadataFields(HoodieSchema.parse(schema.avro()));
   }
 
-  /** Its columns are those of all prepared files, which the next upsert can then splice. */
+  /** Returns a shredder with the columns of all prepared files, so that upserts can splice them. */
   RowShredder<IndexedRecord> shredder() {
     return ColumnWriters.avroShredder(
         rowSchema(), table.config(), hudi.getStorageConf().unwrapAs(Configuration.class));
   }
 
-  /**
-   * Whether the slice's rows are those of its base file, whose columns mean what they are called.
-   */
+  /** Whether the base file alone holds the slice's rows, and its columns can be matched by name. */
   boolean isPlain(FileSlice slice) {
     return !slice.hasLogFiles()
         && schema.internal().isEmpty()

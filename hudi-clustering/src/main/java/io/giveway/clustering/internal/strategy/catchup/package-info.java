@@ -1,4 +1,4 @@
-/** Sorting files with no plan on the timeline, and catching the result up with the writes. */
+/** The catch-up strategy: sorts files without a plan, then applies the writes made meanwhile. */
 @NullMarked
 package io.giveway.clustering.internal.strategy.catchup;
 

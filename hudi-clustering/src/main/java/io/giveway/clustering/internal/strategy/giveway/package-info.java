@@ -1,4 +1,4 @@
-/** The default strategy: plans that give way to writes. */
+/** The default strategy: plans give way to writes, and no write waits. */
 @NullMarked
 package io.giveway.clustering.internal.strategy.giveway;
 

@@ -1,34 +1,20 @@
 package io.giveway.clustering.internal.strategy.taketurns;
 
-import io.giveway.clustering.internal.planning.Planner;
-import io.giveway.clustering.internal.planning.PlanningBudget;
-import io.giveway.clustering.internal.planning.Round;
 import io.giveway.clustering.internal.strategy.Strategy;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.turn.Turn;
-import io.giveway.table.internal.timeline.Timeline;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.ObjectUtils;
 
 /** Schedules ordinary plans, and lets those of a stream hold its next batch back for a turn. */
 public final class TakeTurns implements Strategy {
-  /** Kept back from a turn, for the time that a waiting write takes to wake up. */
+  /** Subtracted from a turn, for the time that a waiting write takes to wake up. */
   private static final Duration MARGIN = Duration.ofMillis(100);
 
   @Override
   public boolean takesTurns() {
     return true;
-  }
-
-  @Override
-  public boolean schedulesAhead() {
-    return true;
-  }
-
-  @Override
-  public Round schedule(GuardedTable table, Timeline now, PlanningBudget budget) {
-    return new Planner(table).schedule(now, budget);
   }
 
   /** Starved files get a round as soon as the budget has room for their plan, due or not. */

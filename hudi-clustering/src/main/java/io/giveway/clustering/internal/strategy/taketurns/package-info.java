@@ -1,4 +1,4 @@
-/** Plans that give way, with turns for starved files. */
+/** The strategy of taking turns: plans that give way, plus turns for starved files. */
 @NullMarked
 package io.giveway.clustering.internal.strategy.taketurns;
 
