@@ -10,10 +10,10 @@ import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
 /**
- * Sends Hudi writes that use Giveway through its protocol: streams, DataFrame writes and SQL. Add
- * it to {@code spark.sql.extensions}, after Hudi's extension. Other writes are left as they are. It
- * also keeps incremental queries from dropping rows beside a plan, and adds the {@code giveway_*}
- * procedures.
+ * Runs the streams, DataFrame writes and SQL statements that use Giveway under its protocol, and
+ * leaves other writes unchanged. It also keeps incremental queries from dropping rows concurrently
+ * with a clustering plan, and adds the {@code giveway_*} procedures. Add it to {@code
+ * spark.sql.extensions}, after Hudi's extension.
  */
 public final class GivewayExtension extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override

@@ -4,23 +4,23 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
-/** The news that a partition is complete. Giveway implements this; users only read it. */
+/** Reports that a partition is complete. Giveway implements this; users only read it. */
 public interface PartitionEvent {
-  /** The same in every delivery of this event, also after a restart. */
+  /** Returns an ID that is the same in every delivery of this event, even after a restart. */
   String id();
 
-  /** The path of the table, or of the file sink's folder. */
+  /** Returns the path of the table, or of the file sink's folder. */
   String table();
 
-  /** The partition's path, relative to the table. */
+  /** Returns the partition's path, relative to the table. */
   String partition();
 
-  /** The partition's value for each partition column, in their order. */
+  /** Returns the value of each partition column, in the order of the columns. */
   Map<String, String> values();
 
-  /** Whether these are rows that came after the partition was, or would have been, complete. */
+  /** Returns whether the rows arrived after the partition was, or would have been, complete. */
   boolean late();
 
-  /** The watermark when the partition was found complete, if there was one. */
+  /** Returns the watermark at the time the partition became complete, if there was one. */
   Optional<Instant> watermark();
 }

@@ -22,11 +22,11 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** The protocol that all stores share. */
+/** Implements the steps of writing, recovering and committing that all file systems share. */
 abstract class BaseWriter implements RecoverableWriter {
   static final String HIDDEN = ".giveway-open";
 
-  /** Whether a stream may still be writing the file that is published. */
+  /** Whether another stream may still be writing the file that is being published. */
   enum Others {
     NONE,
     MAYBE
@@ -58,25 +58,25 @@ abstract class BaseWriter implements RecoverableWriter {
         throw e;
       }
       throw new GivewayException(
-          "%s needs Hadoop's S3A. Add --packages org.apache.hadoop:hadoop-aws:3.3.4, or put its jars beside Giveway's."
+          "%s needs Hadoop's S3A. Add --packages org.apache.hadoop:hadoop-aws:3.3.4, or put its jars on the class path with Giveway's."
               .formatted(folder));
     }
     throw new GivewayException(
-        "%s is on a store where a file cannot be kept open. Use local disk, hdfs:// or s3a://."
+        "%s is on a file system where Giveway cannot keep a file open across checkpoints. Use local disk, hdfs:// or s3a://."
             .formatted(folder));
   }
 
   /** Starts a file, and returns its first state. */
   abstract FileState create(FileState empty) throws IOException;
 
-  /** Discards what came after the state. */
+  /** Reopens the file, and discards the bytes that were written after the state was taken. */
   abstract RecoverableStream.Target resume(FileState state) throws IOException;
 
-  /** Makes the file appear. The caller has seen that it is not there. */
+  /** Makes the file visible at its final path. The caller has checked that the path is free. */
   abstract void publish(FileState state, Others others) throws IOException;
 
-  /** Removes all that was kept for a file which is published now. */
-  abstract void forget(FileState state) throws IOException;
+  /** Deletes the hidden data of a file that has been published. */
+  abstract void deleteHiddenData(FileState state) throws IOException;
 
   @Override
   public final RecoverableStream open(Path path) throws IOException {
@@ -135,8 +135,7 @@ abstract class BaseWriter implements RecoverableWriter {
       public void commit() throws IOException {
         if (fs.exists(state.path())) {
           throw new IOException(
-              "%s is already there. After a crash, use commitAfterRecovery."
-                  .formatted(state.path()));
+              "%s already exists. After a crash, use commitAfterRecovery.".formatted(state.path()));
         }
         commitAfterRecovery();
       }
@@ -147,13 +146,13 @@ abstract class BaseWriter implements RecoverableWriter {
           try {
             publish(state, others);
           } catch (IOException e) {
-            // The reply may be all that was lost.
+            // The request may have succeeded, and only its response been lost.
             if (!isPublished(state)) {
               throw e;
             }
           }
         }
-        forget(state);
+        deleteHiddenData(state);
       }
 
       @Override
@@ -163,7 +162,7 @@ abstract class BaseWriter implements RecoverableWriter {
     };
   }
 
-  /** Throws unless the file has the bytes that the state was taken from. */
+  /** Throws unless the file's bytes match the state's checksum. */
   final void verify(Path file, FileState state) throws IOException {
     CRC32C crc = new CRC32C();
     long left = state.length() - state.check().from();
@@ -192,14 +191,14 @@ abstract class BaseWriter implements RecoverableWriter {
     }
   }
 
-  /** A name is text, even if it holds a colon. */
+  /** Appends a name literally. Hadoop would parse a colon in it as the end of a URI scheme. */
   static Path child(Path directory, String name) {
     return new Path(directory, new Path(null, null, "./" + name));
   }
 
   static IOException mismatch(FileState state, Object data) {
     return new StreamCorruptedException(
-        "The state of %s does not match the data in %s, which was changed, or written on from an older state. Use the latest state, or write the file again."
+        "The state of %s does not match the data in %s, which was modified, or resumed from an older state. Use the latest state, or write the file again."
             .formatted(state, data));
   }
 

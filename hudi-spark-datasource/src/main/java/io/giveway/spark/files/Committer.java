@@ -2,14 +2,14 @@ package io.giveway.spark.files;
 
 import java.io.IOException;
 
-/** Publishes a file: all of it at once, or nothing. It never replaces an existing file. */
+/** Publishes a file atomically. It never replaces an existing file. */
 public interface Committer {
-  /** Publishes the file. Fails if that was done before. */
+  /** Publishes the file. Throws if the file is already published. */
   void commit() throws IOException;
 
-  /** Publishes the file unless that was done before. It may be called any number of times. */
+  /** Publishes the file unless it is already published. May be called any number of times. */
   void commitAfterRecovery() throws IOException;
 
-  /** The state from which {@link RecoverableWriter#recoverForCommit} makes this committer again. */
+  /** Returns the state from which {@link RecoverableWriter#recoverForCommit} restores this. */
   FileState state();
 }

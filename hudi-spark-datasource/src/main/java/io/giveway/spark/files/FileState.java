@@ -17,15 +17,16 @@ import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An unpublished file at one moment. It holds no data and no secret. Every later release reads it.
+ * A snapshot of an unpublished file, from which the file can be resumed or committed. It holds no
+ * data and no secrets. Every later release of Giveway can read it.
  */
 public final class FileState implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** The checksum of the file's bytes from an offset to the state's length. */
-  record Check(long from, long crc) {}
+  record Checksum(long from, long crc) {}
 
-  /** The end of a file on S3 that is too short for a part, as an object of its own. */
+  /** The last bytes of a file on S3, too few for a part, which are stored as a separate object. */
   record Tail(String name, long length, long crc32c) {}
 
   /** A multipart upload, with the ETags of its parts from number 1 on. */
@@ -46,32 +47,32 @@ public final class FileState implements Serializable {
       long crc32c,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Upload upload) {}
 
-  private static final String WHAT = "The state of an unpublished file";
+  private static final String DESCRIPTION = "The state of an unpublished file";
 
   private final String text;
   private transient @Nullable Stored parsed;
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   private FileState(JsonNode json) {
-    this.text = Json.checked(json, WHAT).toString();
+    this.text = Json.checked(json, DESCRIPTION).toString();
   }
 
-  /** Reads what {@link #toBytes} wrote. */
+  /** Deserializes a state that {@link #toBytes} wrote. */
   public static FileState fromBytes(byte[] bytes) {
     return new FileState(Json.parse(bytes));
   }
 
-  /** The versioned form in which to store the state. */
+  /** Serializes the state in a versioned format, for storing with a checkpoint. */
   public byte[] toBytes() {
     return text.getBytes(UTF_8);
   }
 
-  /** Where the file is published. */
+  /** Returns the path at which the file is published. */
   public Path path() {
     return new Path(stored().path());
   }
 
-  /** How many bytes the state covers. */
+  /** Returns how many bytes of the file the state covers. */
   public long length() {
     return stored().length();
   }
@@ -95,20 +96,20 @@ public final class FileState implements Serializable {
     return new FileState(Json.versioned(new Stored(path.toUri(), hidden.toUri(), 0, 0, 0, null)));
   }
 
-  /** The hidden file; on S3, the folder of the tails. */
+  /** Returns the hidden file that holds the data; on S3, the folder of the tail objects. */
   Path hidden() {
     return new Path(stored().hidden());
   }
 
-  Check check() {
-    return new Check(stored().checkFrom(), stored().crc32c());
+  Checksum check() {
+    return new Checksum(stored().checkFrom(), stored().crc32c());
   }
 
   Upload upload() {
     return Objects.requireNonNullElse(stored().upload(), new Upload("", List.of(), null));
   }
 
-  FileState at(long length, Check check) {
+  FileState at(long length, Checksum check) {
     return new FileState(
         json().put("length", length).put("checkFrom", check.from()).put("crc32c", check.crc()));
   }
@@ -124,7 +125,7 @@ public final class FileState implements Serializable {
 
   private Stored stored() {
     if (parsed == null) {
-      parsed = Json.checked(json(), Stored.class, WHAT);
+      parsed = Json.checked(json(), Stored.class, DESCRIPTION);
     }
     return parsed;
   }

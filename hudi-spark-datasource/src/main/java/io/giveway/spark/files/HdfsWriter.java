@@ -10,10 +10,10 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
-/** HDFS: a hidden file, which is truncated to recover and renamed to commit. */
+/** Writes a hidden file on HDFS, truncates it to recover, and renames it to commit. */
 final class HdfsWriter extends BaseWriter {
   private static final String SEALED = ".sealed";
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration RECOVERY_TIMEOUT = Duration.ofMinutes(2);
 
   private final DistributedFileSystem hdfs;
 
@@ -36,7 +36,7 @@ final class HdfsWriter extends BaseWriter {
 
   @Override
   RecoverableStream.Target resume(FileState state) throws IOException {
-    cut(state.hidden(), state);
+    truncateToState(state.hidden(), state);
     FSDataOutputStream out = fs.append(state.hidden());
     return new RecoverableStream.Target() {
       @Override
@@ -59,34 +59,32 @@ final class HdfsWriter extends BaseWriter {
 
   @Override
   void publish(FileState state, Others others) throws IOException {
-    // Under its new name, no other stream can open the file again.
+    // Rename the file first, so that no other stream can reopen it.
     Path sealed = state.hidden().suffix(SEALED);
     if (!fs.exists(sealed)) {
-      takeAndVerify(state.hidden(), state);
+      recoverLeaseAndVerify(state.hidden(), state);
       rename(state.hidden(), sealed);
     }
-    cut(sealed, state);
+    truncateToState(sealed, state);
     fs.mkdirs(state.path().getParent());
     rename(sealed, state.path());
   }
 
   @Override
-  void forget(FileState state) throws IOException {
+  void deleteHiddenData(FileState state) throws IOException {
     fs.delete(state.hidden(), false);
   }
 
-  /** Takes the file from whoever had it open, and leaves the state's bytes. */
-  private void cut(Path file, FileState state) throws IOException {
-    takeAndVerify(file, state);
+  /** Revokes any other writer's lease, and truncates the file to the state's length. */
+  private void truncateToState(Path file, FileState state) throws IOException {
+    recoverLeaseAndVerify(file, state);
     if (!fs.truncate(file, state.length())) {
       awaitClosed(file);
     }
   }
 
-  /**
-   * While a writer has the file open, even a dead one, its length may be short of what it synced.
-   */
-  private void takeAndVerify(Path file, FileState state) throws IOException {
+  /** While a writer, even a dead one, holds the lease, HDFS may report less than was synced. */
+  private void recoverLeaseAndVerify(Path file, FileState state) throws IOException {
     if (fs.exists(file) && !hdfs.recoverLease(file)) {
       awaitClosed(file);
     }
@@ -94,7 +92,7 @@ final class HdfsWriter extends BaseWriter {
   }
 
   private void awaitClosed(Path file) throws IOException {
-    Instant deadline = Instant.now().plus(PATIENCE);
+    Instant deadline = Instant.now().plus(RECOVERY_TIMEOUT);
     try {
       while (!hdfs.isFileClosed(file)) {
         if (Instant.now().isAfter(deadline)) {

@@ -15,7 +15,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Local disk: a hidden file, which is truncated to recover and renamed to commit. */
+/** Writes a hidden file on local disk, truncates it to recover, and renames it to commit. */
 final class LocalWriter extends BaseWriter {
   private static final String COPY = ".copy";
 
@@ -67,7 +67,7 @@ final class LocalWriter extends BaseWriter {
   void publish(FileState state, Others others) throws IOException {
     verify(state.hidden(), state);
     java.nio.file.Path whole = local(state.hidden());
-    // A rename does not stop whoever still has the file open.
+    // A stream that still has the file open could write to it after a rename, so publish a copy.
     if (others == Others.MAYBE || Files.size(whole) != state.length()) { // guard: stray-writer
       whole = copy(state);
     }
@@ -78,7 +78,7 @@ final class LocalWriter extends BaseWriter {
   }
 
   @Override
-  void forget(FileState state) throws IOException {
+  void deleteHiddenData(FileState state) throws IOException {
     for (Path entry : list(state.hidden().getParent())) {
       if (entry.getName().startsWith(state.hidden().getName())) {
         Files.deleteIfExists(local(entry));

@@ -16,8 +16,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.CRC32C;
 
 /**
- * The local file of one part, which the stream and an upload each hold a reference to. The system
- * deletes it with the last reference, or with a process that is killed.
+ * The local buffer file of one S3 part. The stream and the upload each hold a reference. The
+ * operating system deletes the file when the last reference is released or the process is killed.
  */
 final class PartFile {
   private final FileChannel channel;
@@ -54,7 +54,7 @@ final class PartFile {
     return crc.getValue();
   }
 
-  /** The bytes so far. */
+  /** Returns a stream of the bytes written so far. */
   InputStream read() throws IOException {
     out.flush();
     return new Content(channel);
@@ -70,7 +70,7 @@ final class PartFile {
     }
   }
 
-  /** S3A repeats a failed request with the same stream, and each request begins with a mark. */
+  /** Rewinds on {@code mark}: S3A retries with the same stream, and marks it for each request. */
   private static final class Content extends InputStream {
     private final FileChannel channel;
     private long position;

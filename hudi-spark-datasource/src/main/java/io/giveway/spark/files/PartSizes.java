@@ -1,21 +1,18 @@
 package io.giveway.spark.files;
 
 /**
- * How large the parts of an upload are. They grow, so that a large file does not run out of
- * numbers.
+ * The part sizes of a multipart upload. They grow, so that large files stay within S3's part limit.
  *
- * @param doubling after how many parts the size doubles
- * @param last S3's highest number of a part. No stream uses it, so that a commit has one for the
- *     tail.
+ * @param lastNumber S3's highest part number, which is reserved for the tail that a commit uploads
  */
-record PartSizes(long least, int doubling, int last) {
+record PartSizes(long minimum, int partsPerDoubling, int lastNumber) {
   private static final long LARGEST = 1 << 30;
 
-  static PartSizes from(long least) {
-    return new PartSizes(least, 1000, 10_000);
+  static PartSizes from(long minimum) {
+    return new PartSizes(minimum, 1000, 10_000);
   }
 
   long of(int number) {
-    return Math.min(LARGEST, Math.min(LARGEST, least) << ((number - 1) / doubling));
+    return Math.min(LARGEST, Math.min(LARGEST, minimum) << ((number - 1) / partsPerDoubling));
   }
 }

@@ -7,15 +7,15 @@ import java.util.Objects;
 import java.util.zip.CRC32C;
 
 /**
- * An unpublished file that is being written. After any failure the stream refuses all further use,
- * so that a file with a hole cannot be committed: recover from the last state.
+ * Writes an unpublished file. After any failure the stream rejects all further use, so that a file
+ * with missing bytes cannot be committed. To continue, recover from the last persisted state.
  */
 public final class RecoverableStream extends OutputStream {
-  /** Where a store takes a stream's bytes. Closing it keeps all that were persisted. */
+  /** Receives a stream's bytes on one file system. Closing it keeps all persisted bytes. */
   interface Target extends Closeable {
     void write(byte[] bytes, int offset, int length) throws IOException;
 
-    /** Makes all bytes durable, and adds to the state what the store needs to find them. */
+    /** Makes all bytes durable, and adds to the state what is needed to find them again. */
     FileState persist(FileState state) throws IOException;
   }
 
@@ -34,7 +34,7 @@ public final class RecoverableStream extends OutputStream {
     this.position = state.length();
   }
 
-  /** The length of the file so far. */
+  /** Returns the length of the file so far. */
   public long position() {
     return position;
   }
@@ -61,13 +61,13 @@ public final class RecoverableStream extends OutputStream {
         target.persist(
             position == state.length()
                 ? state
-                : state.at(position, new FileState.Check(state.length(), crc.getValue())));
+                : state.at(position, new FileState.Checksum(state.length(), crc.getValue())));
     crc.reset();
     failed = false;
     return state;
   }
 
-  /** Persists and closes the stream. The file is still not visible. */
+  /** Persists and closes the stream. The file stays invisible until it is committed. */
   public Committer closeForCommit() throws IOException {
     try {
       return writer.committer(persist(), BaseWriter.Others.NONE);
@@ -76,7 +76,7 @@ public final class RecoverableStream extends OutputStream {
     }
   }
 
-  /** Frees local resources. It publishes nothing, and every persisted state stays good. */
+  /** Frees local resources. Publishes nothing, and every persisted state stays valid. */
   @Override
   public void close() throws IOException {
     if (!closed) {
@@ -84,17 +84,17 @@ public final class RecoverableStream extends OutputStream {
       try {
         target.close();
       } catch (IOException e) {
-        // HDFS throws its last exception again, which try-with-resources cannot add to itself.
+        // Wrapped since HDFS rethrows its last exception, and an exception cannot suppress itself.
         throw new IOException("Cannot close the stream of " + state.path(), e);
       }
     }
   }
 
-  /** The stream counts as failed until the step has ended well. */
+  /** Marks the stream as failed. The caller clears the flag once its operation has succeeded. */
   private void begin() throws IOException {
     if (closed || failed) {
       throw new IOException(
-          "The stream of %s %s. To write on, recover it from a state."
+          "The stream of %s %s. To continue writing, recover it from a persisted state."
               .formatted(state.path(), closed ? "is closed" : "has failed"));
     }
     failed = true;

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 
-/** One stream's bytes on their way into a multipart upload. */
+/** Buffers one stream's bytes in local files, and uploads them as parts of a multipart upload. */
 final class S3Target implements RecoverableStream.Target {
   private static final int MAX_UPLOADS = 4;
 
@@ -38,15 +38,15 @@ final class S3Target implements RecoverableStream.Target {
     while (done < length) {
       int number = uploaded.size() + uploading.size() + 1;
       long room = s3.sizes.of(number) - part.length();
-      if (number == s3.sizes.last() && room < length - done) {
+      if (number == s3.sizes.lastNumber() && room < length - done) {
         throw new IOException(
-            "%s would pass S3's limit of %d parts. Commit it from its last state, and open another file."
+            "%s would exceed S3's limit of %d parts. Commit it from its last state, and open another file."
                 .formatted(start.path(), number));
       }
       int count = (int) Math.max(0, Math.min(room, length - done));
       part.write(bytes, offset + done, count);
       done += count;
-      if (count >= room && number < s3.sizes.last()) {
+      if (count >= room && number < s3.sizes.lastNumber()) {
         upload(number);
       }
     }
@@ -59,7 +59,10 @@ final class S3Target implements RecoverableStream.Target {
     return state.with(new FileState.Upload(start.upload().id(), List.copyOf(uploaded), tail));
   }
 
-  /** The upload stays, since a state may need it. No part may land once a successor has begun. */
+  /**
+   * Keeps the multipart upload, since a state may need it. Waits for the parts in flight, which
+   * must not arrive after another stream has resumed the file.
+   */
   @Override
   public void close() throws IOException {
     part.release();
@@ -87,9 +90,9 @@ final class S3Target implements RecoverableStream.Target {
     full.release();
   }
 
-  private void awaitUploads(int mostLeft) throws IOException {
+  private void awaitUploads(int maxInFlight) throws IOException {
     try {
-      while (uploading.size() > mostLeft) {
+      while (uploading.size() > maxInFlight) {
         uploaded.add(uploading.element().get());
         uploading.remove();
       }

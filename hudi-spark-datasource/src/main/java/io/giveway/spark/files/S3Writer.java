@@ -27,7 +27,7 @@ import org.apache.hadoop.fs.s3a.S3AEncryptionMethods;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
 import org.slf4j.LoggerFactory;
 
-/** S3: a multipart upload, and the tail that is too short for a part as a hidden object. */
+/** Writes a multipart upload to S3. A tail that is too short for a part is a hidden object. */
 final class S3Writer extends BaseWriter {
   private static final int MAX_TRIES = 3;
 
@@ -52,11 +52,11 @@ final class S3Writer extends BaseWriter {
   static BaseWriter on(FileSystem fs, Path folder, Configuration hadoop) {
     if (!(fs instanceof S3AFileSystem s3)) {
       throw new GivewayException(
-          "%s is not served by Hadoop's S3A. Write it as s3a://.".formatted(folder));
+          "%s is not handled by Hadoop's S3A file system. Use an s3a:// path.".formatted(folder));
     }
     if (s3.getS3EncryptionAlgorithm() == S3AEncryptionMethods.CSE_KMS) {
       throw new GivewayException(
-          "Option fs.s3a.encryption.algorithm is CSE-KMS, with which an upload cannot pass to another process. Use server-side encryption for "
+          "Option fs.s3a.encryption.algorithm is CSE-KMS, with which another process cannot resume an upload. Use server-side encryption for "
               + folder);
     }
     return new S3Writer(
@@ -74,7 +74,8 @@ final class S3Writer extends BaseWriter {
 
   @Override
   RecoverableStream.Target resume(FileState state) throws IOException {
-    if (state.length() > 0 && !isUploading(state)) {
+    if (state.length() > 0
+        && !uploadsUnder(state.path().getParent()).containsKey(state.upload().id())) {
       throw aborted(state);
     }
     return new S3Target(this, state);
@@ -87,8 +88,8 @@ final class S3Writer extends BaseWriter {
       uploads.put(key, new ByteArrayInputStream(new byte[0]), 0);
       return;
     }
-    // The tail takes the next number, as directory buckets demand. A state that was given up must
-    // not overwrite that part of the one that went on.
+    // The tail takes the next part number, as directory buckets require. Committing an abandoned
+    // state must not overwrite the part with that number of the stream that continued the file.
     if (state.upload().findTail().isPresent() && hasLostParts(state)) { // guard: lost-parts
       throw mismatch(state, "its upload");
     }
@@ -96,7 +97,7 @@ final class S3Writer extends BaseWriter {
     state.upload().parts().forEach(tag -> parts.put(parts.size() + 1, tag));
     PartFile tail = downloadTail(state);
     try {
-      // A stream that was given up may still upload a part of the tail's number, after the tail.
+      // Retry, since an abandoned stream may still upload a part that overwrites the tail.
       int number = parts.size() + 1;
       for (int tries = 0; tries < MAX_TRIES; tries++) {
         if (tail.length() > 0) { // guard: short-tail
@@ -109,14 +110,13 @@ final class S3Writer extends BaseWriter {
       throw mismatch(state, "its upload");
     } catch (FileNotFoundException e) {
       throw aborted(state);
-
     } finally {
       tail.release();
     }
   }
 
   @Override
-  void forget(FileState state) throws IOException {
+  void deleteHiddenData(FileState state) throws IOException {
     if (state.length() == 0) {
       abort(s3.pathToKey(state.path()), state.upload().id());
     }
@@ -164,7 +164,7 @@ final class S3Writer extends BaseWriter {
     return new PartFile(scratch);
   }
 
-  /** Returns the part's ETag. */
+  /** Uploads a part, and returns its ETag. */
   String uploadPart(FileState state, int number, InputStream content, long length)
       throws IOException {
     try {
@@ -175,14 +175,14 @@ final class S3Writer extends BaseWriter {
     }
   }
 
-  /** Each tail is a new object, so that no state's is ever overwritten. */
+  /** Uploads the tail as a new object, so that the tail of another state is never overwritten. */
   FileState.Tail uploadTail(FileState state, PartFile part) throws IOException {
     String name = "tail-" + UUID.randomUUID();
     uploads.put(s3.pathToKey(child(state.hidden(), name)), part.read(), part.length());
     return new FileState.Tail(name, part.length(), part.crc());
   }
 
-  /** A new part that begins with the state's tail, if it has one. */
+  /** Returns a new part that begins with the state's tail, if there is one. */
   PartFile downloadTail(FileState state) throws IOException {
     PartFile part = newPart();
     Optional<FileState.Tail> tail = state.upload().findTail();
@@ -207,23 +207,19 @@ final class S3Writer extends BaseWriter {
     }
   }
 
-  /** False also where that is not known. The commit's last request then finds it out. */
+  /** Also returns false if S3 does not say. Completing the upload then detects a lost part. */
   private boolean hasLostParts(FileState state) throws IOException {
+    // Some S3-compatible stores list no parts for an upload that has ended.
     return !state.upload().parts().isEmpty()
         && S3Objects.of(s3)
             .parts(state.path(), state.upload().id())
-            .filter(
-                stored -> !stored.isEmpty()) // So some stores answer for an upload that has ended.
+            .filter(stored -> !stored.isEmpty())
             .filter(stored -> !unquoted(stored).containsAll(unquoted(state.upload().parts())))
             .isPresent();
   }
 
   private static Set<String> unquoted(List<String> etags) {
     return etags.stream().map(etag -> StringUtils.strip(etag, "\"")).collect(Collectors.toSet());
-  }
-
-  private boolean isUploading(FileState state) throws IOException {
-    return uploadsUnder(state.path().getParent()).containsKey(state.upload().id());
   }
 
   private Map<String, String> uploadsUnder(Path parent) throws IOException {

@@ -1,4 +1,4 @@
-/** A writer of files that stay open across checkpoints and crashes, and are published whole. */
+/** Writes files that stay open across checkpoints and crashes, and publishes them atomically. */
 @NullMarked
 package io.giveway.spark.files;
 

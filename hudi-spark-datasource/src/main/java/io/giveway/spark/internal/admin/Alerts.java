@@ -4,7 +4,6 @@ import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.spark.internal.ingest.StreamerHealth;
-import io.giveway.table.internal.config.Settings;
 import io.giveway.table.internal.timeline.Timeline;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,29 +11,30 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What in a table's status needs a person. Plans that give way do not. */
+/** Finds the problems in a table's status that need an operator. Giving way is not a problem. */
 final class Alerts {
-  /** Hudi's writers wait a minute for each try at the lock. */
+  /** Hudi's writers wait one minute in each attempt to take the lock. */
   private static final Duration LONG_HOLD = Duration.ofMinutes(1);
 
   private Alerts() {}
 
-  /** The latest plan that has failed, unless a later one has clustered where it could not. */
-  static Optional<PlanOutcome> standingFailure(GuardedTable table, Timeline now) {
+  /** Returns the latest failed plan whose partitions no later plan has clustered. */
+  private static Optional<PlanOutcome> unresolvedFailure(GuardedTable table, Timeline now) {
     return table.history().plans().stream()
         .filter(id -> !now.isCompleted(id))
         .flatMap(id -> table.history().find(id).stream())
-        .filter(end -> end.kind() == PlanOutcome.Kind.FAILED && !isMended(table, now, end.plan()))
+        .filter(outcome -> outcome.kind() == PlanOutcome.Kind.FAILED)
+        .filter(outcome -> !isClusteredSince(table, now, outcome.plan()))
         .findFirst();
   }
 
-  private static boolean isMended(GuardedTable table, Timeline now, String failed) {
+  private static boolean isClusteredSince(GuardedTable table, Timeline now, String failed) {
     List<String> partitions = table.history().failedPartitions(failed);
     boolean archivedSince =
         table.history().plans().stream()
             .filter(id -> id.compareTo(failed) > 0 && !now.contains(id))
             .flatMap(id -> table.history().find(id).stream())
-            .anyMatch(end -> end.kind() == PlanOutcome.Kind.COMMITTED);
+            .anyMatch(outcome -> outcome.kind() == PlanOutcome.Kind.COMMITTED);
     return archivedSince
         || now.completed().stream()
             .filter(
@@ -45,22 +45,23 @@ final class Alerts {
                 group -> partitions.isEmpty() || partitions.contains(group.getPartitionPath()));
   }
 
-  static List<String> of(Status status, Optional<PlanOutcome> failure, Settings settings) {
-    long patience = settings.get(Options.PLAN_AGE).toSeconds();
+  static List<String> of(Status status, GuardedTable table, Timeline now) {
+    Optional<PlanOutcome> failure = unresolvedFailure(table, now);
+    long maxAge = table.settings().get(Options.PLAN_AGE).toSeconds();
     List<String> alerts = new ArrayList<>();
     Optional.ofNullable(status.streamer()).flatMap(Alerts::of).ifPresent(alerts::add);
     for (Status.Pending plan : status.pending()) {
       if (plan.owner() != null && !plan.ownerAlive()) {
         alerts.add("the job of plan %s has died".formatted(plan.plan()));
-      } else if (plan.ageSeconds() >= patience) {
+      } else if (plan.ageSeconds() >= maxAge) {
         alerts.add("plan %s has been pending for %d s".formatted(plan.plan(), plan.ageSeconds()));
       }
     }
     failure.ifPresent(
-        end ->
+        outcome ->
             alerts.add(
                 "plan %s has failed, and no later plan has clustered its partition yet: %s"
-                    .formatted(end.plan(), end.detail())));
+                    .formatted(outcome.plan(), outcome.detail())));
     if (!status.starved().isEmpty()) {
       alerts.add(
           "files are starved, such as those of partition '%s'"
@@ -72,11 +73,11 @@ final class Alerts {
           "process %s has held the lock for %d s".formatted(lock.holder(), lock.ageSeconds()));
     }
     Status.Compaction compaction = status.compaction();
-    if (compaction != null && compaction.pending() > 0 && compaction.oldestSeconds() >= patience) {
+    if (compaction != null && compaction.pending() > 0 && compaction.oldestSeconds() >= maxAge) {
       alerts.add("a compaction has been pending for %d s".formatted(compaction.oldestSeconds()));
     }
-    for (Status.Announcing writer : status.partitionCommit()) {
-      if (!writer.waiting().isEmpty() && writer.waitingSeconds() >= patience) {
+    for (Status.WriterPartitions writer : status.partitionCommit()) {
+      if (!writer.waiting().isEmpty() && writer.waitingSeconds() >= maxAge) {
         alerts.add(
             "the event of partition '%s' has waited for delivery for %d s"
                 .formatted(writer.waiting().get(0), writer.waitingSeconds()));

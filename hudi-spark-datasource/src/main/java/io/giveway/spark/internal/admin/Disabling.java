@@ -23,15 +23,15 @@ import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.util.Option;
 
-/** Gives a table back to stock Hudi. */
+/** Disables Giveway on a table, so that stock Hudi can write and cluster it safely. */
 public final class Disabling {
   private Disabling() {}
 
   /**
-   * False if a job is still clustering the table.
+   * Disables the table. Returns false if a job is still clustering it.
    *
-   * @param context for what needs no Spark job
-   * @param spark asked only if a Spark job is needed
+   * @param context used for the steps that need no Spark job
+   * @param spark called only if a Spark job is needed
    */
   public static boolean run(
       HoodieEngineContext context,
@@ -39,7 +39,7 @@ public final class Disabling {
       TableSetup setup,
       Consumer<String> print) {
     GuardedTable table = GuardedTable.open(context, setup);
-    // A stock job would run a rejected plan without a look at its marker, and lose the write.
+    // Stock Hudi would ignore a plan's reject marker, run the plan, and lose the write.
     for (Plan plan : table.timeline().plans()) {
       PlanOutcome reason =
           PlanOutcome.of(plan.id(), PlanOutcome.Kind.CANCELLED, "the table is being disabled");
@@ -52,7 +52,7 @@ public final class Disabling {
     if (table.config().isMetadataTableEnabled()) {
       compactMetadataTable(spark.get(), setup);
     }
-    Map<String, String> forStock = NullElements.properties(table, spark);
+    Map<String, String> stockProperties = NullElements.properties(table, spark);
     TableProperties properties =
         new TableProperties(setup.path(), context.getStorageConf().unwrapAs(Configuration.class));
     return table.locked(
@@ -63,9 +63,11 @@ public final class Disabling {
             return false;
           }
           new StatisticsRepair(table).markDue();
-          if (!forStock.isEmpty()) {
-            properties.update(forStock, Set.of());
-            print.accept("lists hold nulls, so Hudi is told to write Spark's rows: " + forStock);
+          if (!stockProperties.isEmpty()) {
+            properties.update(stockProperties, Set.of());
+            print.accept(
+                "arrays contain nulls, so stock Hudi is set to use its writer of Spark rows: "
+                    + stockProperties);
           }
           Settings recorded = properties.require();
           if (!Enablement.isEnabled(recorded)) {
@@ -81,12 +83,12 @@ public final class Disabling {
         });
   }
 
-  /** A process of stock Hudi 1.2.0 cannot commit if it begins with this compaction. */
+  /** Compacts the metadata table: stock Hudi 1.2.0 cannot commit if it has to do that first. */
   private static void compactMetadataTable(HoodieEngineContext spark, TableSetup setup) {
     GuardedTable table =
         GuardedTable.open(
             spark, setup.with(Map.of(HoodieMetadataConfig.COMPACT_NUM_DELTA_COMMITS.key(), "1")));
-    // Hudi runs what is due in the metadata table whenever it prepares a table for a write.
+    // Hudi runs any due compaction of the metadata table when it initializes a table for a write.
     try (SparkRDDWriteClient<?> client = new ServiceClient(table.context(), table.config())) {
       client.initTable(WriteOperationType.UNKNOWN, Option.empty());
     }

@@ -16,11 +16,11 @@ import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 
-/** Records Giveway's settings in a table, or changes those that it has. */
+/** Records Giveway's settings in a table's properties, or changes the recorded settings. */
 public final class Enabling {
   private Enabling() {}
 
-  /** Returns the lines to show. */
+  /** Enables the table, and returns the lines to print. */
   public static List<String> run(
       HoodieEngineContext context, String path, Map<String, String> options) {
     Configuration hadoop = context.getStorageConf().unwrapAs(Configuration.class);
@@ -45,19 +45,15 @@ public final class Enabling {
                   return "changed, for each job from its next start: ";
                 });
     Settings table = properties.require();
-    List<String> lines =
-        new ArrayList<>(
-            List.of(
-                verb + setup.path(),
-                "  strategy: " + table.get(Options.STRATEGY),
-                "  lock:     " + table.get(TableOptions.LOCK)));
-    new TreeMap<>(options)
-        .forEach(
-            (key, value) -> {
-              if (!value.isBlank() && table.text(key).isEmpty()) {
-                lines.add("  not recorded, so set it in each job that needs it: " + key);
-              }
-            });
+    List<String> lines = new ArrayList<>();
+    lines.add(verb + setup.path());
+    lines.add("  strategy: " + table.get(Options.STRATEGY));
+    lines.add("  lock:     " + table.get(TableOptions.LOCK));
+    for (Map.Entry<String, String> option : new TreeMap<>(options).entrySet()) {
+      if (!option.getValue().isBlank() && table.text(option.getKey()).isEmpty()) {
+        lines.add("  not recorded, so set it in each job that needs it: " + option.getKey());
+      }
+    }
     return lines;
   }
 }

@@ -23,32 +23,33 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Lets stock Hudi write a table whose lists hold a null. Its writer of Avro records uses a layout
- * of lists that has no room for one, and so fails on each file that it rewrites. Its writer of
- * Spark's rows has room, and a property of the table can choose that one.
+ * Lets stock Hudi write a table whose arrays contain nulls. Hudi's Avro writer uses a Parquet list
+ * layout that cannot hold a null element, so it fails on each file that it rewrites. Hudi's writer
+ * of Spark rows can hold one, and a table property selects that writer.
  */
 final class NullElements {
   private static final String MERGER = HoodieWriteConfig.RECORD_MERGE_IMPL_CLASSES.key();
 
   private NullElements() {}
 
-  /** The properties that the table needs. It reads the lists, if they allow nulls. */
+  /** Returns the table properties to set. Scans the table if its array types allow nulls. */
   static Map<String, String> properties(GuardedTable table, Supplier<HoodieEngineContext> spark) {
     String schema = table.config().getSchema();
     if (StringUtils.isEmpty(schema) || table.timeline().completed().isEmpty()) {
       return Map.of();
     }
     HoodieTableConfig stored = table.timeline().metaClient().getTableConfig();
-    String test =
+    String predicate =
         hasNull(
             "",
             HoodieSchemaConversionUtils.convertHoodieSchemaToStructType(HoodieSchema.parse(schema)),
             0);
-    if (test.isEmpty() || stored.contains(MERGER) || Mergers.areCustom(stored)) {
+    if (predicate.isEmpty() || stored.contains(MERGER) || Mergers.areCustom(stored)) {
       return Map.of();
     }
     SparkSession session = ((HoodieSparkEngineContext) spark.get()).getSqlContext().sparkSession();
-    if (session.read().format("hudi").load(table.config().getBasePath()).where(test).isEmpty()) {
+    String path = table.config().getBasePath();
+    if (session.read().format("hudi").load(path).where(predicate).isEmpty()) {
       return Map.of();
     }
     return Map.of(
@@ -58,7 +59,7 @@ final class NullElements {
             + OverwriteWithLatestSparkRecordMerger.class.getName());
   }
 
-  /** SQL that is true if a list within the value has a null; empty if none can. */
+  /** Returns a SQL predicate for a null element anywhere in the value, or "" if none can occur. */
   private static String hasNull(String value, DataType type, int depth) {
     if (type instanceof StructType struct) {
       return Arrays.stream(struct.fields())
@@ -68,7 +69,7 @@ final class NullElements {
                       (value.isEmpty() ? "`" : value + ".`") + field.name() + "`",
                       field.dataType(),
                       depth))
-          .filter(test -> !test.isEmpty())
+          .filter(predicate -> !predicate.isEmpty())
           .collect(Collectors.joining(" OR "));
     } else if (type instanceof MapType map) {
       return hasNull("map_values(" + value + ")", map.valueType(), false, depth);
@@ -78,12 +79,12 @@ final class NullElements {
         : "";
   }
 
-  private static String hasNull(String list, DataType elements, boolean counts, int depth) {
+  private static String hasNull(String list, DataType elements, boolean nullable, int depth) {
     String element = "element" + depth;
-    String test =
-        Stream.of(counts ? element + " IS NULL" : "", hasNull(element, elements, depth + 1))
+    String predicate =
+        Stream.of(nullable ? element + " IS NULL" : "", hasNull(element, elements, depth + 1))
             .filter(part -> !part.isEmpty())
             .collect(Collectors.joining(" OR "));
-    return test.isEmpty() ? "" : "exists(%s, %s -> %s)".formatted(list, element, test);
+    return predicate.isEmpty() ? "" : "exists(%s, %s -> %s)".formatted(list, element, predicate);
   }
 }

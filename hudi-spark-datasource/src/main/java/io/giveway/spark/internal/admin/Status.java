@@ -33,7 +33,7 @@ import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code status} reports. The components' names are those of its JSON, and so are API. */
+/** The report of the {@code status} command. The component names are JSON fields, and so API. */
 public record Status(
     int version,
     String table,
@@ -43,7 +43,7 @@ public record Status(
     long smallFileLimit,
     List<PartitionLayout> partitions,
     List<Starved> starved,
-    List<Announcing> partitionCommit,
+    List<WriterPartitions> partitionCommit,
     List<String> sortColumns,
     List<Preparing> preparing,
     @Nullable Pause lastPause,
@@ -51,11 +51,11 @@ public record Status(
     @Nullable Compaction compaction,
     @Nullable StreamerHealth streamer,
     List<String> alerts) {
-  /** A partition that would gain from clustering, and has waited too long. */
+  /** A partition whose files need clustering and have waited too long for it. */
   public record Starved(String path, int files, long ageSeconds) {}
 
-  /** One writer's partition commit. */
-  public record Announcing(
+  /** The state of partition commit for one writer. */
+  public record WriterPartitions(
       String writer,
       @Nullable String watermark,
       List<String> open,
@@ -79,14 +79,14 @@ public record Status(
   /** A plan that has ended. */
   public record Recent(String plan, String outcome, @Nullable String write, String detail) {}
 
-  /** A group of catch-up. */
+  /** A prepared group of the catch-up strategy. */
   public record Preparing(
       String path, int files, boolean sorted, boolean ownerAlive, long rowsBehind) {}
 
   /** How long a write has waited for a turn. */
   public record Pause(long pausedMs, long ageSeconds) {}
 
-  /** Who holds the table lock. */
+  /** The process that holds the table lock. */
   public record Lock(String holder, long ageSeconds) {}
 
   /** The backlog of compaction. */
@@ -96,7 +96,7 @@ public record Status(
 
   private static final int MAX_READS = 5;
 
-  /** Takes no lock, and writes nothing. */
+  /** Reads the table's status. Takes no lock, and writes nothing. */
   public static Status of(HoodieEngineContext context, TableSetup setup) {
     for (int tries = 1; ; tries++) {
       try {
@@ -118,7 +118,7 @@ public record Status(
     Timeline now = table.timeline();
     Collection<FileSlice> slices = table.slices(now, table.partitions(now)).values();
     List<String> sortBy = PartitionLayout.sortColumns(table, now);
-    Status seen =
+    Status status =
         new Status(
             1,
             table.config().getBasePath(),
@@ -131,7 +131,7 @@ public record Status(
                 .map(entry -> new Starved(entry.partition(), entry.files(), age(entry.since())))
                 .toList(),
             table.writers().stream()
-                .flatMap(writer -> announcing(table, now, writer).stream())
+                .flatMap(writer -> writerPartitions(table, now, writer).stream())
                 .toList(),
             sortBy,
             table.prepared().all().stream()
@@ -156,8 +156,8 @@ public record Status(
             compaction(now, slices),
             StreamerHealth.read(table.storage(), table.config().getBasePath()).orElse(null),
             new ArrayList<>());
-    seen.alerts().addAll(Alerts.of(seen, Alerts.standingFailure(table, now), table.settings()));
-    return seen;
+    status.alerts().addAll(Alerts.of(status, table, now));
+    return status;
   }
 
   static long age(Instant since) {
@@ -182,16 +182,17 @@ public record Status(
         logs.getSum());
   }
 
-  private static Optional<Announcing> announcing(GuardedTable table, Timeline now, String writer) {
+  private static Optional<WriterPartitions> writerPartitions(
+      GuardedTable table, Timeline now, String writer) {
     String delivered = table.writerLog(writer).note(TableOutput.DELIVERED).path("id").asText();
     return Optional.ofNullable(new WriterState(writer).read(table, now).get(PartitionState.KEY))
         .map(PartitionState::parse)
         .map(
             state ->
-                new Announcing(
+                new WriterPartitions(
                     writer,
                     state.watermark().map(Instant::toString).orElse(null),
-                    List.copyOf(state.open().keySet()),
+                    state.open(),
                     state.committed(),
                     state.eventsAfter(delivered).stream()
                         .map(PartitionState.Event::partition)

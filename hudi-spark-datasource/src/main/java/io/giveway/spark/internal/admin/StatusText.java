@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
-/** A table's status in lines for people. */
+/** Formats a table's status as lines of text. */
 public final class StatusText {
   private static final int MAX_NAMES = 10;
 
@@ -42,7 +42,7 @@ public final class StatusText {
         "Small files (under " + FileUtils.byteCountToDisplaySize(status.smallFileLimit()) + ")",
         status.partitions().stream().map(StatusText::partition).toList());
     text.ifAny(
-        "Starved, since writes keep touching them (SparkCatchUpClusteringStrategy or SparkTakeTurnsStrategy cures that)",
+        "Starved files, which writes keep touching (to cluster them, use SparkCatchUpClusteringStrategy or SparkTakeTurnsStrategy)",
         status.starved().stream()
             .map(
                 one ->
@@ -53,7 +53,7 @@ public final class StatusText {
             .map(
                 lock -> "held by process %s for %d s".formatted(lock.holder(), lock.ageSeconds())));
     text.ifAny("Compaction", Stream.ofNullable(status.compaction()).map(StatusText::backlog));
-    for (Status.Announcing one : status.partitionCommit()) {
+    for (Status.WriterPartitions one : status.partitionCommit()) {
       text.section(
           "Partition commit of writer " + one.writer(),
           List.of(
@@ -113,11 +113,11 @@ public final class StatusText {
   }
 
   private static String latest(List<String> partitions) {
-    int passed = Math.max(0, partitions.size() - MAX_NAMES);
+    int omitted = Math.max(0, partitions.size() - MAX_NAMES);
     return partitions.isEmpty()
         ? "none"
-        : String.join(", ", partitions.subList(passed, partitions.size()))
-            + (passed == 0 ? "" : " and " + passed + " before them");
+        : String.join(", ", partitions.subList(omitted, partitions.size()))
+            + (omitted == 0 ? "" : " and " + omitted + " before them");
   }
 
   private static Stream<String> plan(Status.Pending plan) {

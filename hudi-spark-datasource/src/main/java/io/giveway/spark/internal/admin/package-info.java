@@ -1,4 +1,4 @@
-/** Looking at a table, enabling and disabling it: for the commands and for SQL. Not API. */
+/** Reports a table's status, enables it and disables it, for the command line and SQL. Not API. */
 @NullMarked
 package io.giveway.spark.internal.admin;
 

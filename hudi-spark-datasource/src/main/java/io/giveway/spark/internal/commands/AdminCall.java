@@ -32,30 +32,24 @@ import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
-/**
- * {@code CALL giveway_status}, {@code giveway_plans}, {@code giveway_enable} and {@code
- * giveway_disable}.
- */
+/** Runs a {@code CALL} of one of Giveway's own procedures. */
 final class AdminCall extends LeafCommand {
   private enum Procedure {
-    GIVEWAY_STATUS("line STRING", "json"),
+    GIVEWAY_STATUS("line STRING"),
     GIVEWAY_PLANS("plan STRING, state STRING, write STRING, detail STRING"),
     GIVEWAY_ENABLE("line STRING"),
     GIVEWAY_DISABLE("line STRING");
 
     private final String columns;
 
-    @SuppressWarnings("ImmutableEnumChecker") // It cannot be modified.
-    private final List<String> parameters;
-
-    Procedure(String columns, String... more) {
+    Procedure(String columns) {
       this.columns = columns;
-      this.parameters =
-          Stream.concat(Stream.of("table", "path", "options"), Stream.of(more)).toList();
     }
 
-    String sqlName() {
-      return name().toLowerCase(Locale.ROOT);
+    List<String> parameters() {
+      return this == GIVEWAY_STATUS
+          ? List.of("table", "path", "options", "json")
+          : List.of("table", "path", "options");
     }
   }
 
@@ -70,22 +64,22 @@ final class AdminCall extends LeafCommand {
             List.<Attribute>copyOf(
                 ScalaCollections.list(
                     DataTypeUtils.toAttributes(StructType.fromDDL(procedure.columns)))));
+    String sqlName = name.toLowerCase(Locale.ROOT);
+    List<String> parameters = procedure.parameters();
     for (int i = 0; i < given.size(); i++) {
-      if (given.get(i) instanceof NamedArgument named
-          && procedure.parameters.contains(named.name())) {
+      if (given.get(i) instanceof NamedArgument named && parameters.contains(named.name())) {
         put(named.name(), named.expr());
-      } else if (given.get(i) instanceof PositionalArgument positional
-          && i < procedure.parameters.size()) {
-        put(procedure.parameters.get(i), positional.expr());
+      } else if (given.get(i) instanceof PositionalArgument positional && i < parameters.size()) {
+        put(parameters.get(i), positional.expr());
       } else {
         throw new GivewayException(
             "Argument %d of %s is not one of: %s."
-                .formatted(i + 1, procedure.sqlName(), String.join(", ", procedure.parameters)));
+                .formatted(i + 1, sqlName, String.join(", ", parameters)));
       }
     }
     if (arguments.containsKey("table") == arguments.containsKey("path")) {
       throw new GivewayException(
-          "Give %s either table => 'name' or path => 'folder'.".formatted(procedure.sqlName()));
+          "Give %s either table => 'name' or path => 'folder'.".formatted(sqlName));
     }
   }
 
@@ -96,7 +90,6 @@ final class AdminCall extends LeafCommand {
 
   @Override
   public Seq<Row> run(SparkSession spark) {
-
     Configuration hadoop = Sessions.hadoop(spark);
     String path =
         Objects.requireNonNullElseGet(
@@ -137,23 +130,18 @@ final class AdminCall extends LeafCommand {
   }
 
   private static List<Row> plans(Status status) {
-    return Stream.concat(
-            status.pending().stream()
-                .map(
-                    plan ->
-                        RowFactory.create(
-                            plan.plan(),
-                            plan.state(),
-                            plan.markers().stream()
-                                .map(Status.Rejection::write)
-                                .filter(Objects::nonNull)
-                                .findFirst()
-                                .orElse(null),
-                            plan.files() + " files")),
-            status.recent().stream()
-                .map(
-                    end -> RowFactory.create(end.plan(), end.outcome(), end.write(), end.detail())))
-        .toList();
+    List<Row> rows = new ArrayList<>();
+    for (Status.Pending plan : status.pending()) {
+      Optional<String> write =
+          plan.markers().stream().flatMap(marker -> Stream.ofNullable(marker.write())).findFirst();
+      rows.add(
+          RowFactory.create(
+              plan.plan(), plan.state(), write.orElse(null), plan.files() + " files"));
+    }
+    for (Status.Recent plan : status.recent()) {
+      rows.add(RowFactory.create(plan.plan(), plan.outcome(), plan.write(), plan.detail()));
+    }
+    return rows;
   }
 
   private static List<Row> rows(List<String> lines) {

@@ -16,17 +16,11 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
-/** Parses the calls of Giveway's own procedures. Hudi has no way to register one. */
-public final class AdminParser implements ParserInterface {
+/** Parses calls of Giveway's own procedures, since Hudi has no API to register a procedure. */
+public record AdminParser(ParserInterface next) implements ParserInterface {
   private static final Pattern CALL =
       Pattern.compile(
           "(?is)(?:\\s++|--[^\\n]*+|/\\*.*?\\*/)*+call\\s+(giveway_(?:status|plans|enable|disable))\\b");
-
-  private final ParserInterface next;
-
-  private AdminParser(ParserInterface next) {
-    this.next = next;
-  }
 
   public static void install(SparkSessionExtensions extensions) {
     extensions.injectParser((spark, next) -> new AdminParser(next));
@@ -34,11 +28,12 @@ public final class AdminParser implements ParserInterface {
 
   @Override
   public LogicalPlan parsePlan(String sql) throws ParseException {
-    Matcher ours = CALL.matcher(sql);
-    // Hudi reads the arguments only of a procedure that it knows.
-    return ours.lookingAt()
-            && next.parsePlan("CALL help" + sql.substring(ours.end())) instanceof CallCommand call
-        ? new AdminCall(ours.group(1), ScalaCollections.list(call.args()))
+    Matcher matcher = CALL.matcher(sql);
+    // Hudi parses arguments only for a procedure that it knows, so substitute the name "help".
+    return matcher.lookingAt()
+            && next.parsePlan("CALL help" + sql.substring(matcher.end()))
+                instanceof CallCommand call
+        ? new AdminCall(matcher.group(1), ScalaCollections.list(call.args()))
         : next.parsePlan(sql);
   }
 

@@ -33,18 +33,11 @@ import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.slf4j.LoggerFactory;
 
-/** {@code df.write.format("hudi")} under the protocol. Hudi's own source does the writing. */
-public final class BatchWrite implements CreatableRelationProvider {
-  private final CreatableRelationProvider hudi;
-  private final TableSetup setup;
-
-  private BatchWrite(CreatableRelationProvider hudi, TableSetup setup) {
-    this.hudi = hudi;
-    this.setup = setup;
-  }
-
-  /** The command with this source in place of Hudi's; empty if the write is not Giveway's. */
-  public static Optional<LogicalPlan> replace(SparkSession spark, SaveIntoDataSourceCommand save) {
+/** Runs {@code df.write.format("hudi")} under the protocol. Hudi's data source writes the rows. */
+record BatchWrite(CreatableRelationProvider hudi, TableSetup setup)
+    implements CreatableRelationProvider {
+  /** Returns the command with Hudi's data source wrapped, or empty if it does not use Giveway. */
+  static Optional<LogicalPlan> replace(SparkSession spark, SaveIntoDataSourceCommand save) {
     Map<String, String> options = ScalaCollections.map(save.options());
     String path = options.get("path");
     if (!(save.dataSource() instanceof DefaultSource)
@@ -68,12 +61,12 @@ public final class BatchWrite implements CreatableRelationProvider {
       SQLContext sql,
       SaveMode mode,
       scala.collection.immutable.Map<String, String> options,
-      Dataset<Row> given) {
+      Dataset<Row> input) {
     SparkSession spark = sql.sparkSession();
     if (PartitionCommit.isOn(setup.settings())) {
       LoggerFactory.getLogger(BatchWrite.class)
           .warn(
-              "{}: the options of partition commit have no effect on a batch write, also not inside foreachBatch. Use writeStream.format(\"hudi\").",
+              "{}: the options of partition commit have no effect on a batch write, even inside foreachBatch. Use writeStream.format(\"hudi\").",
               setup.path());
     }
     ExpectedWarnings.silence();
@@ -82,18 +75,18 @@ public final class BatchWrite implements CreatableRelationProvider {
     BatchSchemas schemas = new BatchSchemas(spark, setup, mode);
     GuardedWrite guarded =
         new GuardedWrite(
-            context, setup.overriding(new KeyColumns(setup, given.schema()).options()));
+            context, setup.overriding(new KeyColumns(setup, input.schema()).options()));
     BiFunction<WriteAttempt, Dataset<Row>, BaseRelation> save =
         (attempt, rows) ->
             hudi.createRelation(
                 sql, mode, ScalaCollections.plus(options, attempt.options()), schemas.fit(rows));
     schemas.accept(
-        given.schema(),
+        input.schema(),
         () -> {
           if (isUpsert(mode)) {
             guarded.run(
                 attempt ->
-                    save.apply(attempt, spark.createDataFrame(List.<Row>of(), given.schema())));
+                    save.apply(attempt, spark.createDataFrame(List.<Row>of(), input.schema())));
           }
         });
     Function<WriteAttempt, BaseRelation> write =
@@ -102,11 +95,11 @@ public final class BatchWrite implements CreatableRelationProvider {
                 attempt,
                 attempt.isRerun()
                     ? SparkLine.frame(
-                        spark, FreshScans.of(spark, setup.path(), SparkLine.plan(given)))
-                    : given);
+                        spark, FreshScans.of(spark, setup.path(), SparkLine.plan(input)))
+                    : input);
     Optional<BaseRelation> written = SaveModes.run(guarded, setup, mode, write);
     RoundRunner.afterBatchWrite(context, setup);
-    return written.orElseGet(() -> new HoodieEmptyRelation(sql, given.schema()));
+    return written.orElseGet(() -> new HoodieEmptyRelation(sql, input.schema()));
   }
 
   @Override
@@ -115,11 +108,7 @@ public final class BatchWrite implements CreatableRelationProvider {
   }
 
   private boolean isUpsert(SaveMode mode) {
-    return mode == SaveMode.Append
-        && setup
-            .settings()
-            .text("hoodie.datasource.write.operation")
-            .orElse("upsert")
-            .equalsIgnoreCase("upsert");
+    Optional<String> operation = setup.settings().text("hoodie.datasource.write.operation");
+    return mode == SaveMode.Append && operation.orElse("upsert").equalsIgnoreCase("upsert");
   }
 }

@@ -36,7 +36,7 @@ import org.apache.spark.sql.hudi.command.UpdateHoodieTableCommand;
 /**
  * The table that one of Hudi's commands changes.
  *
- * @param table its entry in the catalog; empty if the command names a path
+ * @param table the table's catalog entry; empty if the command names a path
  */
 record CommandTarget(String path, Optional<CatalogTable> table, Effect effect) {
   enum Effect {
@@ -44,42 +44,40 @@ record CommandTarget(String path, Optional<CatalogTable> table, Effect effect) {
     WRITES,
     /** May delete the table's folder. */
     WIPES,
-    /** Takes commits back, whose rows a plan that ran on would bring in again. */
+    /** Undoes commits, whose rows a running plan would bring back. */
     UNDOES,
-    /** Commits something else, and needs the lock. */
+    /** Commits something other than rows, and needs the lock. */
     MAINTAINS,
     /** Changes the table, and takes no lock whatever its options say. */
     IGNORES_LOCK,
-    /** The same, and changes what a pending plan relies on. */
+    /** Takes no lock either, and changes something that a pending plan relies on. */
     INVALIDATES_PLANS
   }
 
-  /** Empty for any other plan. */
+  /** Returns empty unless the logical plan is a Hudi command that changes a table. */
   static Optional<CommandTarget> of(SparkSession spark, LogicalPlan plan) {
     if (plan instanceof InsertIntoHoodieTableCommand insert) {
-      return scanned(insert.logicalRelation())
-          .map(
-              table ->
-                  of(spark, table, wipes(spark, insert, table) ? Effect.WIPES : Effect.WRITES));
+      return resolve(insert.logicalRelation())
+          .map(table -> of(spark, table, effectOf(spark, insert, table)));
     } else if (plan instanceof UpdateHoodieTableCommand update) {
-      return scanned(update.ut().table()).map(table -> of(spark, table, Effect.WRITES));
+      return resolve(update.ut().table()).map(table -> of(spark, table, Effect.WRITES));
     } else if (plan instanceof DeleteHoodieTableCommand delete) {
       return Optional.of(of(spark, delete.catalogTable().table(), Effect.WRITES));
     } else if (plan instanceof MergeIntoHoodieTableCommand merge) {
-      return scanned(merge.mergeInto().targetTable()).map(table -> of(spark, table, Effect.WRITES));
+      return resolve(merge.mergeInto().targetTable()).map(table -> of(spark, table, Effect.WRITES));
     } else if (plan instanceof CreateHoodieTableAsSelectCommand create) {
       return Optional.of(of(spark, create.table(), Effect.WRITES));
     } else if (plan instanceof TruncateHoodieTableCommand truncate) {
-      return named(
+      return ofName(
           spark,
           truncate.tableIdentifier(),
           truncate.partitionSpec().isEmpty() ? Effect.WIPES : Effect.MAINTAINS);
     } else if (plan instanceof AlterHoodieTableDropPartitionCommand drop) {
-      return named(spark, drop.tableIdentifier(), Effect.MAINTAINS);
+      return ofName(spark, drop.tableIdentifier(), Effect.MAINTAINS);
     } else if (plan instanceof AlterHoodieTableAddColumnsCommand alter) {
-      return named(spark, alter.tableId(), Effect.MAINTAINS);
+      return ofName(spark, alter.tableId(), Effect.MAINTAINS);
     } else if (plan instanceof AlterHoodieTableChangeColumnCommand alter) {
-      return named(spark, alter.tableIdentifier(), Effect.MAINTAINS);
+      return ofName(spark, alter.tableIdentifier(), Effect.MAINTAINS);
     } else if (plan instanceof AlterTableCommand alter) {
       return Optional.of(of(spark, alter.table(), Effect.MAINTAINS));
     } else if (plan instanceof CreateIndexCommand create) {
@@ -91,30 +89,26 @@ record CommandTarget(String path, Optional<CatalogTable> table, Effect effect) {
     } else if (plan instanceof CompactionHoodiePathCommand compact) {
       return Optional.of(new CommandTarget(compact.path(), Optional.empty(), Effect.MAINTAINS));
     } else if (plan instanceof CallProcedureHoodieCommand call) {
-      return Procedures.effect(call).flatMap(effect -> called(spark, call, effect));
+      ProcedureCall procedure = new ProcedureCall(call);
+      return procedure.effect().flatMap(effect -> ofCall(spark, procedure, effect));
     }
     return Optional.empty();
   }
 
-  private static Optional<CommandTarget> called(
-      SparkSession spark, CallProcedureHoodieCommand call, Effect effect) {
-    ProcedureArguments arguments = new ProcedureArguments(call);
-    return arguments
-        .text("table")
+  private static Optional<CommandTarget> ofCall(
+      SparkSession spark, ProcedureCall call, Effect effect) {
+    return call.argument("table")
         .map(name -> of(spark, HoodieCLIUtils.getHoodieCatalogTable(spark, name).table(), effect))
         .or(
             () ->
-                arguments
-                    .text("path")
+                call.argument("path")
                     .map(path -> new CommandTarget(path, Optional.empty(), effect)));
   }
 
-  /**
-   * Overwriting a whole table by bulk insert deletes its folder; any other replaces file groups.
-   */
-  private static boolean wipes(
+  /** Only a bulk insert that overwrites the whole table deletes the table's folder. */
+  private static Effect effectOf(
       SparkSession spark, InsertIntoHoodieTableCommand insert, CatalogTable table) {
-    // Hudi parses the name of each folder for this, which under ANSI casts can throw.
+    // To deduce the mode, Hudi parses each partition folder's name, which ANSI casts can reject.
     Supplier<SaveMode> mode =
         () ->
             InsertIntoHoodieTableCommand.deduceOverwriteConfig(
@@ -124,20 +118,20 @@ record CommandTarget(String path, Optional<CatalogTable> table, Effect effect) {
                     ScalaCollections.immutable(Map.of()))
                 ._1();
     if (!insert.overwrite() || Catalyst.withLenientCasts(mode) != SaveMode.Overwrite) {
-      return false;
+      return Effect.WRITES;
     }
     Settings settings =
         Settings.of(DFSPropertiesConfiguration.getGlobalProps())
             .with(Sessions.options(spark, Optional.of(table)));
-    return StatementCheck.insertsInBulk(settings);
+    return StatementCheck.insertsInBulk(settings) ? Effect.WIPES : Effect.WRITES;
   }
 
-  private static Optional<CatalogTable> scanned(LogicalPlan target) {
+  private static Optional<CatalogTable> resolve(LogicalPlan target) {
     return ScalaCollections.optional(
         SparkAdapterSupport$.MODULE$.sparkAdapter().resolveHoodieTable(target));
   }
 
-  private static Optional<CommandTarget> named(
+  private static Optional<CommandTarget> ofName(
       SparkSession spark, TableIdentifier name, Effect effect) {
     return Optional.of(of(spark, HoodieCatalogTable.apply(spark, name).table(), effect));
   }

@@ -14,7 +14,7 @@ import org.apache.spark.sql.catalyst.streaming.WriteToStream;
 import org.apache.spark.sql.execution.command.RefreshTableCommand;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 
-/** The analyzer rule that puts Giveway around the Hudi writes that use it. */
+/** The analyzer rule that wraps each Hudi write that uses Giveway, to run it under the protocol. */
 public final class GuardWrites extends Rule<LogicalPlan> {
   private final SparkSession spark;
 
@@ -42,16 +42,16 @@ public final class GuardWrites extends Rule<LogicalPlan> {
     } else {
       guarded = GuardedCommand.replace(spark, plan);
     }
-    guarded.ifPresent(unused -> requireOrder());
+    guarded.ifPresent(unused -> requireHudiExtensionFirst());
     return guarded.isPresent() ? guarded.get() : plan;
   }
 
-  /** Before Hudi's rules have run, this one cannot tell which commands are Hudi's. */
-  private void requireOrder() {
+  /** Hudi's rules must run first, or this rule cannot tell which commands are Hudi commands. */
+  private void requireHudiExtensionFirst() {
     List<String> extensions =
         Settings.split(spark.sparkContext().getConf().get("spark.sql.extensions", ""));
-    int ours = extensions.indexOf(ClassNames.EXTENSION);
-    if (ours >= 0 && ours < extensions.indexOf(ClassNames.HUDI_EXTENSION)) {
+    int position = extensions.indexOf(ClassNames.EXTENSION);
+    if (position >= 0 && position < extensions.indexOf(ClassNames.HUDI_EXTENSION)) {
       throw new GivewayException(
           "Option spark.sql.extensions lists Giveway's extension before Hudi's. Set it to %s,%s."
               .formatted(ClassNames.HUDI_EXTENSION, ClassNames.EXTENSION));

@@ -20,6 +20,7 @@ import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -39,8 +40,8 @@ import org.apache.spark.sql.hudi.command.procedures.RunTTLProcedure;
 import scala.collection.immutable.Seq;
 
 /**
- * One of Hudi's commands under the protocol. Each attempt plans and runs the whole command, its
- * scan included, in a copy of the session: that is where Hudi looks for a command's options.
+ * Runs a Hudi command under the protocol. Each attempt plans and runs the whole command, including
+ * its scan, in a copy of the session, because Hudi reads a command's options from the session.
  */
 public final class GuardedCommand extends LeafCommand {
   private final LogicalPlan command;
@@ -53,7 +54,7 @@ public final class GuardedCommand extends LeafCommand {
     this.setup = setup;
   }
 
-  /** Empty unless the plan is a command of Hudi's that uses Giveway and is not yet guarded. */
+  /** Wraps a Hudi command that uses Giveway. Returns empty for other or already guarded plans. */
   public static Optional<LogicalPlan> replace(SparkSession spark, LogicalPlan plan) {
     if (spark.sessionState().conf().contains(WriteAttempt.OPTION)) {
       return Optional.empty();
@@ -63,7 +64,7 @@ public final class GuardedCommand extends LeafCommand {
             target -> {
               Map<String, String> options = Sessions.options(spark, target.table());
               if (plan instanceof CallProcedureHoodieCommand call) {
-                options.putAll(new ProcedureArguments(call).options());
+                options.putAll(new ProcedureCall(call).options());
               }
               Configuration hadoop = Sessions.hadoop(spark);
               return (isRunClustering(plan)
@@ -98,7 +99,9 @@ public final class GuardedCommand extends LeafCommand {
     HoodieEngineContext context = Sessions.context(spark, setup.path());
     List<Row> rows =
         isRunClustering(command)
-            ? new RunClustering(spark, (CallProcedureHoodieCommand) command, setup).run()
+            ? new RunClustering(
+                    spark, new ProcedureCall((CallProcedureHoodieCommand) command), setup)
+                .run()
             : guarded(spark, context).orElse(List.of());
     if (target.effect() == CommandTarget.Effect.WRITES) {
       RoundRunner.afterBatchWrite(context, setup);
@@ -114,8 +117,8 @@ public final class GuardedCommand extends LeafCommand {
         new GuardedWrite(context, new StatementCheck(spark, setup).run(command, target));
     Function<WriteAttempt, List<Row>> body = attempt -> attempt(spark, attempt);
     if (command instanceof CreateIndexCommand) {
-      new Reaper(GuardedTable.open(context, setup))
-          .reap(); // It removes what would mislead the indexer.
+      // Leftovers that the reaper removes would mislead Hudi's indexer.
+      new Reaper(GuardedTable.open(context, setup)).reap();
     }
     return switch (target.effect()) {
       case WRITES, MAINTAINS -> write.run(body);
@@ -127,40 +130,32 @@ public final class GuardedCommand extends LeafCommand {
     };
   }
 
-  /**
-   * Runs a restore, or the rollback of a commit, after removing all plans. None is scheduled until
-   * it ends.
-   */
+  /** Removes all plans, then runs a restore or rollback. No plan is scheduled until it ends. */
   private Optional<List<Row>> undo(GuardedTable table, Function<WriteAttempt, List<Row>> body) {
     CallProcedureHoodieCommand call = (CallProcedureHoodieCommand) command;
-    String instant = new ProcedureArguments(call).text("instant_time").orElse("");
+    String instant = new ProcedureCall(call).argument("instant_time").orElse("");
     Timeline now = table.timeline();
     Function<Map<String, String>, GuardedWrite> write =
         options -> new GuardedWrite(table.context(), setup.overriding(options));
     if (!(call.procedure() instanceof RollbackToInstantTimeProcedure)) {
+      HoodieTimeline savepoints = now.metaClient().getActiveTimeline().getSavePointTimeline();
       String savepoint =
           instant.isEmpty()
-              ? now.metaClient()
-                  .getActiveTimeline()
-                  .getSavePointTimeline()
-                  .lastInstant()
-                  .map(HoodieInstant::requestedTime)
-                  .orElse("")
+              ? savepoints.lastInstant().map(HoodieInstant::requestedTime).orElse("")
               : instant;
-      // Hudi refuses a savepoint that is not there, and that should not cost the metadata table.
-      boolean exists =
-          now.metaClient().getActiveTimeline().getSavePointTimeline().containsInstant(savepoint);
+      // Hudi rejects a missing savepoint, and the metadata table should not be deleted for nothing.
+      boolean exists = savepoints.containsInstant(savepoint);
       return write
-          .apply(exists ? new MetadataReach(now).forRestore(savepoint) : Map.of())
+          .apply(exists ? new MetadataUndoLimit(now).forRestore(savepoint) : Map.of())
           .runWiping(body);
     }
     if (!now.isCompleted(instant)) {
       return write.apply(Map.of()).run(body); // No plan holds rows that were never committed.
     }
     RollbackOrder order = new RollbackOrder(instant);
-    order.requireLatest(now); // A refusal should cost no plan.
+    order.requireLatest(now); // Checked first, so that a refusal removes no plan.
     return write
-        .apply(new MetadataReach(now).forRollback(instant))
+        .apply(new MetadataUndoLimit(now).forRollback(instant))
         .runWiping(
             attempt -> {
               order.requireStillLatest(table.timeline());
@@ -184,15 +179,15 @@ public final class GuardedCommand extends LeafCommand {
     SparkSession copy = SparkLine.copy(spark);
     attempt.options().forEach(copy.conf()::set);
     if (command instanceof AlterTableCommand) {
-      // It gives Hudi no starting point, so any change of the schema would look like a rival's.
+      // ALTER TABLE gives Hudi no starting point, so any schema change would look like a conflict.
       copy.conf().set(HoodieWriteConfig.ENABLE_SCHEMA_CONFLICT_RESOLUTION.key(), "false");
     }
     if (scansTarget()) {
       attempt.scans(GuardedTable.open(Sessions.context(spark, setup.path()), setup).timeline());
     }
-    StatementKeys keys = new StatementKeys(copy, setup);
+    StatementCheck check = new StatementCheck(copy, setup);
     return copy.withActive(
-        () -> SparkLine.frame(copy, keys.checked(renewed(copy, attempt))).collectAsList());
+        () -> SparkLine.frame(copy, check.withKeyCheck(refreshed(copy, attempt))).collectAsList());
   }
 
   private boolean scansTarget() {
@@ -202,8 +197,8 @@ public final class GuardedCommand extends LeafCommand {
             || command instanceof DeleteHoodieTableCommand;
   }
 
-  /** The command on the table as it is now, and without what it has kept from its first session. */
-  private LogicalPlan renewed(SparkSession spark, WriteAttempt attempt) {
+  /** Returns the command with fresh scans of the table, and no state from its original session. */
+  private LogicalPlan refreshed(SparkSession spark, WriteAttempt attempt) {
     if (command instanceof CallProcedureHoodieCommand call) {
       return call.copy(((ProcedureBuilder) call.procedure()).build(), call.args());
     }

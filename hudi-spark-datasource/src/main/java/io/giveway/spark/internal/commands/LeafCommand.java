@@ -12,8 +12,8 @@ import scala.collection.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /**
- * What Scala's compiler would generate for a command without children. A parameter that is a
- * sequence has another type in Scala 2.13 than in 2.12, so such a method is here twice.
+ * Implements what the Scala compiler would generate for a command without children. Methods that
+ * take a sequence appear twice, because that type differs between Scala 2.12 and 2.13.
  */
 @SuppressWarnings({"MissingOverride", "DoNotCallSuggester"})
 abstract class LeafCommand extends LogicalPlan implements RunnableCommand {

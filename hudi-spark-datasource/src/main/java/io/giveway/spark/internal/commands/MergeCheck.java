@@ -5,12 +5,10 @@ import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.spark.internal.support.KeyColumns;
 import io.giveway.table.internal.config.Settings;
 import io.giveway.table.internal.shim.ScalaCollections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -23,18 +21,10 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 import org.jspecify.annotations.Nullable;
 
-/** Refuses a {@code MERGE} for which Hudi would change other rows or columns than it names. */
-final class MergeCheck {
-  private final MergeIntoTable merge;
-  private final Settings settings;
-  private final MergeColumns columns;
-  private final List<String> locating;
-
+/** Rejects a {@code MERGE} for which Hudi would change rows or columns that it does not name. */
+record MergeCheck(MergeIntoTable merge, Settings settings, MergeColumns columns) {
   MergeCheck(MergeIntoTable merge, Settings settings) {
-    this.merge = merge;
-    this.settings = settings;
-    this.columns = new MergeColumns(merge, settings);
-    this.locating = Stream.concat(columns.keys().stream(), columns.partitions().stream()).toList();
+    this(merge, settings, new MergeColumns(merge, settings));
   }
 
   void run() {
@@ -44,7 +34,7 @@ final class MergeCheck {
     }
     if (confusesSourceAndTarget()) { // guard: merge-self
       throw new GivewayException(
-          "The source of this MERGE has columns of the target itself, and Hudi cannot tell the two apart. Nothing was written. Give each a name in the source, as in SELECT id AS id.");
+          "The source of this MERGE has columns of the target itself, and Hudi cannot tell the two apart. Nothing was written. Give each column an alias in the source, as in SELECT id AS id.");
     }
     if (!columns.keys().isEmpty()) {
       checkLookUp();
@@ -54,21 +44,23 @@ final class MergeCheck {
     for (MergeAction action : ScalaCollections.list(merge.notMatchedActions())) {
       if (action instanceof InsertAction insert) {
         Map<String, Assignment> assigned = MergeColumns.assigned(insert.assignments());
-        locating.forEach(column -> requireLookedUpValue(column, assigned.get(column)));
+        for (String column : columns.keysAndPartitions()) {
+          requireLookedUpValue(column, assigned.get(column));
+        }
       }
     }
   }
 
-  /** Hudi resolves the names before Spark has made the two scans of one table distinct. */
+  /** Hudi resolves column names before Spark has made two scans of the same table distinct. */
   private boolean confusesSourceAndTarget() {
     AttributeSet target = merge.targetTable().outputSet();
     return !merge.sourceTable().outputSet().intersect(target).isEmpty()
         || Catalyst.conjuncts(merge.mergeCondition()).stream()
             .anyMatch(
                 part ->
-                    part instanceof EqualTo same
-                        && same.left() instanceof Attribute
-                        && same.left().semanticEquals(same.right()))
+                    part instanceof EqualTo equality
+                        && equality.left() instanceof Attribute
+                        && equality.left().semanticEquals(equality.right()))
         || columns.updates().stream()
             .flatMap(update -> ScalaCollections.list(update.assignments()).stream())
             .anyMatch(set -> !set.key().references().subsetOf(target));
@@ -76,14 +68,14 @@ final class MergeCheck {
 
   private void checkLookUp() {
     Map<String, Attribute> matched = columns.matched();
-    for (String column : locating) {
-      Attribute partner = matched.get(column);
-      if (partner != null
-          && MergeColumns.named(merge.sourceTable(), column).isPresent()
-          && !partner.name().equalsIgnoreCase(column)) {
+    for (String column : columns.keysAndPartitions()) {
+      Attribute sourceColumn = matched.get(column);
+      if (sourceColumn != null
+          && MergeColumns.findColumn(merge.sourceTable(), column).isPresent()
+          && !sourceColumn.name().equalsIgnoreCase(column)) {
         throw new GivewayException(
-            "MERGE matches %1$s with the source's %2$s, but the source has a column %1$s too, and Hudi would look rows up by that one. Nothing was written. Rename it in the source."
-                .formatted(column, partner.name()));
+            "MERGE matches %1$s with the source's %2$s, but the source has a column %1$s too, and Hudi would look rows up by that column instead. Nothing was written. Rename the source's column %1$s."
+                .formatted(column, sourceColumn.name()));
       }
     }
     for (String column : columns.partitions()) {
@@ -96,25 +88,25 @@ final class MergeCheck {
     }
   }
 
-  /** Hudi itself refuses a condition that is more than equalities. */
+  /** Checks which columns are compared. Hudi itself rejects anything but equalities. */
   private void checkCondition() {
     Set<String> compared = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     ScalaCollections.list(merge.mergeCondition().references().toSeq()).stream()
         .filter(merge.targetTable().outputSet()::contains)
         .forEach(column -> compared.add(column.name()));
     Set<String> used = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    used.addAll(locating);
+    used.addAll(columns.keysAndPartitions());
     if (!compared.containsAll(columns.keys())
         || !used.containsAll(compared)) { // guard: merge-condition
       throw new GivewayException(
-          "This MERGE matches rows on %s, but Hudi would match them on the key %s, and on nothing else but the partition. Nothing was written. Match on the key, and join the table in the source for any other condition."
+          "This MERGE matches rows on %s, but Hudi would match them only on the key %s and the partition. Nothing was written. Match on the key, and join the table in the source for any other condition."
               .formatted(compared, columns.keys()));
     }
   }
 
   private void checkUpdate(UpdateAction update) {
     Map<String, Assignment> assigned = MergeColumns.assigned(update.assignments());
-    for (String column : locating) {
+    for (String column : columns.keysAndPartitions()) {
       Assignment assignment = assigned.get(column);
       if (assignment != null && !assignment.value().semanticEquals(assignment.key())) {
         requireLookedUpValue(column, assignment);

@@ -31,28 +31,22 @@ import org.apache.spark.sql.hudi.command.MergeIntoHoodieTableCommand;
 import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 
-/** Rewrites a {@code MERGE} into one that means the same, and that Hudi runs as it is meant. */
-final class MergeClauses {
+/** Rewrites a {@code MERGE} into an equivalent statement that Hudi executes correctly. */
+record MergeClauses(MergeIntoTable merge, Settings settings, MergeColumns columns) {
   private static final Expression TRUE = Literal.TrueLiteral();
 
-  private final MergeIntoTable merge;
-  private final Settings settings;
-  private final MergeColumns columns;
-
   MergeClauses(MergeIntoTable merge, Settings settings) {
-    this.merge = merge;
-    this.settings = settings;
-    this.columns = new MergeColumns(merge, settings);
+    this(merge, settings, new MergeColumns(merge, settings));
   }
 
-  /** Hudi fails to merge a row into a small base file if a global index has merged it already. */
+  /** Hudi fails to merge a row into a small base file once a global index has merged the row. */
   Map<String, String> options() {
     return needsJoin() && KeyColumns.hasGlobalIndex(settings)
         ? Map.of(HoodieCompactionConfig.PARQUET_SMALL_FILE_LIMIT.key(), "0")
         : Map.of();
   }
 
-  /** Hudi itself joins a table without keys. */
+  /** Returns whether the target is scanned. For a table without keys, Hudi itself joins it. */
   boolean scansTarget() {
     return columns.keys().isEmpty() || (needsJoin() && !new MergeJoin(merge, settings).isUpsert());
   }
@@ -61,10 +55,10 @@ final class MergeClauses {
     List<MergeAction> matched = exclusive(ScalaCollections.list(merge.matchedActions()));
     Expression condition = merge.mergeCondition();
     if (columns.keys().isEmpty()) { // guard: merge-moves
-      condition = stayingInPartitions(matched);
+      condition = failingOnPartitionChange(matched);
     }
     if (columns.updates().isEmpty() && columns.ordering().isEmpty()) { // guard: merge-upserts
-      // Without an update clause or an ordering field, Hudi inserts, and looks no row up.
+      // Without an update clause or an ordering field, Hudi inserts without looking rows up.
       matched.add(
           new UpdateAction(Option.apply(Literal.FalseLiteral()), ScalaCollections.seq(List.of())));
     }
@@ -82,13 +76,13 @@ final class MergeClauses {
     return plain;
   }
 
-  /** A global index that moves a row to another partition leaves it to the insert clause. */
+  /** With a global index, Hudi applies the insert clause to a row that changes its partition. */
   private boolean needsJoin() {
     return columns.isMergeOnRead()
         || MergeIntoHoodieTableCommand.useGlobalIndex(ScalaCollections.immutable(settings.asMap()));
   }
 
-  /** Hudi tries the delete clause last, and the others in the order of a hash map. */
+  /** Makes the clauses mutually exclusive: Hudi tries deletes last and the rest in hash order. */
   private static List<MergeAction> exclusive(List<MergeAction> actions) {
     List<MergeAction> exclusive = new ArrayList<>(actions);
     for (int i = 0; i < actions.size(); i++) {
@@ -96,13 +90,15 @@ final class MergeClauses {
         Expression missed =
             new Not(new EqualNullSafe(MergeColumns.condition(actions.get(earlier)), TRUE));
         exclusive.set(
-            i, when(new And(missed, MergeColumns.condition(exclusive.get(i))), actions.get(i)));
+            i,
+            withCondition(
+                new And(missed, MergeColumns.condition(exclusive.get(i))), actions.get(i)));
       }
     }
     return exclusive;
   }
 
-  private static MergeAction when(Expression condition, MergeAction action) {
+  private static MergeAction withCondition(Expression condition, MergeAction action) {
     if (action instanceof UpdateAction update) {
       return new UpdateAction(Option.apply(condition), update.assignments());
     } else if (action instanceof InsertAction insert) {
@@ -111,7 +107,7 @@ final class MergeClauses {
     return new DeleteAction(Option.apply(condition));
   }
 
-  /** Hudi combines the source's rows of one key only if the table has an ordering field. */
+  /** Deduplicates the source by key, which Hudi does only if the table has an ordering field. */
   private LogicalPlan source(SparkSession spark) {
     if (columns.ordering().isEmpty() && !columns.keys().isEmpty()) { // guard: merge-repeats
       List<String> key =
@@ -126,8 +122,11 @@ final class MergeClauses {
     return merge.sourceTable();
   }
 
-  /** In a table without keys, an updated row stays in its folder, whatever its columns say. */
-  private Expression stayingInPartitions(List<MergeAction> matched) {
+  /**
+   * Returns the merge condition, extended to fail if an update changes a partition column. In a
+   * table without keys, Hudi would leave the updated row in its old partition folder.
+   */
+  private Expression failingOnPartitionChange(List<MergeAction> matched) {
     Expression condition = merge.mergeCondition();
     for (MergeAction action : matched) {
       for (String column : columns.partitions()) {
@@ -141,7 +140,7 @@ final class MergeClauses {
                   new And(merge.mergeCondition(), MergeColumns.condition(action)),
                   new Not(new EqualNullSafe(set.key(), set.value())));
           String message =
-              "This MERGE changes the partition column %s of a row, and Hudi cannot move a row of a table without a key. Nothing was committed. Delete the row, and insert it anew."
+              "This MERGE changes the partition column %s of a row, and Hudi cannot move a row of a table without a key. Nothing was committed. Delete the row, and insert it again."
                   .formatted(column);
           Expression fails =
               new IsNull(new RaiseError(Literal.create(message, DataTypes.StringType)));

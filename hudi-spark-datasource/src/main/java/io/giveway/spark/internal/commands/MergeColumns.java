@@ -24,9 +24,9 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 
 /**
- * The columns by which Hudi finds the rows of a {@code MERGE}. It joins nothing for a table with
- * keys. It looks each source row up by the source's columns that have the names of the key and the
- * partition, and uses the condition only for those it lacks.
+ * The columns by which Hudi finds the rows of a {@code MERGE}. For a table with keys, Hudi runs no
+ * join. It looks up each source row by the source columns that are named like the key and partition
+ * columns, and consults the merge condition only for a name that the source lacks.
  */
 record MergeColumns(MergeIntoTable merge, Settings settings) {
   List<String> keys() {
@@ -37,11 +37,13 @@ record MergeColumns(MergeIntoTable merge, Settings settings) {
     return columns(HoodieTableConfig.PARTITION_FIELDS.key());
   }
 
-  /** Rows that agree in these columns are one row of the table. */
+  List<String> keysAndPartitions() {
+    return Stream.concat(keys().stream(), partitions().stream()).toList();
+  }
+
+  /** Returns the columns that together identify a row of the table. */
   List<String> identifying() {
-    return KeyColumns.hasGlobalIndex(settings)
-        ? keys()
-        : Stream.concat(keys().stream(), partitions().stream()).toList();
+    return KeyColumns.hasGlobalIndex(settings) ? keys() : keysAndPartitions();
   }
 
   List<String> ordering() {
@@ -60,12 +62,13 @@ record MergeColumns(MergeIntoTable merge, Settings settings) {
         .toList();
   }
 
-  /** The source's column from which Hudi takes that part of a row's key or partition. */
+  /** Returns the source column from which Hudi takes the value of a key or partition column. */
   Optional<Attribute> lookedUpBy(String column) {
-    return named(merge.sourceTable(), column).or(() -> Optional.ofNullable(matched().get(column)));
+    return findColumn(merge.sourceTable(), column)
+        .or(() -> Optional.ofNullable(matched().get(column)));
   }
 
-  /** For each of the target's columns in an equality of the condition, the source's column. */
+  /** Maps each target column in an equality of the merge condition to its source column. */
   Map<String, Attribute> matched() {
     Map<String, Attribute> matched = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     AttributeSet target = merge.targetTable().outputSet();
@@ -73,16 +76,16 @@ record MergeColumns(MergeIntoTable merge, Settings settings) {
       Map<Boolean, List<Attribute>> sides =
           ScalaCollections.list(part.references().toSeq()).stream()
               .collect(Collectors.partitioningBy(target::contains));
-      List<Attribute> own = sides.getOrDefault(true, List.of());
-      List<Attribute> other = sides.getOrDefault(false, List.of());
-      if (part instanceof EqualTo && own.size() == 1 && other.size() == 1) {
-        matched.put(own.get(0).name(), other.get(0));
+      List<Attribute> targets = sides.getOrDefault(true, List.of());
+      List<Attribute> sources = sides.getOrDefault(false, List.of());
+      if (part instanceof EqualTo && targets.size() == 1 && sources.size() == 1) {
+        matched.put(targets.get(0).name(), sources.get(0));
       }
     }
     return matched;
   }
 
-  static Optional<Attribute> named(LogicalPlan rows, String column) {
+  static Optional<Attribute> findColumn(LogicalPlan rows, String column) {
     return ScalaCollections.list(rows.output()).stream()
         .filter(attribute -> attribute.name().equalsIgnoreCase(column))
         .findFirst();
@@ -92,13 +95,13 @@ record MergeColumns(MergeIntoTable merge, Settings settings) {
     return ScalaCollections.optional(action.condition()).orElse(Literal.TrueLiteral());
   }
 
-  /** A clause's assignments, by the name of the column. */
+  /** Returns a clause's assignments by column name. */
   static Map<String, Assignment> assigned(scala.collection.Seq<Assignment> assignments) {
     Map<String, Assignment> assigned = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (Assignment assignment : ScalaCollections.list(assignments)) {
       if (!(assignment.key() instanceof Attribute column)) {
         throw new GivewayException(
-            "MERGE cannot set %s, which is a part of a column. Nothing was written. Set the whole column."
+            "MERGE cannot set %s, which is a nested field. Nothing was written. Set the whole column."
                 .formatted(assignment.key().sql()));
       }
       assigned.put(column.name(), assignment);
@@ -106,7 +109,7 @@ record MergeColumns(MergeIntoTable merge, Settings settings) {
     return assigned;
   }
 
-  /** Top-level columns, without the type that a custom key generator adds to a name. */
+  /** Returns the property's top-level columns, without a custom key generator's type suffix. */
   private List<String> columns(String property) {
     return Settings.split(settings.text(property).orElse("")).stream()
         .map(field -> field.split("[.:]", 2)[0])

@@ -8,7 +8,6 @@ import io.giveway.table.internal.shim.ScalaCollections;
 import io.giveway.table.internal.shim.SparkLine;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -41,31 +40,30 @@ import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 import org.apache.spark.sql.hudi.HoodieSqlCommonUtils;
 import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
+import scala.collection.Seq;
 
 /**
- * Has Spark run the clauses of a {@code MERGE}, in a join with the table. Hudi then only writes or
- * deletes whole rows.
+ * Makes Spark evaluate the clauses of a {@code MERGE} in a join with the table, so that Hudi only
+ * writes or deletes whole rows.
  *
- * <p>On merge-on-read, Hudi would run the clauses without the stored row. It takes a key that a log
- * file has deleted for a match, reads arbitrary memory for the target's columns, and writes the
- * values of a partial update into other columns.
+ * <p>On merge-on-read, Hudi would evaluate the clauses without the stored row. It would treat a key
+ * that a log file has deleted as a match, read arbitrary memory for the target's columns, and write
+ * the values of a partial update into the wrong columns.
  */
 final class MergeJoin {
-  /** Hudi's own mark of a delete, which a global index heeds too. Null if no clause applies. */
+  /** Hudi's delete flag column, which a global index also honors. Null if no clause applies. */
   private static final String DELETED = HoodieRecord.HOODIE_IS_DELETED_FIELD;
 
   private final MergeIntoTable merge;
-  private final Settings settings;
   private final MergeColumns columns;
   private final Alias found = Catalyst.alias(Literal.TrueLiteral(), "_giveway_found");
 
   MergeJoin(MergeIntoTable merge, Settings settings) {
     this.merge = merge;
-    this.settings = settings;
     this.columns = new MergeColumns(merge, settings);
   }
 
-  /** Whether the statement writes the same whole row for a source row, matched or not. */
+  /** Returns whether the statement writes the same whole row for a source row, matched or not. */
   boolean isUpsert() {
     return merge.matchedActions().size() == 1
         && merge.notMatchedActions().size() == 1
@@ -79,8 +77,8 @@ final class MergeJoin {
 
   MergeIntoTable rewritten(SparkSession spark) {
     List<NamedExpression> row = new ArrayList<>();
-    List<Assignment> all = new ArrayList<>();
-    List<Expression> same = new ArrayList<>();
+    List<Assignment> assignments = new ArrayList<>();
+    List<Expression> sameKey = new ArrayList<>();
     Alias deleted =
         Catalyst.alias(choose(this::deletes, Literal.create(null, DataTypes.BooleanType)), DELETED);
     for (Attribute column : dataColumns()) {
@@ -88,18 +86,18 @@ final class MergeJoin {
           column.name().equals(DELETED)
               ? deleted
               : Catalyst.alias(
-                  choose(action -> value(action, column), untouched(column)), column.name());
+                  choose(action -> value(action, column), unwrittenValue(column)), column.name());
       row.add(value);
-      all.add(new Assignment(column, value.toAttribute()));
+      assignments.add(new Assignment(column, value.toAttribute()));
       if (columns.keys().stream().anyMatch(column.name()::equalsIgnoreCase)) {
-        same.add(new EqualTo(column, value.toAttribute()));
+        sameKey.add(new EqualTo(column, value.toAttribute()));
       }
     }
-    if (same.isEmpty()) {
+    if (sameKey.isEmpty()) {
       Attribute key = target(HoodieRecord.RECORD_KEY_METADATA_FIELD);
       Alias joined = Catalyst.alias(key, "_giveway_key");
       row.add(joined);
-      same.add(new EqualTo(key, joined.toAttribute()));
+      sameKey.add(new EqualTo(key, joined.toAttribute()));
     }
     if (!row.contains(deleted)) {
       row.add(deleted);
@@ -107,16 +105,16 @@ final class MergeJoin {
     Option<Expression> writes = Option.apply(new Not(deleted.toAttribute()));
     return SparkLine.merge(
         merge,
-        acting(SparkLine.frame(spark, new Project(ScalaCollections.seq(row), join()))),
-        same.stream().reduce(And::new).orElseThrow(),
+        effectiveRows(SparkLine.frame(spark, new Project(ScalaCollections.seq(row), join()))),
+        sameKey.stream().reduce(And::new).orElseThrow(),
         List.of(
-            new UpdateAction(writes, ScalaCollections.seq(all)),
+            new UpdateAction(writes, ScalaCollections.seq(assignments)),
             new DeleteAction(Option.apply(deleted.toAttribute()))),
-        List.of(new InsertAction(writes, ScalaCollections.seq(all))));
+        List.of(new InsertAction(writes, ScalaCollections.seq(assignments))));
   }
 
-  /** Only the latest row of a key counts, even if no clause applies to it. */
-  private LogicalPlan acting(Dataset<Row> rows) {
+  /** Keeps the latest row of each key, and only then drops the rows that no clause applies to. */
+  private LogicalPlan effectiveRows(Dataset<Row> rows) {
     Dataset<Row> latest =
         columns.keys().isEmpty() || columns.ordering().isEmpty()
             ? rows
@@ -127,9 +125,10 @@ final class MergeJoin {
   /** Unless the index is global, a row matches only in its own partition, as on copy-on-write. */
   private LogicalPlan join() {
     Expression condition = merge.mergeCondition();
-    if (!columns.keys().isEmpty() && !KeyColumns.hasGlobalIndex(settings)) {
+    if (!columns.keys().isEmpty() && !KeyColumns.hasGlobalIndex(columns.settings())) {
       for (String name : columns.partitions()) {
-        condition = new And(condition, new EqualNullSafe(target(name), untouched(target(name))));
+        condition =
+            new And(condition, new EqualNullSafe(target(name), unwrittenValue(target(name))));
       }
     }
     List<NamedExpression> marked =
@@ -143,19 +142,19 @@ final class MergeJoin {
         JoinHint.NONE());
   }
 
-  /** What the first clause that applies to a joined row gives. */
-  private Expression choose(Function<MergeAction, Expression> gives, Expression otherwise) {
+  /** Returns an expression for the value of the first clause that applies to a joined row. */
+  private Expression choose(Function<MergeAction, Expression> valueOf, Expression otherwise) {
     return new If(
         new IsNull(found.toAttribute()),
-        first(ScalaCollections.list(merge.notMatchedActions()), gives, otherwise),
-        first(ScalaCollections.list(merge.matchedActions()), gives, otherwise));
+        first(ScalaCollections.list(merge.notMatchedActions()), valueOf, otherwise),
+        first(ScalaCollections.list(merge.matchedActions()), valueOf, otherwise));
   }
 
   private static Expression first(
-      List<MergeAction> actions, Function<MergeAction, Expression> gives, Expression otherwise) {
+      List<MergeAction> actions, Function<MergeAction, Expression> valueOf, Expression otherwise) {
     Expression value = otherwise;
     for (int i = actions.size() - 1; i >= 0; i--) {
-      value = new If(MergeColumns.condition(actions.get(i)), gives.apply(actions.get(i)), value);
+      value = new If(MergeColumns.condition(actions.get(i)), valueOf.apply(actions.get(i)), value);
     }
     return value;
   }
@@ -164,30 +163,31 @@ final class MergeJoin {
     if (action instanceof DeleteAction) {
       return Literal.TrueLiteral();
     }
-    return MergeColumns.named(merge.targetTable(), DELETED)
-        .<Expression>map(own -> new EqualNullSafe(value(action, own), Literal.TrueLiteral()))
+    return MergeColumns.findColumn(merge.targetTable(), DELETED)
+        .<Expression>map(flag -> new EqualNullSafe(value(action, flag), Literal.TrueLiteral()))
         .orElse(Literal.FalseLiteral());
   }
 
   private Expression value(MergeAction action, Attribute column) {
     if (action instanceof UpdateAction update) {
-      return assigned(MergeColumns.assigned(update.assignments()), column).orElse(column);
+      return assigned(update.assignments(), column).orElse(column);
     } else if (action instanceof InsertAction insert) {
-      return assigned(MergeColumns.assigned(insert.assignments()), column).orElse(none(column));
+      return assigned(insert.assignments(), column).orElse(nullOf(column));
     }
-    return untouched(column);
+    return unwrittenValue(column);
   }
 
-  private static Optional<Expression> assigned(Map<String, Assignment> all, Attribute column) {
-    return Optional.ofNullable(all.get(column.name())).map(set -> cast(set.value(), column));
+  private static Optional<Expression> assigned(Seq<Assignment> clause, Attribute column) {
+    return Optional.ofNullable(MergeColumns.assigned(clause).get(column.name()))
+        .map(set -> cast(set.value(), column));
   }
 
-  /** A row that is not written needs only the columns that locate it and order it. */
-  private Expression untouched(Attribute column) {
+  /** A row that is not written needs only its key, partition and ordering columns. */
+  private Expression unwrittenValue(Attribute column) {
     if (Stream.of(columns.keys(), columns.partitions(), columns.ordering())
         .flatMap(List::stream)
         .noneMatch(column.name()::equalsIgnoreCase)) {
-      return none(column);
+      return nullOf(column);
     }
     return cast(columns.lookedUpBy(column.name()).orElse(column), column);
   }
@@ -199,10 +199,10 @@ final class MergeJoin {
   }
 
   private Attribute target(String name) {
-    return MergeColumns.named(merge.targetTable(), name).orElseThrow();
+    return MergeColumns.findColumn(merge.targetTable(), name).orElseThrow();
   }
 
-  private static Expression none(Attribute column) {
+  private static Expression nullOf(Attribute column) {
     return Literal.create(null, column.dataType());
   }
 

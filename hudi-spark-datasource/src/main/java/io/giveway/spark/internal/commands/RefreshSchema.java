@@ -15,7 +15,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.command.RefreshTableCommand;
 import scala.collection.immutable.Seq;
 
-/** {@code REFRESH TABLE} of a Hudi table. It also updates an outdated {@link CatalogSchema}. */
+/** Runs {@code REFRESH TABLE} on a Hudi table, and updates an outdated {@link CatalogSchema}. */
 final class RefreshSchema extends LeafCommand {
   private final HoodieCatalogTable table;
 
@@ -23,7 +23,7 @@ final class RefreshSchema extends LeafCommand {
     this.table = table;
   }
 
-  /** Empty for a view, and for a table of another format. */
+  /** Returns empty for a view, and for a table of another format. */
   static Optional<LogicalPlan> replace(SparkSession spark, RefreshTableCommand refresh) {
     SessionCatalog catalog = spark.sessionState().catalog();
     TableIdentifier name = refresh.tableIdent();
@@ -45,14 +45,13 @@ final class RefreshSchema extends LeafCommand {
   public Seq<Row> run(SparkSession spark) {
     CatalogTable entry = table.table();
     CatalogSchema schema = new CatalogSchema(entry, table.metaClient());
+    SessionCatalog catalog = spark.sessionState().catalog();
     if (schema.isOutdated()) {
-      spark
-          .sessionState()
-          .catalog()
+      catalog
           .externalCatalog()
           .alterTableDataSchema(entry.database(), entry.identifier().table(), schema.current());
     }
-    spark.sessionState().catalog().refreshTable(entry.identifier());
+    catalog.refreshTable(entry.identifier());
     spark.catalog().refreshTable(entry.identifier().quotedString());
     return ScalaCollections.seq(List.of());
   }

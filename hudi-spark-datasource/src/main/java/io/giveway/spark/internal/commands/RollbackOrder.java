@@ -17,7 +17,7 @@ record RollbackOrder(String commit) {
     refuse(Stream.concat(now.completed().stream(), now.pendingWrites().stream()));
   }
 
-  /** The same for commits alone: the command's own fence is a pending write by now. */
+  /** Throws if a later commit exists. Ignores pending writes, as the command's fence is one. */
   void requireStillLatest(Timeline now) {
     refuse(now.completed().stream());
   }

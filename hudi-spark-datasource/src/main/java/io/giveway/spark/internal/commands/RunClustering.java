@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.config.HoodieClusteringConfig;
@@ -29,41 +30,28 @@ import org.apache.hudi.exception.HoodieClusteringException;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.hudi.command.CallProcedureHoodieCommand;
 import org.apache.spark.sql.hudi.command.procedures.RunClusteringProcedure;
 
 /**
- * {@code CALL run_clustering} with Giveway's planner and runner. It takes Hudi's arguments and
- * returns its columns: a row per plan, whose state is {@code GAVE_WAY} if the plan did.
+ * Runs {@code CALL run_clustering} with Giveway's planner and runner. It takes Hudi's arguments and
+ * returns Hudi's columns, with one row per plan. A plan that gave way has state {@code GAVE_WAY}.
  */
-final class RunClustering {
-  private final SparkSession spark;
-  private final RunClusteringProcedure hudi;
-  private final ProcedureArguments arguments;
-  private final TableSetup setup;
-
-  RunClustering(SparkSession spark, CallProcedureHoodieCommand call, TableSetup setup) {
-    this.spark = spark;
-    this.hudi = (RunClusteringProcedure) call.procedure();
-    this.arguments = new ProcedureArguments(call);
-    this.setup = setup;
-  }
-
+record RunClustering(SparkSession spark, ProcedureCall call, TableSetup setup) {
   List<Row> run() {
     HoodieEngineContext context = Sessions.context(spark, setup.path());
     HoodieTableMetaClient metaClient = GuardedTable.open(context, setup).timeline().metaClient();
+    RunClusteringProcedure hudi = (RunClusteringProcedure) call.command().procedure();
     Optional<String> partitions =
-        arguments
-            .text("predicate")
+        call.argument("predicate")
             .map(filter -> hudi.prunePartition(metaClient, filter))
-            .or(() -> arguments.text("selected_partitions"));
+            .or(() -> call.argument("selected_partitions"));
     if (partitions.filter(String::isEmpty).isPresent()) {
       return List.of();
     }
 
     Map<String, String> options = new HashMap<>(setup.settings().asMap());
     options.putAll(planOptions(partitions));
-    options.putAll(arguments.options());
+    options.putAll(call.options());
     GuardedTable table =
         GuardedTable.open(context, TableSetup.ofJob(setup.path(), Sessions.hadoop(spark), options));
 
@@ -92,7 +80,7 @@ final class RunClustering {
     List<PlanOutcome> outcomes = new ArrayList<>();
     if (!operation.equals("schedule")) {
       outcomes.addAll(rounds.run(List.copyOf(chosen.keySet())));
-      if (arguments.text("instants").isEmpty()) {
+      if (call.argument("instants").isEmpty()) {
         outcomes.addAll(strategy.execute(rounds, now -> ConflictRisk.NONE).outcomes());
       }
     }
@@ -117,7 +105,7 @@ final class RunClustering {
             .map(kind -> kind == PlanOutcome.Kind.COMMITTED ? "COMPLETED" : kind.name())
             .findFirst()
             .orElse(plan.instant().getState().name());
-    boolean show = arguments.text("show_involved_partition").filter("true"::equals).isPresent();
+    boolean show = call.argument("show_involved_partition").filter("true"::equals).isPresent();
     return RowFactory.create(
         plan.id(),
         plan.content().getInputGroups().size(),
@@ -126,10 +114,9 @@ final class RunClustering {
   }
 
   private String operation() {
-    boolean named = arguments.text("instants").isPresent();
+    boolean named = call.argument("instants").isPresent();
     String operation =
-        arguments
-            .text("op")
+        call.argument("op")
             .orElse(named ? "execute" : "scheduleandexecute")
             .toLowerCase(Locale.ROOT);
     if (!(named ? Set.of("execute") : Set.of("schedule", "execute", "scheduleandexecute"))
@@ -141,15 +128,15 @@ final class RunClustering {
     return operation;
   }
 
-  /** As in Hudi: the plans just scheduled, or else the named ones, or else the pending ones. */
+  /** Chooses as Hudi does: the plans just scheduled, else the named plans, else all pending. */
   private List<Plan> choose(Timeline now, List<String> scheduled) {
     if (!scheduled.isEmpty()) {
       return scheduled.stream().flatMap(id -> now.plan(id).stream()).toList();
     }
-    Optional<String> named = arguments.text("instants");
+    Optional<String> named = call.argument("instants");
     if (named.isEmpty()) {
       return now.plans().stream()
-          .limit(arguments.text("limit").map(Long::parseLong).orElse(Long.MAX_VALUE))
+          .limit(call.argument("limit").map(Long::parseLong).orElse(Long.MAX_VALUE))
           .toList();
     }
     return Settings.split(named.get()).stream()
@@ -167,28 +154,20 @@ final class RunClustering {
 
   private Map<String, String> planOptions(Optional<String> partitions) {
     Map<String, String> options = new HashMap<>();
-    partitions.ifPresentOrElse(
-        selected -> {
-          options.put(
-              HoodieClusteringConfig.PLAN_PARTITION_FILTER_MODE_NAME.key(), "SELECTED_PARTITIONS");
-          options.put(HoodieClusteringConfig.PARTITION_SELECTED.key(), selected);
-        },
-        () ->
-            arguments
-                .text("partition_regex_pattern")
-                .ifPresent(
-                    pattern ->
-                        options.put(
-                            HoodieClusteringConfig.PARTITION_REGEX_PATTERN.key(), pattern)));
-    arguments
-        .text("order")
-        .ifPresent(
-            columns ->
-                options.put(HoodieClusteringConfig.PLAN_STRATEGY_SORT_COLUMNS.key(), columns));
-    arguments
-        .text("order_strategy")
-        .ifPresent(
-            layout -> options.put(HoodieClusteringConfig.LAYOUT_OPTIMIZE_STRATEGY.key(), layout));
+    if (partitions.isPresent()) {
+      options.put(
+          HoodieClusteringConfig.PLAN_PARTITION_FILTER_MODE_NAME.key(), "SELECTED_PARTITIONS");
+      options.put(HoodieClusteringConfig.PARTITION_SELECTED.key(), partitions.get());
+    } else {
+      copyArgument(
+          "partition_regex_pattern", HoodieClusteringConfig.PARTITION_REGEX_PATTERN, options);
+    }
+    copyArgument("order", HoodieClusteringConfig.PLAN_STRATEGY_SORT_COLUMNS, options);
+    copyArgument("order_strategy", HoodieClusteringConfig.LAYOUT_OPTIMIZE_STRATEGY, options);
     return options;
+  }
+
+  private void copyArgument(String name, ConfigProperty<?> option, Map<String, String> options) {
+    call.argument(name).ifPresent(value -> options.put(option.key(), value));
   }
 }

@@ -3,20 +3,25 @@ package io.giveway.spark.internal.commands;
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.spark.internal.read.CatalogSchema;
+import io.giveway.spark.internal.support.CompositeKey;
 import io.giveway.spark.internal.support.KeyColumns;
 import io.giveway.spark.internal.support.NarrowFiles;
 import io.giveway.spark.internal.support.TypeChanges;
 import io.giveway.table.internal.config.Settings;
 import io.giveway.table.internal.shim.ScalaCollections;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.HoodieCatalogTable;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.hudi.command.AlterHoodieTableDropPartitionCommand;
 import org.apache.spark.sql.hudi.command.AlterTableCommand;
@@ -26,41 +31,42 @@ import org.apache.spark.sql.hudi.command.MergeIntoHoodieTableCommand;
 import org.apache.spark.sql.hudi.command.TruncateHoodieTableCommand;
 import org.apache.spark.sql.hudi.command.UpdateHoodieTableCommand;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** Refuses the SQL statements that Hudi would run with a wrong result. */
+/** Rejects the SQL statements that Hudi would run with a wrong result. */
 record StatementCheck(SparkSession spark, TableSetup setup) {
-  /** Returns the set-up under which the statement is to run. */
+  /** Checks the statement, and returns the setup to run it with. */
   TableSetup run(LogicalPlan command, CommandTarget target) {
     if (command instanceof MergeIntoHoodieTableCommand merge) {
-      requireCurrentEntry(target, merge.mergeInto().targetTable());
+      requireCurrentCatalogSchema(target, merge.mergeInto().targetTable());
       new MergeCheck(merge.mergeInto(), setup.settings()).run();
       new KeyColumns(setup, merge.mergeInto().targetTable().schema())
           .requireStoredSpelling(spark, true);
       return setup.overriding(new MergeClauses(merge.mergeInto(), setup.settings()).options());
     } else if (command instanceof UpdateHoodieTableCommand update) {
-      requireCurrentEntry(target, update.ut().table());
+      requireCurrentCatalogSchema(target, update.ut().table());
     } else if (command instanceof AlterTableCommand alter) {
       checkTypes(ScalaCollections.list(alter.changes()));
       new NarrowFiles(spark, setup).requireNone();
     } else if (command instanceof AlterHoodieTableDropPartitionCommand drop) {
       ScalaCollections.list(drop.partitionSpecs())
-          .forEach(new PartitionSpecs(spark, drop.tableIdentifier())::check);
+          .forEach(new PartitionSpecCheck(spark, drop.tableIdentifier())::check);
     } else if (command instanceof TruncateHoodieTableCommand truncate
         && truncate.partitionSpec().isDefined()) {
-      new PartitionSpecs(spark, truncate.tableIdentifier()).check(truncate.partitionSpec().get());
+      new PartitionSpecCheck(spark, truncate.tableIdentifier())
+          .check(truncate.partitionSpec().get());
     } else if (command instanceof InsertIntoHoodieTableCommand insert) {
       return checkInsert(
           new KeyColumns(setup, insert.logicalRelation().schema()), insert.overwrite());
     } else if (command instanceof CreateHoodieTableAsSelectCommand create) {
-      return checkInsert(
-          new KeyColumns(withColumnsOf(create, setup), create.query().schema()), false);
+      return checkInsert(new KeyColumns(withColumnsOf(create), create.query().schema()), false);
     }
     return setup;
   }
 
-  /** The set-up with the key and the partition columns of the table that is to be created. */
-  static TableSetup withColumnsOf(CreateHoodieTableAsSelectCommand create, TableSetup setup) {
+  /** Adds the key and partition columns of the table that is to be created to the setup. */
+  private TableSetup withColumnsOf(CreateHoodieTableAsSelectCommand create) {
     Map<String, String> properties = ScalaCollections.map(create.table().storage().properties());
     properties.putAll(ScalaCollections.map(create.table().properties()));
     return setup.with(
@@ -71,7 +77,7 @@ record StatementCheck(SparkSession spark, TableSetup setup) {
             create.table().partitionColumnNames().mkString(",")));
   }
 
-  /** Whether the options have {@code INSERT} run as a bulk insert. */
+  /** Returns whether the options make {@code INSERT} run as a bulk insert. */
   static boolean insertsInBulk(Settings settings) {
     return settings.is("hoodie.sql.bulk.insert.enable", "true")
         || Stream.of("hoodie.spark.sql.insert.into.operation", "hoodie.datasource.write.operation")
@@ -84,7 +90,7 @@ record StatementCheck(SparkSession spark, TableSetup setup) {
       keys.requireStoredSpelling(spark, true);
     } else if (!keys.options().isEmpty() && insertsInBulk(setup.settings())) {
       throw new GivewayException(
-          "A bulk insert cannot overwrite %s, because it would spell the timestamps or bytes in its keys or partitions otherwise than an upsert. Nothing was written. Run the statement without hoodie.sql.bulk.insert.enable and the operation bulk_insert."
+          "A bulk insert cannot overwrite %s, because it would format the timestamp or binary values in keys or partition paths differently from an upsert. Nothing was written. Run the statement without hoodie.sql.bulk.insert.enable and the operation bulk_insert."
               .formatted(setup.path()));
     }
     if (overwrites) {
@@ -105,9 +111,44 @@ record StatementCheck(SparkSession spark, TableSetup setup) {
     }
   }
 
-  private void requireCurrentEntry(CommandTarget target, LogicalPlan scanned) {
+  private void requireCurrentCatalogSchema(CommandTarget target, LogicalPlan scanned) {
     CatalogTable entry = target.table().orElseThrow();
     new CatalogSchema(entry, new HoodieCatalogTable(spark, entry).metaClient())
         .requireColumns(scanned.schema());
+  }
+
+  /** Adds a check of the {@link CompositeKey} values to the statement's input rows. */
+  LogicalPlan withKeyCheck(LogicalPlan command) {
+    TableSetup withColumns =
+        command instanceof CreateHoodieTableAsSelectCommand create ? withColumnsOf(create) : setup;
+    CompositeKey key = new KeyColumns(withColumns, new StructType()).key();
+    if (!key.hasSeveralFields()) {
+      return command;
+    } else if (command instanceof MergeIntoHoodieTableCommand merge) {
+      return merge.copy(withKeyCheck(merge.mergeInto(), key));
+    } else if (command instanceof InsertIntoHoodieTableCommand insert) {
+      return insert.withNewChildInternal(
+          withKeyCheck(insert.query(), key, UnaryOperator.identity()));
+    } else if (command instanceof CreateHoodieTableAsSelectCommand create) {
+      return create.withNewChildInternal(
+          withKeyCheck(create.query(), key, UnaryOperator.identity()));
+    }
+    return command;
+  }
+
+  private MergeIntoTable withKeyCheck(MergeIntoTable merge, CompositeKey key) {
+    MergeColumns columns = new MergeColumns(merge, setup.settings());
+    LogicalPlan source =
+        withKeyCheck(
+            merge.sourceTable(),
+            key,
+            field -> columns.lookedUpBy(field).map(Attribute::name).orElse(field));
+    return (MergeIntoTable)
+        merge.withNewChildren(ScalaCollections.seq(List.of(merge.targetTable(), source)));
+  }
+
+  private LogicalPlan withKeyCheck(
+      LogicalPlan rows, CompositeKey key, UnaryOperator<String> column) {
+    return SparkLine.plan(key.checked(SparkLine.frame(spark, rows), column));
   }
 }

@@ -6,7 +6,7 @@ import io.giveway.table.internal.config.TableOptions;
 import java.time.Duration;
 import java.util.List;
 
-/** The options of rolling files, whichever job or sink writes them. */
+/** The options of rolling files, for every job and sink that writes them. */
 public final class FileOptions {
   public static final OptionGroup ALL = new OptionGroup();
   public static final String ROLLING = "sink.rolling-policy.";
@@ -26,27 +26,30 @@ public final class FileOptions {
       ALL.duration(
           ROLLING + "inactivity-interval",
           "30 min",
-          "A file is published once it has had no row for this long.");
+          "A file is published once it has received no rows for this long.");
   public static final Setting<Duration> CHECK =
-      ALL.duration(ROLLING + "check-interval", "1 min", "How often those two times are checked.");
+      ALL.duration(
+          ROLLING + "check-interval",
+          "1 min",
+          "How often the rollover and inactivity intervals are checked.");
   public static final Setting<Long> PART_SIZE =
       ALL.size(
           TableOptions.PREFIX + "s3.part-size",
           5 << 20,
           "5 MB",
-          "The least size of a part of an upload to S3. `RecoverableWriter` reads it from the Hadoop configuration.");
+          "The minimum part size of a multipart upload to S3. `RecoverableWriter` reads it from the Hadoop configuration.");
 
   public static final Setting<String> METASTORE_TABLE =
       ALL.text(
           TableOptions.PREFIX + "metastore.table",
           "",
-          "For the file sink's `metastore` policy: the table in Spark's catalog that gets the partitions.");
+          "For the file sink's `metastore` policy: the table in Spark's catalog to which partitions are added.");
 
   public static final Setting<Boolean> SKIP_LOST =
       ALL.flag(
           TableOptions.PREFIX + "files.skip-lost",
           "false",
-          "Go on, with an error in the log, if a file that is to be published has been removed or changed. Its rows may be lost.");
+          "Log an error and continue if an unpublished file has been deleted or modified. Its rows may be lost.");
 
   private FileOptions() {}
 }

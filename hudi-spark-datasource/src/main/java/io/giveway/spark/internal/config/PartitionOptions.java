@@ -8,9 +8,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * The options of partition commit. Their names are Flink's and Paimon's wherever those have one.
- */
+/** The options of partition commit. They use Flink's and Paimon's names where such names exist. */
 public final class PartitionOptions {
   public static final OptionGroup ALL = new OptionGroup();
   private static final String COMMIT = "sink.partition-commit.";
@@ -23,12 +21,12 @@ public final class PartitionOptions {
   public static final Setting<List<String>> POLICIES =
       ALL.texts(
           COMMIT + "policy.kind",
-          "What to do for a complete partition, in order: `default`, `success-file`, `metastore`, `http`, `cluster`, `custom`. Any other option of this table implies `default`.");
+          "What to do for a complete partition, in order: `default`, `success-file`, `metastore`, `http`, `cluster`, `custom`. Setting any other partition commit option implies `default`.");
   public static final Setting<String> TRIGGER =
       ALL.choice(
           COMMIT + "trigger",
           List.of("process-time", "partition-time"),
-          "Whether the clock or the watermark says when a partition is complete.");
+          "Whether the clock or the watermark decides when a partition is complete.");
   public static final Setting<Duration> DELAY =
       ALL.duration(
           COMMIT + "delay",
@@ -37,27 +35,27 @@ public final class PartitionOptions {
   public static final Setting<ZoneId> ZONE =
       ALL.zone(
           COMMIT + "watermark-time-zone",
-          "The zone in which partition times are read, and event times that are text or dates.");
+          "The time zone of partition times, and of event times that are strings or dates.");
   public static final Setting<String> EVENT_TIME_FIELD =
       ALL.text(
           EVENT_TIME + "field",
           "",
-          "The column whose greatest committed value is the watermark. By default, that of the query's `withWatermark`.");
+          "The column whose greatest committed value is the watermark. By default, the column of the query's `withWatermark`.");
   public static final Setting<Duration> LATENESS =
       ALL.duration(
           EVENT_TIME + "lateness",
           "0 s",
-          "How far the watermark stays behind. By default, the delay of the query's `withWatermark`.");
+          "How far the watermark lags behind the greatest event time. By default, the delay of the query's `withWatermark`.");
   public static final Setting<Duration> MAX_AHEAD =
       ALL.duration(
           EVENT_TIME + "max-future",
           "1 h",
-          "A row dated later than the clock by more than this is written, and does not move the watermark.");
+          "A row whose event time is more than this far in the future is written, but does not advance the watermark.");
   public static final Setting<String> SOURCE_FIELD =
       ALL.text(
           EVENT_TIME + "source-partition.field",
           "",
-          "The column that holds a row's source partition. The slowest active one then holds the watermark back.");
+          "The column that holds a row's source partition. The slowest active source partition then holds the watermark back.");
   public static final Setting<Duration> SOURCE_IDLE =
       ALL.duration(
           EVENT_TIME + "source-partition.idle-time",
@@ -65,19 +63,19 @@ public final class PartitionOptions {
           "A source partition that has sent nothing for this long is no longer active.");
   public static final Setting<String> EXTRACTOR_KIND =
       ALL.choice(
-          EXTRACTOR + "kind", List.of("default", "custom"), "How a partition's time is found.");
+          EXTRACTOR + "kind", List.of("default", "custom"), "How a partition's time is extracted.");
   public static final Setting<String> EXTRACTOR_CLASS =
       ALL.className(EXTRACTOR + "class", "", "For `custom`: your `PartitionTimeExtractor`.");
   public static final Setting<String> PATTERN =
       ALL.text(
           EXTRACTOR + "timestamp-pattern",
           "",
-          "The time as text, with `$column` for a partition value: `$dt $hour:00:00`. By default, the first partition value.");
+          "A template for the partition's time, with `$column` for a partition value: `$dt $hour:00:00`. By default, the first partition value.");
   public static final Setting<String> FORMATTER =
       ALL.text(
           EXTRACTOR + "timestamp-formatter",
           "",
-          "The `DateTimeFormatter` pattern of that text. By default, `yyyy-MM-dd HH:mm:ss` or `yyyy-MM-dd`.");
+          "The `DateTimeFormatter` pattern that parses the result of `timestamp-pattern`. By default, `yyyy-MM-dd HH:mm:ss` or `yyyy-MM-dd`.");
   public static final Setting<Duration> IDLE =
       ALL.duration(
           "partition.idle-time-to-done",
@@ -88,7 +86,7 @@ public final class PartitionOptions {
       ALL.duration(
           "partition.time-interval",
           "0 s",
-          "How long after its time a partition ends. By default, the finest unit that its values name, such as a day for `2026-03-01`.");
+          "The length of time that a partition covers. By default, the smallest time unit in its values, such as a day for `2026-03-01`.");
   public static final Setting<Boolean> END_OF_INPUT =
       ALL.flag(
           "partition.end-input-to-done",
@@ -115,16 +113,16 @@ public final class PartitionOptions {
       ALL.duration(
           TableOptions.PREFIX + "partition-commit.retry-backoff",
           "1 s",
-          "The pause before a failed policy is tried again. It doubles, up to 64 times this.");
+          "The pause before a failed policy is retried. It doubles with each failure, up to 64 times this value.");
   public static final Setting<Duration> END_TIMEOUT =
       ALL.duration(
           TableOptions.PREFIX + "partition-commit.end-timeout",
           "2 min",
-          "How long a run that is out of input waits for its events. Those that are left go out with the next run.");
+          "How long a run that has read all its input waits for its events to be delivered. The next run delivers the rest.");
 
   private PartitionOptions() {}
 
-  /** Whether the key is meant for partition commit, even if it is misspelt. */
+  /** Returns whether the key has a prefix of partition commit, even if the rest is misspelt. */
   public static boolean covers(String key) {
     return Stream.of(
             COMMIT,

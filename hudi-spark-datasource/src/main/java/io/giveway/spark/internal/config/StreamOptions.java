@@ -6,7 +6,7 @@ import io.giveway.table.internal.config.TableOptions;
 import java.time.Duration;
 import java.util.List;
 
-/** The options of streams. As a service, it makes all options of this module known. */
+/** The options of streams. Also the service provider that registers all options of this module. */
 public final class StreamOptions implements OptionGroup.Provider {
   public static final OptionGroup ALL = new OptionGroup();
   public static final String EXACTLY_ONCE = "EXACTLY_ONCE";
@@ -21,7 +21,7 @@ public final class StreamOptions implements OptionGroup.Provider {
           "hoodie.datasource.write.streaming.retry.count",
           0,
           3,
-          "Tries of a failing micro-batch before the query fails. Running a write again because of"
+          "Attempts at a failing micro-batch before the query fails. Rerunning a write because of"
               + " clustering does not count.");
 
   public static final Setting<Duration> RETRY_INTERVAL =
@@ -29,19 +29,19 @@ public final class StreamOptions implements OptionGroup.Provider {
           "hoodie.datasource.write.streaming.retry.interval.ms",
           0,
           2000,
-          "The pause before a micro-batch's second try. It doubles with each further one.");
+          "The pause before a micro-batch's first retry. It doubles with each further retry.");
 
   public static final Setting<Boolean> IGNORE_FAILED_BATCH =
       ALL.flag(
           "hoodie.datasource.write.streaming.ignore.failed.batch",
           "false",
-          "Log a failed micro-batch and go on without its rows.");
+          "Log a failed micro-batch and continue without its rows.");
 
   public static final Setting<Boolean> ASYNC_COMPACTION =
       ALL.flag(
           "hoodie.datasource.compaction.async.enable",
           "true",
-          "A stream compacts a merge-on-read table on a thread beside its batches.");
+          "A stream compacts a merge-on-read table on a background thread, concurrently with its batches.");
 
   public static final Setting<Boolean> NO_COMPACTION =
       ALL.flag(

@@ -9,52 +9,52 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A batch that the checkpoint has and the table lacks, and what the user can do about it.
+ * Builds the error for a batch that is in the checkpoint but not in the table.
  *
- * @param instant the instant under which it was staged
+ * @param instant the instant under which the batch was staged
  * @param staging the checkpoint's folder of staged batches
- * @param note the path of the table's note that names the batch
+ * @param statusFile the path of the table's status file that names the batch
  */
-record LostBatch(long batch, String instant, CheckpointFolder staging, String note) {
-  /** It was never published, so the batches before it are in the table. */
+record LostBatch(long batch, String instant, CheckpointFolder staging, String statusFile) {
+  /** Reports lost rows. The batch was never published, so all earlier batches are in the table. */
   GivewayException rowsGone(CheckpointFolder folder) {
     return error(
         "its instant was rolled back and its rows in %s are gone".formatted(folder.path()), batch);
   }
 
   /**
-   * It may have been published and undone, together with every batch after the table's mark. Those
-   * that Hudi's own sink wrote are past the mark too, and must not be replayed.
+   * Reports a lost staging folder. The batch may have been published and undone, along with every
+   * batch after the table's last one. Later batches that stock Hudi's sink wrote are not replayed.
    */
-  GivewayException stagingGone(GuardedTable table, long mark) {
-    StockMarks stock = new StockMarks(table, checkpoint().path());
-    Optional<Long> stocks =
-        logged().stream()
-            .filter(other -> other > mark && other < batch)
+  GivewayException stagingGone(GuardedTable table, long lastCommitted) {
+    StockMarks stockMarks = new StockMarks(table, checkpoint().path());
+    Optional<Long> lastStockBatch =
+        loggedBatches().stream()
+            .filter(other -> other > lastCommitted && other < batch)
             .sorted(Comparator.reverseOrder())
-            .filter(stock::isCommitted)
+            .filter(stockMarks::isCommitted)
             .findFirst();
     return error(
         "a restore or a rollback has undone it, or its files in %s are gone"
             .formatted(staging.path()),
-        stocks.orElse(mark) + 1);
+        lastStockBatch.orElse(lastCommitted) + 1);
   }
 
   private GivewayException error(String how, long first) {
-    // Spark starts a batch from the offsets of the one before, and from batch 0 if it has none.
+    // Spark starts a batch from the previous batch's offsets; without any, it starts at batch 0.
     String replay =
-        logged().contains(Math.max(0, first - 1))
-            ? "To have the source replay from batch %1$d on, delete commits/%1$d and every later file of commits and offsets in %2$s, with any hidden .crc files of theirs, and start again."
+        loggedBatches().contains(Math.max(0, first - 1))
+            ? "To have the source replay from batch %1$d on, delete commits/%1$d and every later file of commits and offsets in %2$s, including their hidden .crc files, and restart the query."
                 .formatted(first, checkpoint().path())
             : "The checkpoint no longer reaches back to batch %d; to load those rows again, start a query with a new checkpoint."
                 .formatted(first);
     return new GivewayException(
         "Batch %d is in the checkpoint but not in the table: it was staged as instant %s, and %s. %s To go on without the missing rows, delete %s and %s."
-            .formatted(batch, instant, how, replay, staging.path(), note));
+            .formatted(batch, instant, how, replay, staging.path(), statusFile));
   }
 
-  /** The batches whose offsets Spark still keeps. */
-  private List<Long> logged() {
+  /** Returns the batches whose offsets Spark still keeps. */
+  private List<Long> loggedBatches() {
     return checkpoint().child("offsets").names().stream()
         .filter(name -> name.matches("\\d{1,18}"))
         .map(Long::valueOf)

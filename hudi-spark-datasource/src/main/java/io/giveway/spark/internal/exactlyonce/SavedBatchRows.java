@@ -17,7 +17,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** A batch's rows, as Parquet files that outlive the process. */
+/** Saves a batch's rows as Parquet files in the checkpoint, so that they survive a crash. */
 final class SavedBatchRows {
   /** The rows' files, with their sizes, to detect a missing or truncated one. */
   record Manifest(StructType schema, Map<String, Long> files) {}
@@ -26,14 +26,14 @@ final class SavedBatchRows {
 
   SavedBatchRows(SparkSession spark) {
     session = SparkLine.copy(spark);
-    // Only this class reads the files, so no date needs another calendar.
+    // Only this class reads the files, so dates need no rebasing to the legacy calendar.
     session.conf().set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
     session.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
     session.conf().set("spark.sql.files.ignoreMissingFiles", "false");
     session.conf().set("spark.sql.files.ignoreCorruptFiles", "false");
   }
 
-  /** Empty if there are no rows. */
+  /** Saves the rows, and returns their manifest, or empty if there are no rows. */
   Optional<Manifest> write(Dataset<Row> rows, CheckpointFolder folder) {
     org.apache.spark.util.LongAccumulator count = session.sparkContext().longAccumulator();
     Catalyst.relabel(session, rows, numbered(rows.schema()), count)
@@ -44,7 +44,7 @@ final class SavedBatchRows {
         : Optional.of(new Manifest(rows.schema(), files(folder)));
   }
 
-  /** Empty if any file is gone. */
+  /** Reads the saved rows. Returns empty if the files do not match the manifest. */
   Optional<Dataset<Row>> read(Manifest kept, CheckpointFolder folder) {
     if (!files(folder).equals(kept.files())) { // guard: rows-gone
       return Optional.empty();

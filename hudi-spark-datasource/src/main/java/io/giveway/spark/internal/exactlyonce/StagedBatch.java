@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
-/** What the checkpoint holds of a batch between its staging and its publishing. */
+/** What the checkpoint stores about a batch that is staged but not yet published. */
 record StagedBatch(
     long batch, StagedCommit commit, SavedBatchRows.Manifest rows, EventTimes times) {
   private static final ObjectMapper MAPPER =

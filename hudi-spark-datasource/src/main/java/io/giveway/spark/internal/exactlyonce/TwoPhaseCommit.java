@@ -27,9 +27,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The two-phase commit of a query. Each staging of a batch has a folder in the checkpoint, with the
- * rows, the instants that it started, and last its commit info. The folder stays until the batch is
- * in the table, so every step can be cut off and is taken up again from what is stored.
+ * The two-phase commit of a query. Each attempt to stage a batch has a folder in the checkpoint. It
+ * holds the rows, the instants that were started, and, written last, the commit info. The folder
+ * stays until the batch is in the table, so any step can be interrupted and resumed.
  */
 public final class TwoPhaseCommit {
   public static final String FOLDER = "giveway";
@@ -38,14 +38,14 @@ public final class TwoPhaseCommit {
   private static final String ROWS = "rows";
   private static final String STARTED = "instant-";
 
-  /** The note in the table that names the latest staged batch, in case the folder is lost. */
-  private static final String NOTE = "staged";
+  /** The table's status file that names the latest staged batch, in case its folder is lost. */
+  private static final String STATUS_FILE = "staged";
 
   private final Ingestion ingestion;
   private final TableWriter writer;
   private final Settings settings;
   private final CheckpointFolder root;
-  private final SavedBatchRows kept;
+  private final SavedBatchRows savedRows;
   private boolean unsettled = true;
   private boolean restoring = true;
 
@@ -55,7 +55,7 @@ public final class TwoPhaseCommit {
     this.writer = ingestion.writer();
     this.settings = settings;
     this.root = CheckpointFolder.of(query, FOLDER);
-    this.kept = new SavedBatchRows(spark);
+    this.savedRows = new SavedBatchRows(spark);
   }
 
   public boolean isSettled() {
@@ -67,14 +67,14 @@ public final class TwoPhaseCommit {
     unsettled = true;
     String name = "%d-%s".formatted(batch, UUID.randomUUID());
     CheckpointFolder folder = root.child(name);
-    Optional<SavedBatchRows.Manifest> manifest = kept.write(input, folder.child(ROWS));
+    Optional<SavedBatchRows.Manifest> manifest = savedRows.write(input, folder.child(ROWS));
     if (manifest.isEmpty()) {
-      // An earlier staging of this batch may have had rows, which the checkpoint will not cover.
-      writer.changeLog(log -> log.forget(NOTE));
+      // An earlier attempt at this batch may have staged rows, which the checkpoint will not cover.
+      writer.changeLog(log -> log.forget(STATUS_FILE));
       root.names().stream().filter(other -> batchOf(other) == batch).forEach(root::delete);
       return;
     }
-    Dataset<Row> rows = kept.read(manifest.get(), folder.child(ROWS)).orElseThrow();
+    Dataset<Row> rows = savedRows.read(manifest.get(), folder.child(ROWS)).orElseThrow();
     EventTimes times = EventTimes.of(rows, settings);
 
     StagedCommit commit =
@@ -83,15 +83,14 @@ public final class TwoPhaseCommit {
             instant -> folder.touch(STARTED + instant));
     ProtocolStep.BATCH_WRITTEN.reach(commit.instant());
     folder.write(INFO, new StagedBatch(batch, commit, manifest.get(), times).toJson());
-    writer.changeLog(
-        log ->
-            log.note(NOTE, Json.versioned().put("batch", batch).put("instant", commit.instant())));
+    JsonNode status = Json.versioned().put("batch", batch).put("instant", commit.instant());
+    writer.changeLog(log -> log.note(STATUS_FILE, status));
     ProtocolStep.BATCH_STAGED.reach(commit.instant());
   }
 
   /**
-   * Phase two, and the restore: publishes each staged batch up to the latest that Spark has
-   * completed, and rolls back every other instant that a staging has started.
+   * Phase two, also run on restart: publishes each staged batch up to the latest that Spark has
+   * completed, and rolls back every other instant that was started for staging.
    */
   public void settle(long completed, Supplier<Duration> gap) {
     if (!unsettled) {
@@ -114,7 +113,7 @@ public final class TwoPhaseCommit {
       requireNothingLost(completed);
     }
     rollBack(names);
-    // Saved rows stay until their batch is in the table: an older driver may yet checkpoint it.
+    // Saved rows stay until their batch is in the table: an older driver may still checkpoint it.
     names.stream().filter(name -> batchOf(name) <= ingestion.lastBatch()).forEach(root::delete);
     unsettled =
         names.stream()
@@ -122,25 +121,26 @@ public final class TwoPhaseCommit {
     restoring = false;
   }
 
-  /** A batch may have been staged several times. The latest is the likeliest to be pending. */
+  /** Publishes the latest attempt to stage a batch, which is the likeliest to be still pending. */
   private void publish(List<String> stagings, Supplier<Duration> gap) {
     Map<StagedBatch, CheckpointFolder> found = new LinkedHashMap<>();
     stagings.stream()
         .map(root::child)
         .filter(folder -> folder.names().contains(INFO))
         .forEach(folder -> found.put(StagedBatch.fromJson(folder.read(INFO)), folder));
-    Optional<StagedBatch> chosen =
-        found.keySet().stream().max(Comparator.comparing(one -> one.commit().instant()));
-    if (chosen.isEmpty()) {
+    Optional<StagedBatch> latest =
+        found.keySet().stream().max(Comparator.comparing(attempt -> attempt.commit().instant()));
+    if (latest.isEmpty()) {
       return;
     }
-    StagedBatch staged = chosen.get();
+    StagedBatch staged = latest.get();
     String instant = staged.commit().instant();
     ProtocolStep.BATCH_CHECKPOINTED.reach(instant);
     CheckpointFolder folder = Objects.requireNonNull(found.get(staged));
     Supplier<Dataset<Row>> rows =
         () ->
-            kept.read(staged.rows(), folder.child(ROWS))
+            savedRows
+                .read(staged.rows(), folder.child(ROWS))
                 .orElseThrow(() -> lost(staged.batch(), instant).rowsGone(folder));
     writer.publish(
         ingestion.batch(staged.batch(), rows, staged.times(), UnaryOperator.identity()),
@@ -151,10 +151,10 @@ public final class TwoPhaseCommit {
   }
 
   private void requireNothingLost(long completed) {
-    JsonNode note = writer.log().map(log -> log.note(NOTE)).orElse(Json.object());
-    long batch = note.path("batch").asLong(-1);
+    JsonNode status = writer.log().map(log -> log.note(STATUS_FILE)).orElse(Json.object());
+    long batch = status.path("batch").asLong(-1);
     if (batch > ingestion.lastBatch() && batch <= completed) { // guard: staging-gone
-      throw lost(batch, note.path("instant").asText())
+      throw lost(batch, status.path("instant").asText())
           .stagingGone(writer.table().orElseThrow(), ingestion.lastBatch());
     }
   }
@@ -176,8 +176,8 @@ public final class TwoPhaseCommit {
   }
 
   private LostBatch lost(long batch, String instant) {
-    return new LostBatch(
-        batch, instant, root, writer.log().map(log -> log.pathOf(NOTE)).orElse("nothing else"));
+    String statusFile = writer.log().map(log -> log.pathOf(STATUS_FILE)).orElse("nothing else");
+    return new LostBatch(batch, instant, root, statusFile);
   }
 
   private static long batchOf(String name) {

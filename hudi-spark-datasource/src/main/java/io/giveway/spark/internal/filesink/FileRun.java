@@ -25,7 +25,7 @@ import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run of a query into rolling files. It publishes only what completed batches wrote. */
+/** One run of a query that writes rolling files. It publishes only what completed batches wrote. */
 final class FileRun implements QuerySink.Run {
   private static final Logger LOG = LoggerFactory.getLogger(FileRun.class);
 
@@ -57,13 +57,13 @@ final class FileRun implements QuerySink.Run {
         new FolderOutput(spark, folder, lines.partitionColumns(), settings, stored);
     this.partitions = PartitionCommit.of(spark, settings, output, counters);
     Optional<FileStates.State> restored = states.restore(query.completedBatch());
-    // The sweep below would take the files of completed batches for strays.
+    // Without a state, the sweep below would delete the files of completed batches as orphans.
     if (restored.isEmpty()
         && query.completedBatch() >= 0
         && !settings.get(FileOptions.SKIP_LOST)) { // guard: files-state-gone
       throw new GivewayException(
           ("Batch %d is in the checkpoint, but %s has no state: it was deleted, or another sink has used the checkpoint."
-                  + " Put that folder back, or start with a new checkpoint. To go on from here and give up any unpublished files in %s, set %s=true for one run.")
+                  + " Put that folder back, or start with a new checkpoint. To continue from here and abandon any unpublished files in %s, set %s=true for one run.")
               .formatted(
                   query.completedBatch(), stored.path(), folder, FileOptions.SKIP_LOST.key()));
     }
@@ -126,7 +126,7 @@ final class FileRun implements QuerySink.Run {
       }
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       LOG.warn(
-          "Some files in {} are not published yet; the query's next start does that",
+          "Some files in {} are not published yet; they are published when the query next starts",
           current.files().folder(),
           e);
     } finally {
@@ -142,7 +142,10 @@ final class FileRun implements QuerySink.Run {
     ProtocolStep.BATCH_STAGED.reach("");
   }
 
-  /** A complete partition's files roll with it, so that its rows are visible before its event. */
+  /**
+   * Returns the next state. Rolls the files of each partition that has become complete, so that its
+   * rows are visible before its event is delivered.
+   */
   private FileStates.State advance(
       long batch, RollingFiles.Written written, EventTimes times, InputState input) {
     PartitionCommit.Next next =
@@ -182,10 +185,10 @@ final class FileRun implements QuerySink.Run {
     }
   }
 
-  /** Between batches Spark writes no checkpoint, so a change is stored before it takes effect. */
+  /** Stores a state before adopting it, since Spark writes no checkpoint between batches. */
   private void change(RollingState nextFiles, String nextPartitions) {
     FileStates.State next = current.next(nextFiles, nextPartitions);
-    // Skips the number, since a save that fails may still have written its file.
+    // Use up the state's number first, since a save that fails may still have written its file.
     current = current.next(current.files(), current.partitions());
     states.save(next);
     adopt(next);
@@ -196,7 +199,7 @@ final class FileRun implements QuerySink.Run {
     current = next;
     states.keepOnly(next);
     if (!next.files().rolled().isEmpty()) {
-      // Readers may take a published file away, so the state forgets it at once.
+      // Readers may move or delete a published file, so drop it from the stored state at once.
       current = next.next(files.publish(next.files()), next.partitions());
       states.save(current);
       states.keepOnly(current);

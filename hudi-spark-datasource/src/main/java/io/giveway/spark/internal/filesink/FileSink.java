@@ -16,7 +16,7 @@ import org.apache.spark.sql.streaming.OutputMode;
 final class FileSink {
   private FileSink() {}
 
-  /** The options' keys are in lower case. */
+  /** Validates the options, whose keys are in lower case, and returns the sink. */
   static QuerySink of(
       SparkSession spark,
       Map<String, String> options,
@@ -31,7 +31,7 @@ final class FileSink {
           "Output mode is %s, but files can only be appended to. Use append.".formatted(mode));
     }
     String path =
-        settings.require("path", "Option path is missing. Give the folder to start(...).");
+        settings.require("path", "Option path is missing. Pass the output folder to start(...).");
     String folder = RollingFiles.check(spark, settings, path);
     return new QuerySink(
         spark,

@@ -10,7 +10,8 @@ import org.apache.spark.sql.streaming.OutputMode;
 import scala.collection.Seq;
 
 /**
- * {@code format("giveway-files")}. Spark builds this class in every session, with or without Hudi.
+ * Provides {@code format("giveway-files")}. Spark instantiates this class in every session, even if
+ * Hudi is not on the class path.
  */
 @SuppressWarnings("MissingOverride") // Scala 2.12 and 2.13 each have one of the two createSink.
 public final class FileSinkProvider implements StreamSinkProvider, DataSourceRegister {

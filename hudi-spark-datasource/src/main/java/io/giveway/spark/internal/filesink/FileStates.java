@@ -11,17 +11,17 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * The file sink's states in the checkpoint. Each has a file of its own, and an older one is deleted
- * only once the batch of a newer one is complete.
+ * Stores the file sink's states in the checkpoint, one file per state. An older state is deleted
+ * only once the batch of a newer state is complete.
  */
 record FileStates(CheckpointFolder folder, String run) {
-  /** The start of the name of an empty file that says which run may write. */
+  /** The name prefix of the empty file that identifies the only run that may write. */
   private static final String CLAIM = "owner-";
 
   /**
-   * The sink after a batch.
+   * The state of the sink after a batch.
    *
-   * @param number counts up with each state, of which a batch can have several
+   * @param number increases with each state; one batch can have several states
    * @param partitions the state of partition commit
    */
   record State(long number, long batch, RollingState files, String partitions) {
@@ -30,7 +30,7 @@ record FileStates(CheckpointFolder folder, String run) {
     }
   }
 
-  /** From now on, an earlier run of the query that is still alive can change nothing. */
+  /** Claims the folder, so that an earlier run of the query that is still alive cannot write. */
   static FileStates claim(CheckpointFolder folder) {
     FileStates states = new FileStates(folder, CLAIM + UUID.randomUUID());
     folder.names().stream().filter(name -> name.startsWith(CLAIM)).forEach(folder::delete);
@@ -38,7 +38,7 @@ record FileStates(CheckpointFolder folder, String run) {
     return states;
   }
 
-  /** The latest state whose batch Spark has completed. The oldest is always such a one. */
+  /** Returns the latest state whose batch Spark has completed. The oldest always qualifies. */
   Optional<State> restore(long completed) {
     List<State> states = names().stream().map(this::read).toList();
     Optional<State> oldest = states.stream().findFirst();
@@ -49,7 +49,7 @@ record FileStates(CheckpointFolder folder, String run) {
             .or(() -> oldest);
     if (restored.filter(state -> state.batch() < completed).isPresent()) {
       throw new GivewayException(
-          ("Batch %d is in the checkpoint, but the files have only batch %d: two drivers ran at once, or another sink has used the checkpoint."
+          ("Batch %d is in the checkpoint, but the sink's state reaches only batch %d: two drivers ran at once, or another sink has used the checkpoint."
                   + " To have the source replay the rest, delete the later files of commits and offsets in %s.")
               .formatted(completed, restored.orElseThrow().batch(), folder.path().getParent()));
     }
@@ -57,21 +57,21 @@ record FileStates(CheckpointFolder folder, String run) {
   }
 
   void save(State state) {
-    confirm();
+    requireClaim();
     folder.write(name(state), Json.versioned(state).set("files", state.files().toJson()));
-    confirm();
+    requireClaim();
   }
 
   void keepOnly(State state) {
     List<String> names = names();
-    confirm();
+    requireClaim();
     names.stream().filter(name -> !name.equals(name(state))).forEach(folder::delete);
   }
 
-  private void confirm() {
+  private void requireClaim() {
     if (!folder.names().contains(run)) { // guard: files-fence
       throw new GivewayException(
-          "Another process has taken over the checkpoint in %s. Stop this one; run one process for each checkpoint."
+          "Another process has taken over the checkpoint in %s. Stop this process; run only one process for each checkpoint."
               .formatted(folder.path().getParent()));
     }
   }

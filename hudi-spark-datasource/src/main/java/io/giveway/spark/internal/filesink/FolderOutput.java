@@ -14,7 +14,7 @@ import java.util.function.BooleanSupplier;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
-/** The file sink's folder, as partition commit sees it. */
+/** Adapts the file sink's folder for partition commit. */
 record FolderOutput(
     SparkSession spark,
     String path,
@@ -35,7 +35,7 @@ record FolderOutput(
     String name =
         settings.require(
             key,
-            "Policy metastore needs the table that lies over the folder. Create it, and name it in %s."
+            "Policy metastore needs a catalog table whose location is the output folder. Create it, and name it in %s."
                 .formatted(key));
     return event ->
         Catalyst.addPartition(

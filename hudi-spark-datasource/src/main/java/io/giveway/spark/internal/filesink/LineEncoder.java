@@ -25,7 +25,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Turns rows into lines, and the partitions that they belong in, as Spark's own file sink does. */
+/** Encodes each row as a line of text and a partition path, as Spark's own file sink does. */
 final class LineEncoder {
   private final List<String> partitionColumns = new ArrayList<>();
   private final Column line;
@@ -36,12 +36,12 @@ final class LineEncoder {
     for (String name : partitionBy) {
       StructField field =
           data.stream()
-              .filter(one -> one.name().equalsIgnoreCase(name) && isFlat(one))
+              .filter(column -> column.name().equalsIgnoreCase(name) && isSimple(column))
               .findFirst()
               .orElseThrow(
                   () ->
                       new GivewayException(
-                          "partitionBy names %s, which is no column of a simple type. Use some of: %s."
+                          "partitionBy names %s, which is not a column of a simple type. Choose from: %s."
                               .formatted(name, String.join(", ", schema.fieldNames()))));
       data.remove(field);
       partitionColumns.add(field.name());
@@ -86,12 +86,13 @@ final class LineEncoder {
   }
 
   Dataset<Row> of(Dataset<Row> rows) {
-    Column[] levels = partitionColumns.stream().map(LineEncoder::level).toArray(Column[]::new);
+    Column[] folders =
+        partitionColumns.stream().map(LineEncoder::partitionFolder).toArray(Column[]::new);
     return rows.select(
-        levels.length == 0 ? functions.lit("") : functions.concat_ws("/", levels), line);
+        folders.length == 0 ? functions.lit("") : functions.concat_ws("/", folders), line);
   }
 
-  /** A lone null would make a blank line, which readers pass over. */
+  /** Writes a single null column as two quotes, since CSV readers skip a blank line. */
   private static Column csv(Column[] values, Map<String, String> options) {
     Column line = functions.to_csv(functions.struct(values), options);
     boolean blank = values.length == 1 && options.getOrDefault("nullvalue", "").isEmpty();
@@ -102,7 +103,7 @@ final class LineEncoder {
         : line;
   }
 
-  private static Column level(String name) {
+  private static Column partitionFolder(String name) {
     UDF1<@Nullable String, String> escape = value -> Catalyst.partitionFolder(name, value);
     return functions.udf(escape, DataTypes.StringType).apply(column(name).cast("string"));
   }
@@ -112,13 +113,13 @@ final class LineEncoder {
         || (kind.equals("text")
             && !(data.size() == 1 && data.get(0).dataType() instanceof StringType))) {
       throw new GivewayException(
-          "Format %s needs %s besides those of partitionBy. Select that."
+          "Format %s needs %s besides the columns of partitionBy. Change the columns that the query selects."
               .formatted(kind, kind.equals("text") ? "exactly one string column" : "a column"));
     }
     for (StructField field : data) {
-      if (kind.equals("csv") && !isFlat(field)) {
+      if (kind.equals("csv") && !isSimple(field)) {
         throw new GivewayException(
-            "Column %s is of type %s, which CSV cannot hold. Turn it into text, or use format json."
+            "Column %s is of type %s, which CSV cannot hold. Cast it to a string, or use format json."
                 .formatted(field.name(), field.dataType().simpleString()));
       }
     }
@@ -133,7 +134,7 @@ final class LineEncoder {
             });
   }
 
-  private static boolean isFlat(StructField field) {
+  private static boolean isSimple(StructField field) {
     return field.dataType() instanceof AtomicType && !(field.dataType() instanceof BinaryType);
   }
 

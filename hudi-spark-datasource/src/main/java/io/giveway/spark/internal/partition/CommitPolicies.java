@@ -16,13 +16,10 @@ import org.apache.hadoop.fs.Path;
 final class CommitPolicies {
   record Named(String kind, PartitionCommitPolicy policy) {}
 
-  private static final String KINDS = "default, success-file, metastore, http, cluster, custom";
-
   private CommitPolicies() {}
 
   static List<Named> of(
       Settings settings, PartitionedOutput output, Configuration hadoop, BooleanSupplier stopped) {
-
     requirePolicy(settings, PartitionOptions.HTTP_URL, "http");
     requirePolicy(settings, PartitionOptions.POLICY_CLASS, "custom");
     requirePolicy(settings, PartitionOptions.SUCCESS_FILE, "success-file");
@@ -30,7 +27,7 @@ final class CommitPolicies {
     for (String kind : PartitionCommit.kinds(settings)) {
       PartitionCommitPolicy policy =
           switch (kind) {
-            case "default" -> event -> {}; // The commit that made the event has recorded it.
+            case "default" -> event -> {}; // The event's own commit has recorded it.
             case "success-file" -> successFile(settings.get(PartitionOptions.SUCCESS_FILE), hadoop);
             case "metastore" -> output.metastore();
             case "http" -> new HttpPolicy(settings);
@@ -38,8 +35,8 @@ final class CommitPolicies {
             case "custom" -> custom(settings);
             default ->
                 throw new GivewayException(
-                    "Option %s lists %s, which is no policy. Use some of: %s."
-                        .formatted(PartitionOptions.POLICIES.key(), kind, KINDS));
+                    "Option %s lists %s, which is not a policy. Choose from: default, success-file, metastore, http, cluster, custom."
+                        .formatted(PartitionOptions.POLICIES.key(), kind));
           };
       policies.add(new Named(kind, policy));
     }
@@ -49,7 +46,7 @@ final class CommitPolicies {
   private static void requirePolicy(Settings settings, Setting<String> option, String kind) {
     if (settings.find(option).isPresent() && !PartitionCommit.kinds(settings).contains(kind)) {
       throw new GivewayException(
-          "Option %s has no effect without policy %s. Add that to %s, or remove the option."
+          "Option %s has no effect without policy %s. Add that policy to %s, or remove the option."
               .formatted(option.key(), kind, PartitionOptions.POLICIES.key()));
     }
   }
@@ -58,7 +55,7 @@ final class CommitPolicies {
     if (!name.matches("[^/:\\\\]*\\w[^/:\\\\]*")
         || name.matches(".*\\.(parquet|orc|hfile|lance)|.*\\.log.*|\\.hoodie.*")) {
       throw new GivewayException(
-          "Option %s is '%s', but must be a plain file name that Hudi cannot take for its own, such as _SUCCESS."
+          "Option %s is '%s', but must be a plain file name that Hudi cannot mistake for one of its own files, such as _SUCCESS."
               .formatted(PartitionOptions.SUCCESS_FILE.key(), name));
     }
     return event -> {

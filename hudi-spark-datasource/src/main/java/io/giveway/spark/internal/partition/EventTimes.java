@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
- * What a batch says about event time.
+ * The event times of a batch.
  *
- * @param greatest the greatest time, in epoch milliseconds, of each source partition that has one
+ * @param greatest the greatest event time of each source partition, in epoch milliseconds
  * @param waiting the source partitions that are known to have more input
  */
 public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
@@ -36,7 +36,7 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
 
   private static final int MAX_SOURCES = 10_000;
 
-  /** Refuses columns that the rows lack, or that hold no time. */
+  /** Throws if the options name a column that the rows lack, or whose type cannot hold a time. */
   public static void check(Dataset<Row> rows, Settings settings) {
     settings
         .find(PartitionOptions.EVENT_TIME_FIELD)
@@ -46,7 +46,7 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
         .ifPresent(field -> type(rows, PartitionOptions.SOURCE_FIELD.key(), field));
   }
 
-  /** Runs one Spark job, if the options name an event time. */
+  /** Computes the event times in one Spark job, if the options name an event time column. */
   public static EventTimes of(Dataset<Row> rows, Settings settings) {
     Optional<String> field = settings.find(PartitionOptions.EVENT_TIME_FIELD);
     if (field.isEmpty()) {
@@ -54,7 +54,7 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
     }
     check(rows, settings);
     if (rows.rdd().getNumPartitions() == 0) {
-      return NONE; // Spark refuses to reduce these.
+      return NONE; // Spark cannot reduce an RDD without partitions.
     }
     Column source =
         settings
@@ -70,7 +70,7 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
             .reduceByKeyLocally(Math::max);
     if (greatest.size() > MAX_SOURCES) {
       throw new GivewayException(
-          "Option %s names a column with over %d values. Name the one that holds the source's partition."
+          "Option %s names a column with over %d distinct values. Name the column that holds the source's partition."
               .formatted(PartitionOptions.SOURCE_FIELD.key(), MAX_SOURCES));
     }
     return new EventTimes(Map.copyOf(greatest), Set.of());
@@ -95,10 +95,7 @@ public record EventTimes(Map<String, Long> greatest, Set<String> waiting) {
     return functions.udf(read, DataTypes.LongType).apply(column.cast("string"));
   }
 
-  /**
-   * A number is in seconds, milliseconds, microseconds or nanoseconds, told apart by its count of
-   * digits.
-   */
+  /** Parses a time. The digit count of a number gives its unit, from seconds to nanoseconds. */
   private static @Nullable Long parse(String text, ZoneId zone) {
     if (text.matches("\\d{5,19}(\\.\\d+)?|\\d\\.\\d+E\\d\\d?")) {
       BigDecimal number = new BigDecimal(text);

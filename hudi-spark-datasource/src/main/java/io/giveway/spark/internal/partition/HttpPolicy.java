@@ -12,9 +12,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 
-/**
- * POSTs each event as JSON. Its errors leave out the address and the headers, which may be secret.
- */
+/** POSTs each event as JSON. Error messages omit the URL and the headers, which may be secret. */
 final class HttpPolicy implements PartitionCommitPolicy {
   private final HttpRequest.Builder request;
   private final Duration timeout;
@@ -27,7 +25,7 @@ final class HttpPolicy implements PartitionCommitPolicy {
               .header("Content-Type", "application/json");
     } catch (IllegalArgumentException e) {
       throw new GivewayException(
-          "Policy http needs an address that begins with http:// or https://. Set it in %s."
+          "Policy http needs a URL that begins with http:// or https://. Set it in %s."
               .formatted(PartitionOptions.HTTP_URL.key()));
     }
     settings.under(PartitionOptions.HTTP_HEADER).forEach(this::addHeader);
@@ -53,7 +51,7 @@ final class HttpPolicy implements PartitionCommitPolicy {
       request.setHeader(option.substring(PartitionOptions.HTTP_HEADER.length()), value);
     } catch (IllegalArgumentException e) {
       throw new GivewayException(
-          "Option %s is no header that a request may have. Check its name, and that its value is one line."
+          "Option %s is not a valid HTTP request header. Check its name, and that its value is one line."
               .formatted(option));
     }
   }

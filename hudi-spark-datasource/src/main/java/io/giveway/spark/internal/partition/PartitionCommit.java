@@ -16,9 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Partition commit for one stream. The stream stores each state that {@link #next} gives it
- * together with its data, and calls {@link #visible} once readers see both. Only then does an event
- * go out.
+ * Partition commit for one stream. The stream stores each state from {@link #next} together with
+ * its data, and calls {@link #visible} once readers see both. Only then are the events delivered.
  */
 public final class PartitionCommit implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionCommit.class);
@@ -50,7 +49,7 @@ public final class PartitionCommit implements AutoCloseable {
     return settings.asMap().keySet().stream().anyMatch(PartitionOptions::covers);
   }
 
-  /** Empty if the options ask for none. */
+  /** Returns empty if no option of partition commit is set. */
   public static Optional<PartitionCommit> of(
       SparkSession spark, Settings settings, PartitionedOutput output, Counters counters) {
     return isOn(settings)
@@ -58,7 +57,7 @@ public final class PartitionCommit implements AutoCloseable {
         : Optional.empty();
   }
 
-  /** Refuses wrong options, without starting anything. */
+  /** Validates the options, without starting anything. */
   public static void check(SparkSession spark, Settings settings, PartitionedOutput output) {
     if (isOn(settings)) {
       new PartitionTracker(
@@ -75,10 +74,7 @@ public final class PartitionCommit implements AutoCloseable {
         .toList();
   }
 
-  /**
-   * Says that the stream has caught up, so a source partition without new rows is idle rather than
-   * not yet read.
-   */
+  /** Records that the stream has caught up, so a silent source partition is idle, not unread. */
   public void markCaughtUp() {
     watchedSince = Instant.EPOCH;
   }
@@ -98,7 +94,7 @@ public final class PartitionCommit implements AutoCloseable {
     runner.offer(PartitionState.parse(state));
   }
 
-  /** Between batches: runs {@code store} if the passing of time has completed a partition. */
+  /** Runs {@code store} between batches if a partition has become complete as time has passed. */
   public void whenIdle(Runnable store) {
     markCaughtUp();
     if (Instant.now().isAfter(nextTick)) {
@@ -109,7 +105,7 @@ public final class PartitionCommit implements AutoCloseable {
     }
   }
 
-  /** At the end of a run: has the last partitions stored, and waits for their events. */
+  /** Ends a run: calls {@code store} for the last complete partitions, and awaits their events. */
   public void finish(InputState input, Runnable store, BooleanSupplier aborted) {
     if (input != InputState.FLOWING) {
       markCaughtUp();
@@ -125,7 +121,7 @@ public final class PartitionCommit implements AutoCloseable {
     }
     if (!drained && !aborted.getAsBoolean()) {
       LOG.warn(
-          "{}: some partitions are not announced within {}. Their events are stored, and go out with the next run.",
+          "{}: some partition events were not delivered within {}. They are stored, and the next run delivers them.",
           path,
           PartitionOptions.END_TIMEOUT.key());
     }

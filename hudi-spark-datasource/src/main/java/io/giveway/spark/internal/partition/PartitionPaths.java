@@ -40,7 +40,7 @@ final class PartitionPaths {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionPaths.class);
   private static final Pattern DIGITS = Pattern.compile("\\d+");
 
-  /** The finest unit of a time of 4, 6, 8 and more digits. */
+  /** The smallest time unit in a timestamp of 4, 6, 8, 10, 12 and 14 digits. */
   private static final List<ChronoUnit> UNITS =
       List.of(
           ChronoUnit.YEARS,
@@ -62,7 +62,7 @@ final class PartitionPaths {
   private final Set<String> reported =
       Collections.newSetFromMap(new org.apache.commons.collections4.map.LRUMap<>(1000));
 
-  /** {@code decode} turns a level of a path into its value. */
+  /** Creates the parser. {@code decode} turns one folder name of a path into its value. */
   PartitionPaths(
       String output, List<String> columns, UnaryOperator<String> decode, Settings settings) {
     this.output = output;
@@ -85,10 +85,7 @@ final class PartitionPaths {
             : byPattern(settings);
   }
 
-  /**
-   * If the path has more levels than there are columns, the surplus belongs to a value with
-   * slashes, such as 2026/03/01.
-   */
+  /** Returns the value of each column. Surplus folders belong to a value such as 2026/03/01. */
   Map<String, String> values(String partition) {
     List<String> levels = new ArrayList<>(List.of(partition.split("/", -1)));
     Map<String, String> values = new LinkedHashMap<>();
@@ -107,7 +104,7 @@ final class PartitionPaths {
     return values;
   }
 
-  /** Empty, with a warning, for a null value or a path that does not fit the pattern. */
+  /** Returns the start time. Warns and returns empty for a null value or an unparsable path. */
   Optional<Instant> time(String partition) {
     try {
       return Optional.of(start(partition).toInstant());
@@ -126,7 +123,7 @@ final class PartitionPaths {
     }
   }
 
-  /** Empty for a partition that is no span of time. */
+  /** Returns the end time, or empty if the partition has no time. */
   Optional<Instant> end(String partition) {
     ZonedDateTime start;
     try {
@@ -151,7 +148,7 @@ final class PartitionPaths {
   }
 
   private PartitionTimeExtractor byPattern(Settings settings) {
-    // The longest name first, so that $hour is not read as $h.
+    // Match the longest name first, so that $hour is not read as $h.
     Pattern names =
         Pattern.compile(
             columns.stream()
@@ -161,7 +158,7 @@ final class PartitionPaths {
     Matcher unknown = VARIABLE.matcher(names.matcher(pattern).replaceAll(" "));
     if (unknown.find()) {
       throw new GivewayException(
-          "Option %s has %s, which is no partition column. Use some of: $%s."
+          "Option %s has %s, which is not a partition column. Choose from: $%s."
               .formatted(
                   PartitionOptions.PATTERN.key(), unknown.group(), String.join(", $", columns)));
     }
@@ -178,7 +175,8 @@ final class PartitionPaths {
               parsed.query(TemporalQueries.localDate()), () -> YearMonth.from(parsed).atDay(1));
       LocalTime time = parsed.query(TemporalQueries.localTime());
       if (time == null && parsed.isSupported(ChronoField.HOUR_OF_AMPM)) {
-        throw new DateTimeException("the formatter has hh without a; hours of the day are HH");
+        throw new DateTimeException(
+            "the formatter has 'hh' but no AM/PM field 'a'; use 'HH' for the hour of the day");
       }
       return date.atTime(time == null ? LocalTime.MIDNIGHT : time);
     };
@@ -190,7 +188,7 @@ final class PartitionPaths {
       return DateTimeFormatter.ofPattern(pattern, Locale.ROOT);
     } catch (IllegalArgumentException e) {
       throw new GivewayException(
-          "Option %s is '%s', which is no date pattern: %s. Correct it, as in yyyy-MM-dd HH:mm:ss."
+          "Option %s is '%s', which is not a valid date pattern: %s. Correct it, as in yyyy-MM-dd HH:mm:ss."
               .formatted(PartitionOptions.FORMATTER.key(), pattern, e.getMessage()));
     }
   }

@@ -3,7 +3,6 @@ package io.giveway.spark.internal.partition;
 import io.giveway.table.internal.util.Json;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +10,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What partition commit stores with each commit. Times are epoch milliseconds. */
+/** The state that partition commit stores with each commit. Times are epoch milliseconds. */
 public final class PartitionState {
   /** The key in a commit's metadata. */
   public static final String KEY = "giveway.stream.partitions";
@@ -47,7 +46,7 @@ public final class PartitionState {
   /** The latest partitions that were found complete, and when; the oldest first. */
   final Map<String, Long> committed = new LinkedHashMap<>();
 
-  /** An empty text is the state before the first commit. */
+  /** Parses a stored state. The empty string is the state before the first commit. */
   public static PartitionState parse(String text) {
     PartitionState state = new PartitionState();
     if (text.isEmpty()) {
@@ -66,15 +65,15 @@ public final class PartitionState {
     return watermark.map(Instant::ofEpochMilli);
   }
 
-  public Map<String, Open> open() {
-    return Collections.unmodifiableMap(open);
+  public List<String> open() {
+    return List.copyOf(open.keySet());
   }
 
   public List<String> committed() {
     return List.copyOf(committed.keySet());
   }
 
-  /** The events that come after the one with this id; all, if none has it. */
+  /** Returns the events after the one with this ID, or all events if none has the ID. */
   public List<Event> eventsAfter(String delivered) {
     return List.copyOf(
         events.subList(

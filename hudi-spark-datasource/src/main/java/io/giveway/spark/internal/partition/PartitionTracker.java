@@ -18,17 +18,17 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** The rules for when a partition is complete. It keeps no state, and reads no clock. */
+/** Decides when a partition is complete. It keeps no state, and reads no clock. */
 final class PartitionTracker {
-  /** How many complete partitions are remembered, to tell late rows and for {@code status}. */
+  /** How many complete partitions are remembered, to detect late rows and for {@code status}. */
   private static final int REMEMBERED = 200;
 
   /**
    * What has happened since the last state.
    *
    * @param written the partitions that got rows
-   * @param watchedSince since when this process would have noticed a source partition's rows
-   * @param delivered the id of the latest event that has gone out
+   * @param watchedSince since when this process would have seen new rows of any source partition
+   * @param delivered the ID of the latest delivered event
    */
   record Progress(
       Set<String> written,
@@ -55,7 +55,7 @@ final class PartitionTracker {
     }
   }
 
-  /** Moves the state on, and returns the partitions that have become complete. */
+  /** Updates the state, and returns the partitions that have become complete. */
   List<String> advance(PartitionState state, Progress progress) {
     long now = progress.now().toEpochMilli();
     List<Event> waiting = state.eventsAfter(progress.delivered());
@@ -64,20 +64,18 @@ final class PartitionTracker {
       Open before = state.open.get(partition);
       boolean late =
           before == null
-              ? state.committed.containsKey(partition) || isPassed(state, partition)
+              ? state.committed.containsKey(partition) || isPastWatermark(state, partition)
               : before.late();
       state.open.put(
           partition, new Open(partition, before == null ? now : before.since(), now, late));
     }
     moveWatermark(state, progress);
-    // A partition has one waiting event at most, so a receiver that is down does not swell the
-    // state.
+    // At most one event per partition waits, so the state stays small while a receiver is down.
     Set<String> unsent = waiting.stream().map(Event::partition).collect(Collectors.toSet());
     // Late rows are announced together with the next partition that is complete on time.
     boolean anyOnTime =
-        byWatermark
-            && state.open.values().stream()
-                .anyMatch(one -> !one.late() && isPassed(state, one.partition()));
+        state.open.values().stream()
+            .anyMatch(open -> !open.late() && isPastWatermark(state, open.partition()));
     List<String> complete = new ArrayList<>();
     for (String partition : inOrder(state.open.keySet())) {
       Open open = Objects.requireNonNull(state.open.get(partition));
@@ -107,7 +105,7 @@ final class PartitionTracker {
       PartitionState state, Open open, Progress progress, boolean anyOnTime) {
     long now = progress.now().toEpochMilli();
     if (byWatermark
-        ? isPassed(state, open.partition()) && (!open.late() || anyOnTime)
+        ? isPastWatermark(state, open.partition()) && (!open.late() || anyOnTime)
         : now >= open.since() + delay) {
       return Optional.of(settings.get(PartitionOptions.TRIGGER));
     }
@@ -124,13 +122,12 @@ final class PartitionTracker {
     return done ? Optional.of("idle") : Optional.empty();
   }
 
-  private boolean isPassed(PartitionState state, String partition) {
-    return byWatermark
-        && state
-            .watermark
-            .flatMap(
-                mark -> paths.time(partition).filter(time -> mark > time.toEpochMilli() + delay))
-            .isPresent();
+  private boolean isPastWatermark(PartitionState state, String partition) {
+    if (!byWatermark || state.watermark.isEmpty()) {
+      return false;
+    }
+    long mark = state.watermark.get();
+    return paths.time(partition).filter(time -> mark > time.toEpochMilli() + delay).isPresent();
   }
 
   private void moveWatermark(PartitionState state, Progress progress) {
@@ -140,9 +137,9 @@ final class PartitionTracker {
       long time = Math.max(source.getValue(), before == null ? Long.MIN_VALUE : before.greatest());
       state.sources.put(source.getKey(), new SourceTime(source.getKey(), time, now));
     }
-    boolean saysNothing =
+    boolean noEventTimes =
         progress.input() == InputState.FLOWING && progress.times().greatest().isEmpty();
-    if (saysNothing
+    if (noEventTimes
         || state.sources.isEmpty()
         || !state.sources.keySet().containsAll(progress.times().waiting())) {
       return;

@@ -4,23 +4,23 @@ import io.giveway.spark.PartitionCommitPolicy;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/**
- * The table or folder whose partitions are announced, with the policies that depend on its kind.
- */
+/** The table or folder whose partitions are committed, and the policies specific to it. */
 public interface PartitionedOutput {
   String path();
 
   List<String> partitionColumns();
 
-  /** The value that a part of a partition's path stands for. */
+  /** Decodes one folder name of a partition's path into the partition value. */
   String partitionValue(String written);
 
   PartitionCommitPolicy metastore();
 
-  /** It ends by itself soon after {@code stopped} turns true, and is never interrupted. */
+  /**
+   * Returns the clustering policy. It is never interrupted, and ends soon after {@code stopped}.
+   */
   PartitionCommitPolicy cluster(BooleanSupplier stopped);
 
-  /** The id of the latest event that has gone out, as it was last saved; or empty text. */
+  /** Returns the saved ID of the latest delivered event, or the empty string. */
   String delivered();
 
   void saveDelivered(String id);

@@ -31,7 +31,7 @@ record PolicyEvent(PartitionState.Event stored, String table, Map<String, String
     return Optional.ofNullable(stored.watermark()).map(Instant::ofEpochMilli);
   }
 
-  /** The body of the HTTP request. Its fields are API. */
+  /** Returns the body of the HTTP request. Its fields are API. */
   JsonNode toJson() {
     ObjectNode json =
         Json.versioned().put("id", id()).put("table", table).put("partition", partition());

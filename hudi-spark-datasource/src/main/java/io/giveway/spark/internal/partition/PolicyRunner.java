@@ -21,7 +21,7 @@ import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Delivers events in order, on a thread of its own, and tries each policy until it succeeds. */
+/** Delivers events in order on a dedicated thread, and retries each policy until it succeeds. */
 final class PolicyRunner {
   private static final Logger LOG = LoggerFactory.getLogger(PolicyRunner.class);
 
@@ -66,7 +66,7 @@ final class PolicyRunner {
     return delivered;
   }
 
-  /** Takes the events of a state whose data is visible. */
+  /** Queues the undelivered events of a state whose data is visible. */
   synchronized void offer(PartitionState state) {
     queue.clear();
     queue.addAll(state.eventsAfter(delivered));
@@ -76,7 +76,7 @@ final class PolicyRunner {
     notifyAll();
   }
 
-  /** False if events are still waiting at the deadline, or when the caller gives up. */
+  /** Waits until all events are delivered. Returns false on the deadline or on {@code giveUp}. */
   synchronized boolean drain(Instant deadline, BooleanSupplier giveUp) {
     try {
       while (!queue.isEmpty() && Instant.now().isBefore(deadline) && !giveUp.getAsBoolean()) {
@@ -124,7 +124,7 @@ final class PolicyRunner {
         finish(event);
       }
     } catch (InterruptedException e) {
-      LOG.debug("Partition commit has stopped; waiting events go out with the next run", e);
+      LOG.debug("Partition commit has stopped; the next run delivers the waiting events", e);
     }
   }
 
@@ -170,7 +170,7 @@ final class PolicyRunner {
       output.saveDelivered(event.id());
     } catch (RuntimeException e) {
       LOG.warn(
-          "{}: cannot note that partition '{}' is announced; a restart may announce it again",
+          "{}: cannot record that the event of partition '{}' was delivered; a restart may deliver it again",
           output.path(),
           event.partition(),
           e);

@@ -1,4 +1,4 @@
-/** Partition commit: when a partition is complete, and who is told. */
+/** Partition commit: decides when a partition is complete, and runs the policies for it. */
 @NullMarked
 package io.giveway.spark.internal.partition;
 

@@ -19,43 +19,43 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 
 /**
- * Refuses a {@code PARTITION (...)} for which Hudi would drop other rows than it names, or none.
- * Hudi takes the values' text for the name of a folder, cuts that at each comma, and reads a star
- * as a wildcard.
+ * Rejects a {@code PARTITION (...)} clause for which Hudi would drop the wrong rows, or none. Hudi
+ * treats the text of the values as a folder name, splits that name at each comma, and treats an
+ * asterisk as a wildcard.
  */
-record PartitionSpecs(SparkSession spark, TableIdentifier name) {
+record PartitionSpecCheck(SparkSession spark, TableIdentifier name) {
   void check(scala.collection.immutable.Map<String, String> spec) {
     HoodieCatalogTable table = HoodieCatalogTable.apply(spark, name);
     Map<String, String> given = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     given.putAll(ScalaCollections.map(spec));
     Map<String, String> values = new HashMap<>();
     Column named = functions.lit(true);
-    boolean plain = true;
+    boolean allNonEmptyStrings = true;
     for (StructField column : table.partitionSchema().fields()) {
       String value = given.get(column.name());
       if (value == null) {
-        return; // Hudi refuses it.
+        return; // Hudi itself rejects a clause that omits a partition column.
       }
       values.put(column.name(), value);
-      plain &= column.dataType() instanceof StringType && !value.isEmpty();
+      allNonEmptyStrings &= column.dataType() instanceof StringType && !value.isEmpty();
       named = named.and(equalTo(column, value));
     }
     String folder =
         HoodieSqlCommonUtils.makePartitionPath(table, ScalaCollections.immutable(values));
     if (folder.contains(",")) { // guard: partition-comma
       throw new GivewayException(
-          "Hudi would take the partition '%s' for a list of others, and drop those. Nothing was changed. Use DELETE with these values."
+          "Hudi would split the partition '%s' at its commas into a list of others, and drop those partitions. Nothing was changed. Use DELETE with these values."
               .formatted(folder));
     }
     if (folder.matches("(?s).*(\\*|%2A).*")
         && !spark.table(name.quotedString()).where(named).isEmpty()) { // guard: partition-star
       throw new GivewayException(
-          "The table has the partition '%s', but Hudi would take its name for a pattern, and drop all that match. Nothing was changed. Use DELETE with these values."
+          "The table has the partition '%s', but Hudi would mistake its name for a pattern, and drop every partition that matches. Nothing was changed. Use DELETE with these values."
               .formatted(folder));
     }
     Column stored = functions.col(HoodieRecord.PARTITION_PATH_METADATA_FIELD);
     List<Row> elsewhere =
-        plain
+        allNonEmptyStrings
             ? List.of()
             : spark
                 .table(name.quotedString())
@@ -64,12 +64,12 @@ record PartitionSpecs(SparkSession spark, TableIdentifier name) {
                 .takeAsList(1);
     if (!elsewhere.isEmpty()) { // guard: partition-spec
       throw new GivewayException(
-          "Hudi would drop the folder '%s', but rows with these values are in '%s'. Nothing was changed. Spell the values as that folder does, or use DELETE."
+          "Hudi would drop the folder '%s', but rows with these values are in '%s'. Nothing was changed. Format the values as in the name of the second folder, or use DELETE."
               .formatted(folder, elsewhere.get(0).getString(0)));
     }
   }
 
-  /** False if the text is no value of the column's type. */
+  /** Returns a predicate that matches no row if the text is not a value of the column's type. */
   private static Column equalTo(StructField column, String value) {
     return functions.expr(
         "%s = try_cast(%s AS %s)"

@@ -15,18 +15,16 @@ import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 import org.apache.hudi.metadata.MetadataPartitionType;
 
 /**
- * How far back the metadata table can follow a rollback or a restore. Hudi finds that out only
- * after it has deleted the files, and leaves an instant pending that every later write fails on.
+ * Checks that the metadata table can follow a rollback or restore. Hudi finds out only after it has
+ * deleted the files, and leaves a pending instant that makes every later write fail.
  */
-record MetadataReach(Timeline now) {
-  /** Hudi would otherwise begin the command with a compaction that is due. */
+record MetadataUndoLimit(Timeline now) {
+  /** Keeps Hudi from compacting the metadata table at the start of the command. */
   private static final Map<String, String> NO_COMPACTION =
       Map.of(
           HoodieMetadataConfig.COMPACT_NUM_DELTA_COMMITS.key(), String.valueOf(Integer.MAX_VALUE));
 
-  /**
-   * The options for the rollback of a commit. Throws if it is compacted into the metadata table.
-   */
+  /** Returns the options for a rollback. Throws if the metadata table has compacted the commit. */
   Map<String, String> forRollback(String commit) {
     boolean compacted =
         metadata()
@@ -35,22 +33,23 @@ record MetadataReach(Timeline now) {
             .isPresent();
     if (compacted) { // guard: compacted-metadata
       throw new GivewayException(
-          "Commit %s was not rolled back, because the metadata table has been compacted since. Run CALL delete_metadata_table, and repeat this call with hoodie.metadata.enable=false. The next write builds that table again."
+          "Commit %s was not rolled back, because the metadata table has been compacted since. Run CALL delete_metadata_table, and repeat this call with hoodie.metadata.enable=false. The next write rebuilds the metadata table."
               .formatted(commit));
     }
     return NO_COMPACTION;
   }
 
-  /**
-   * The options for a restore. If it goes too far back, they have Hudi delete the metadata table.
-   */
+  /** Returns the options for a restore. Past the limit, they have the metadata table deleted. */
   Map<String, String> forRestore(String savepoint) {
     return metadata().filter(table -> reaches(table, savepoint)).isPresent()
         ? NO_COMPACTION
         : Map.of(HoodieMetadataConfig.ENABLE.key(), "false");
   }
 
-  /** By the timeline, Hudi deletes the table itself. In version 6 it builds it again too soon. */
+  /**
+   * Returns whether the metadata table reaches back to the savepoint. If the timeline shows that it
+   * does not, Hudi deletes the metadata table itself, but in table version 6 rebuilds it too soon.
+   */
   private static boolean reaches(HoodieTableMetaClient metadata, String savepoint) {
     Option<HoodieInstant> compaction =
         metadata.getCommitTimeline().filterCompletedInstants().firstInstant();
