@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
     description =
         "Measure Giveway against stock Hudi and its peers, and write report.md and charts.")
 public final class Bench extends BaseCommand {
-  /** Ends the name of the folder that holds a trial's table and checkpoint. */
+  /** The name suffix of the folder that holds a trial's table and checkpoint. */
   static final String SCRATCH = ".scratch";
 
   @CommandLine.Mixin TrialFlags flags = new TrialFlags();
@@ -37,7 +37,7 @@ public final class Bench extends BaseCommand {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Some of recent, uniform, wide, large, recent-s3, small, long, big, steady, tenfold and clustering; or none. Default: all, and recent-s3 only with --s3-endpoint.")
+          "Any of recent, uniform, wide, large, recent-s3, small, long, big, steady, tenfold and clustering; or none. Default: all, and recent-s3 only with --s3-endpoint.")
   @Nullable List<String> workloads;
 
   @Option(
@@ -45,7 +45,7 @@ public final class Bench extends BaseCommand {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Such as giveway,hudi-async,delta,iceberg-mor. Default: all that a workload is meant for.")
+          "The systems to measure, such as giveway,hudi-async,delta,iceberg-mor. Default: depends on the workload.")
   @Nullable List<String> contenders;
 
   @Option(
@@ -57,7 +57,8 @@ public final class Bench extends BaseCommand {
       names = "--passes",
       split = ",",
       paramLabel = "NAME",
-      description = "time, count or both. Default: those that a workload is meant for.")
+      description =
+          "What to measure: time, count (storage calls and heap), or both. Default: depends on the workload.")
   @Nullable List<String> passes;
 
   @Option(
@@ -78,7 +79,7 @@ public final class Bench extends BaseCommand {
       names = "--kafka-servers",
       paramLabel = "HOST:PORT",
       description =
-          "Brokers that make topics as needed. The probe chain then also measures a mirror of Debezium's events.")
+          "Kafka brokers that create topics automatically. The probe chain then also measures a mirror of Debezium's events.")
   String kafka = "";
 
   public static void main(String[] args) {
@@ -102,7 +103,7 @@ public final class Bench extends BaseCommand {
       for (Input input : inputs) {
         for (Pass pass : passes(input.workload())) {
           List<Contender> field = new ArrayList<>(field(input.workload(), pass));
-          Collections.rotate(field, 1 - run); // Nobody is always first.
+          Collections.rotate(field, 1 - run); // No contender always runs first.
           for (Contender contender : field) {
             ok &= trial(input, contender, pass, run);
           }
@@ -132,7 +133,7 @@ public final class Bench extends BaseCommand {
         .toList();
   }
 
-  /** Calls are counted for streams on local disk. */
+  /** Returns a workload's passes. Storage calls are counted only for streams on local disk. */
   private List<Pass> passes(Workload workload) {
     return (passes == null
             ? workload.passes()
@@ -152,7 +153,7 @@ public final class Bench extends BaseCommand {
         .stream().filter(contender -> !targets || Target.needs(workload, pass, contender)).toList();
   }
 
-  /** In a JVM apart, so that no contender's is warmed by it. */
+  /** Writes missing input in a separate JVM, so that this warms up no contender's JVM. */
   private void writeMissing(List<Input> inputs) throws IOException, InterruptedException {
     List<String> missing =
         inputs.stream()
@@ -208,7 +209,7 @@ public final class Bench extends BaseCommand {
     return finish(probe.label(), result);
   }
 
-  /** The report is kept up to date, so that a benchmark that is stopped has one. */
+  /** Cleans up and rewrites the report, so that an interrupted benchmark still has one. */
   private boolean finish(String name, Path result) throws IOException {
     FileUtils.deleteDirectory(flags.dir.resolve(name + SCRATCH).toFile());
     if (!Files.exists(result)) {

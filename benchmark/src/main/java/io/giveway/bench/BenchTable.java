@@ -12,7 +12,7 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 
 /** One contender's table, as a trial drives it. */
 interface BenchTable {
-  /** The commits between two rounds of clustering. */
+  /** The number of commits between two rounds of clustering. */
   int CLUSTER_EVERY = 4;
 
   Map<String, String> sparkConf();
@@ -21,9 +21,7 @@ interface BenchTable {
 
   StreamingQuery start(SparkSession spark, DataStreamWriter<Row> stream) throws TimeoutException;
 
-  /**
-   * Sorts a small table of its own, so that {@link #cluster} finds its code loaded and compiled.
-   */
+  /** Clusters a small separate table, to warm up the JVM for {@link #cluster}. */
   void rehearseClustering(SparkSession spark, Dataset<Row> rows);
 
   /** Rewrites all small files into sorted ones, and commits. */
@@ -32,10 +30,10 @@ interface BenchTable {
   /** Waits, with the query idle, until clustering has done all that it is going to do. */
   void awaitQuiet(SparkSession spark) throws InterruptedException, ExecutionException;
 
-  /** Starts what runs beside the stream, before the clock does. */
+  /** Starts any background job, before the measurement begins. */
   default void prepare() throws IOException {}
 
-  /** Stops the stream, and what runs beside it. */
+  /** Stops the stream and any background job. */
   default void stop(SparkSession spark) throws TimeoutException, InterruptedException {
     for (StreamingQuery query : spark.streams().active()) {
       query.stop();

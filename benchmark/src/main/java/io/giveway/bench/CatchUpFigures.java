@@ -17,13 +17,13 @@ final class CatchUpFigures {
   private final GuardedTable table;
   private final Set<HoodieFileGroupId> starting;
 
-  /** Before the first batch. */
+  /** Records the table's files. Call it before the first batch. */
   CatchUpFigures(GuardedTable table) {
     this.table = table;
     this.starting = live();
   }
 
-  /** Just after the last batch. The shares are from 0 to 1. */
+  /** Returns the figures, as shares from 0 to 1. Call it just after the last batch. */
   Map<String, String> atEnd() {
     Set<HoodieFileGroupId> live = live();
     double inVain =

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
-/** The figures that catch-up is held to, at the end of the last batch. */
+/** The targets that catch-up must meet at the end of the last batch. */
 record CatchUpTargets(Contender contender) {
   static List<Target> of(Contender contender) {
     return new CatchUpTargets(contender).all();

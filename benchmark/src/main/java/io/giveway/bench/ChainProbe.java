@@ -8,8 +8,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * A second table that follows a first one of a million rows. Each round changes 10,000 rows all
- * over the table: it deletes a tenth of those, and adds a tenth.
+ * Measures a second table that follows a first one of a million rows. Each batch changes 10,000
+ * rows all over the table: a tenth of the changes are deletes, and a tenth are inserts.
  */
 final class ChainProbe {
   private static final long ROWS = 1_000_000;
@@ -25,8 +25,7 @@ final class ChainProbe {
   private ChainProbe() {}
 
   /**
-   * The first table reads JSON files; and Debezium's events too, unless {@code kafka} is empty
-   * text.
+   * Feeds the first table from JSON files, and also from Debezium if {@code kafka} is not empty.
    */
   static String run(Path folder, String kafka) {
     StringBuilder report = new StringBuilder();

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** A way to stream upserts into a table that is clustered beside the stream. */
+/** A system and its setup for streaming upserts into a table, with concurrent clustering. */
 enum Contender {
   GIVEWAY,
   GIVEWAY_CATCH_UP,

@@ -18,14 +18,14 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
 
 /**
- * The local disk, with a record of the calls that any thread makes to it. Each goes straight to the
- * raw file system, so there are no checksum files, and no calls but the caller's.
+ * The local file system, with a record of all threads' calls to it. Each call goes straight to the
+ * raw file system, so there are no checksum files and no extra calls.
  */
 public final class CountingFileSystem extends LocalFileSystem {
   private static final List<StorageCall> CALLS = new ArrayList<>();
   private static long locksSeen;
 
-  /** The calls so far to a table's folder, with two for each hold of its lock. */
+  /** Returns the calls so far to a table's folder. Each hold of the table lock counts as two. */
   static synchronized List<StorageCall> calls(String folder) {
     countLocks();
     return CALLS.stream()
@@ -38,7 +38,7 @@ public final class CountingFileSystem extends LocalFileSystem {
     add(kind, path.toUri().getPath());
   }
 
-  /** Giveway's lock on local disk is the operating system's, and does not come through here. */
+  /** Counts the table lock, which on local disk is an OS lock and bypasses this file system. */
   private static void countLocks() {
     for (; locksSeen < TableLock.timesTaken(); locksSeen++) {
       add("lock", "/" + TableLock.FOLDER + "/lock (take)");

@@ -20,7 +20,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 
-/** The recoverable writer and the file sink, against S3A's own stream and Spark's own sink. */
+/** Compares the recoverable writer with S3A's stream, and the file sink with Spark's sink. */
 final class FileProbes {
   private static final int MEGABYTES = 256;
 

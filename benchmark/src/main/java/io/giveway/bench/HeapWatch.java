@@ -38,7 +38,7 @@ final class HeapWatch implements AutoCloseable {
         / 1e6;
   }
 
-  /** The greatest sample between two times, or 0 if there is none. */
+  /** Returns the greatest sample between two times, or 0 if there is none. */
   double most(long from, long to) {
     return megabytes.subMap(from, to).values().stream().reduce(0.0, Math::max);
   }

@@ -27,7 +27,7 @@ import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.jspecify.annotations.Nullable;
 
-/** A Hudi table with Hudi's defaults, under the stock sink or Giveway's. */
+/** A Hudi table with Hudi's defaults, written by stock Hudi's sink or by Giveway's. */
 final class HudiBenchTable implements BenchTable {
   static final String NAME = "/orders";
 

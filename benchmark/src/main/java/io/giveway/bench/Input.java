@@ -23,7 +23,7 @@ import org.apache.spark.sql.types.StructType;
 /**
  * A workload's seeded rows, which are the same for every contender.
  *
- * @param percent of the workload's rows, in the table and in each batch
+ * @param percent the share of the workload's rows to use, in the table and in each batch
  */
 record Input(Workload workload, int batches, int percent) implements Serializable {
   static final StructType SCHEMA =
@@ -38,7 +38,7 @@ record Input(Workload workload, int batches, int percent) implements Serializabl
   private static final int LATE_ROWS = 3;
   private static final int RUN_LENGTH = 975;
 
-  /** With the workload's own number of batches, if {@code batches} is 0. */
+  /** Returns the input, with the workload's default number of batches if {@code batches} is 0. */
   static Input of(Workload workload, int batches, int percent) {
     boolean own = batches == 0 || workload.batches == 0;
     return new Input(workload, own ? workload.batches : batches, percent);
@@ -61,12 +61,12 @@ record Input(Workload workload, int batches, int percent) implements Serializabl
     return Files.exists(folder(dir).resolve(DIGEST));
   }
 
-  /** The rows before the first batch, with one Spark partition for each file of the table. */
+  /** Returns the initial rows, with one Spark partition for each file of the table. */
   Dataset<Row> loaded(SparkSession spark) {
     return loaded(spark, workload.days);
   }
 
-  /** Those of the first days only. */
+  /** Returns the initial rows of the first {@code days} days only. */
   Dataset<Row> loaded(SparkSession spark, int days) {
     long count = (long) days * scaled(workload.rowsPerDay);
     return rows(firstKeys(spark, count, days * workload.filesPerDay));
@@ -95,7 +95,7 @@ record Input(Workload workload, int batches, int percent) implements Serializabl
     return digest(table).equals(Files.readString(folder(dir).resolve(DIGEST)));
   }
 
-  /** How many rows the table lacks or has too many. This shuffles every row. */
+  /** Counts the table's missing and extra rows. This shuffles every row. */
   long wrongRows(Dataset<Row> table) {
     return expected(table.sparkSession())
         .withColumn("n", functions.lit(1))
@@ -107,7 +107,7 @@ record Input(Workload workload, int batches, int percent) implements Serializabl
         .getLong(0);
   }
 
-  /** The keys of one batch, each once. */
+  /** Returns the distinct keys of one batch. */
   LongStream keys(int batch) {
     Random random = new Random(workload == Workload.STEADY ? 4 : 4 + 1_000_003L * batch);
     long loaded = loadedRows();
@@ -129,7 +129,7 @@ record Input(Workload workload, int batches, int percent) implements Serializabl
     return LongStream.concat(LongStream.range(next, next + inserts(batch)), updates);
   }
 
-  /** One run of neighbouring rows in every stretch of a hundred times its length. */
+  /** Picks one run of adjacent rows from every range that is a hundred times the run's length. */
   private LongStream runs(Random random) {
     int length = scaled(RUN_LENGTH);
     return LongStream.range(0, loadedRows() / (100L * length))
@@ -191,7 +191,7 @@ record Input(Workload workload, int batches, int percent) implements Serializabl
         "version");
   }
 
-  /** The number of rows, and the sum of a 64-bit hash of each. */
+  /** Returns the number of rows, and the sum of a 64-bit hash of each. */
   private static String digest(Dataset<Row> rows) {
     return rows.selectExpr("xxhash64(id, string(day), customer, amount, note, version) AS hash")
         .selectExpr("count(*)", "sum(shiftright(hash, 32))", "sum(hash & 4294967295)")

@@ -13,10 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/**
- * The offline clustering job, again and again, in a JVM beside a trial's. It ends with the trial's
- * JVM.
- */
+/** Runs the offline clustering job in a loop, in a separate JVM that ends with the trial's JVM. */
 public final class JobLoop {
   private static final String READY = "ready";
 

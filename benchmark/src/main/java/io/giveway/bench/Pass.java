@@ -4,9 +4,9 @@ import java.util.Locale;
 
 /** What a trial is for. Counting disturbs timing, so no trial does both. */
 enum Pass {
-  /** On the file system that users get. */
+  /** Measures time, on the file system that users get. */
   TIME,
-  /** Storage calls and heap, on {@link CountingFileSystem}. */
+  /** Counts storage calls and samples the heap, on {@link CountingFileSystem}. */
   COUNT;
 
   String label() {

@@ -23,7 +23,7 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A peer's table: {@code MERGE} in a retry loop, beside the peer's own sorted rewrite. */
+/** A Delta or Iceberg table: {@code MERGE} in a retry loop, with a concurrent sorted rewrite. */
 final class PeerBenchTable implements BenchTable {
   private static final Logger LOG = LoggerFactory.getLogger(PeerBenchTable.class);
   private static final int MAX_TRIES = 10;
@@ -112,7 +112,7 @@ final class PeerBenchTable implements BenchTable {
                 .formatted(name, peer.provider(), properties));
   }
 
-  /** Names the batch's partitions where the table has others, so that those are not read. */
+  /** Returns a condition on the batch's partitions, so that the merge reads no other partition. */
   private String pruning(Dataset<Row> rows) {
     if (!workload.isClustered() || workload == Workload.UNIFORM) {
       return "";

@@ -9,10 +9,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
-/**
- * The measurements beside the streams. Arguments: the probe, the S3 endpoint, a folder and Kafka's
- * brokers.
- */
+/** The measurements other than trials. Arguments: probe, S3 endpoint, folder and Kafka brokers. */
 public enum Probe {
   PLANNING,
   BACKLOG,

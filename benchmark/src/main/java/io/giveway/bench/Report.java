@@ -111,7 +111,7 @@ final class Report {
     return columns;
   }
 
-  /** Leaves out the columns that nobody has a figure for. */
+  /** Writes one table, without the columns for which no contender has a figure. */
   private void table(Input input, Pass pass, List<Column> wanted) {
     List<List<Result>> field = field(input, pass);
     if (field.isEmpty()) {
@@ -200,7 +200,7 @@ final class Report {
     }
   }
 
-  /** The runs of each contender that has any. */
+  /** Returns the runs of each contender that has any. */
   private List<List<Result>> field(Input input, Pass pass) {
     return Stream.of(Contender.values())
         .map(contender -> results.of(input, pass, contender))

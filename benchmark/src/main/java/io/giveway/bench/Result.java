@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * What one trial measured. Times are in seconds.
  *
  * @param run trials with the same number ran one after the other, and are compared
- * @param metrics the sink's, at the end of the last batch
+ * @param metrics the sink's metrics at the end of the last batch
  * @param read the time to read every row at the end
  * @param largestFile the largest data file that was written, in megabytes
- * @param loaded the data files before the first batch, in megabytes
- * @param quiet what is known only after waiting for clustering to end
+ * @param loaded the size of the data files before the first batch, in megabytes
+ * @param quiet the figures that were taken after waiting for clustering to end
  */
 public record Result(
     Input input,
@@ -69,7 +69,7 @@ public record Result(
     return times.length == 0 ? Double.NaN : times[(int) Math.ceil(quantile * times.length) - 1];
   }
 
-  /** The mean of the batches after the warm-up, so that work which is seldom due has its share. */
+  /** Returns the mean over the batches after the warm-up, so that infrequent work counts too. */
   double mean(ToDoubleFunction<Batch> value) {
     return warm().mapToDouble(value).average().orElse(Double.NaN);
   }

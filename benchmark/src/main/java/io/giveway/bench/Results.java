@@ -29,12 +29,12 @@ record Results(List<Result> all) {
     }
   }
 
-  /** Not a number, if there are no values. */
+  /** Returns the median, or NaN if there are no values. */
   static double median(DoubleStream values) {
     return new Median().evaluate(values.toArray());
   }
 
-  /** Each size at which a workload was run, the largest first. */
+  /** Returns each size at which a workload was run, the largest first. */
   List<Input> inputs(Workload workload) {
     return all.stream()
         .map(Result::input)
@@ -48,7 +48,7 @@ record Results(List<Result> all) {
         .toList();
   }
 
-  /** The fastest first. */
+  /** Returns a contender's results, the fastest first. */
   List<Result> of(Input input, Pass pass, Contender contender) {
     return all.stream()
         .filter(
@@ -58,8 +58,8 @@ record Results(List<Result> all) {
   }
 
   /**
-   * A contender's trial and then its rivals', for each run that has them all. The machine's speed
-   * drifts, so only trials of one run are compared.
+   * Returns one trial of each contender in {@code field}, for each run that has them all. The
+   * machine's speed drifts, so only trials of one run are compared.
    */
   List<List<Result>> runs(Input input, Pass pass, List<Contender> field) {
     return of(input, pass, field.get(0)).stream()

@@ -8,7 +8,7 @@ import java.util.UUID;
 final class S3Server {
   private S3Server() {}
 
-  /** Hadoop's options. With keys and a region given, the client looks nothing up. */
+  /** Returns Hadoop's options. With keys and a region given, the client looks nothing up. */
   static Map<String, String> options(String endpoint) {
     return Map.of(
         "fs.s3a.endpoint", endpoint,

@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 
-/** What ten times the input costs. */
+/** Measures how time and memory grow with ten times the input. */
 final class ScaleProbes {
   private static final int FILES_PER_PARTITION = 20;
   private static final int ROWS_PER_FILE = 20_000;

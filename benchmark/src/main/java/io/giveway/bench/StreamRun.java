@@ -22,7 +22,7 @@ record StreamRun(
     List<Result.Batch> batches,
     Map<String, String> metrics,
     List<StorageCall> calls) {
-  /** How long a counting pass waits for what the last batch has left to the background. */
+  /** How long a counting pass waits for the background work of the last batch. */
   private static final Duration AFTERMATH = Duration.ofSeconds(2);
 
   /** In a counting pass, {@code counted} is the table's folder. */

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
-/** What the streamer's reading costs, and its tables. */
+/** Measures how fast the streamer reads, and the cost of streaming several tables in one job. */
 final class StreamerProbes {
   private static final String COLUMNS = "id STRING, n LONG, amount DOUBLE, day STRING, note STRING";
   private static final long TEXT_BYTES = 100_000_000;
@@ -84,7 +84,7 @@ final class StreamerProbes {
     return report.toString();
   }
 
-  /** Runs the steps in turn, eight times. The first three warm the JVM. */
+  /** Runs the steps in turn, eight times. Returns each step's median after three warm-up runs. */
   static double[] medians(Runnable... steps) {
     double[][] seconds = new double[steps.length][8];
     for (int turn = 0; turn < 8; turn++) {

@@ -7,10 +7,10 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /**
- * A figure that Giveway is held to.
+ * A performance target that Giveway must meet.
  *
- * @param field Giveway's contender, and then those that it is compared with
- * @param figure of the trials of one run, in the order of the field
+ * @param field Giveway's contender, followed by the contenders that it is compared with
+ * @param figure computes the figure from the trials of one run, given in the order of {@code field}
  */
 record Target(
     String what,
@@ -139,7 +139,7 @@ record Target(
             .mapToDouble(Result.Batch::time));
   }
 
-  /** A row of the report, from the largest input that has a run of the whole field. */
+  /** Returns a row of the report, from the largest input on which all the contenders have run. */
   String row(Results results) {
     String goal = least > 0 ? least + " or more" : most + " or less";
     String start = "| `%s`, %s | %s | ".formatted(workload.label(), what, goal.replace(".0 ", " "));
@@ -165,7 +165,7 @@ record Target(
     return value >= least && value <= most ? "met" : "missed";
   }
 
-  /** Giveway's value to the least of its rivals'. */
+  /** Returns a target on the ratio of Giveway's value to the lowest value of its rivals. */
   private static Target against(
       String what,
       Workload workload,
@@ -221,7 +221,7 @@ record Target(
             in(result, Window.early(batches), Result.Batch::heap).filter(heap -> heap > 0));
   }
 
-  /** The most heap during a large batch, less the least that any small one needed. */
+  /** Returns the peak heap of the large batches, minus the least that any small batch needed. */
   private static double addedHeap(Result result) {
     return result
             .warm()

@@ -30,9 +30,9 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /**
- * One contender on one workload, in a JVM of its own. It prints each batch, saves its result, and
- * in a counting pass lists every call in a file beside it. Without a contender it only writes
- * input.
+ * Runs one contender on one workload, in a JVM of its own. It prints each batch and saves the
+ * result. A counting pass also lists every storage call in a file. Without a contender it only
+ * writes the input.
  */
 @CommandLine.Command(name = "trial", description = "Run one contender on one workload.")
 public final class Trial extends BaseCommand {
@@ -53,7 +53,7 @@ public final class Trial extends BaseCommand {
   int run = 1;
 
   public static void main(String[] args) {
-    // The stock sink's threads would keep the JVM alive.
+    // The threads of stock Hudi's sink would keep the JVM alive.
     Runtime.getRuntime().halt(Launch.parser(new Trial()).execute(args));
   }
 
@@ -241,7 +241,7 @@ public final class Trial extends BaseCommand {
             .summaryStatistics();
   }
 
-  /** The best of three, so that the first does not pay for the JVM's warm-up. */
+  /** Times a filter and returns the best of three runs, to exclude the JVM's warm-up. */
   private static Result.Scan scan(Dataset<Row> table) {
     List<Result.Scan> scans = new ArrayList<>();
     for (int i = 0; i < 3; i++) {

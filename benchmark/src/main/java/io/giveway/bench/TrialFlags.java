@@ -17,7 +17,7 @@ final class TrialFlags {
   @Option(
       names = "--batches",
       paramLabel = "N",
-      description = "Batches of each workload, in place of its own number.")
+      description = "The number of batches. Default: depends on the workload.")
   int batches;
 
   @Option(

@@ -1,10 +1,10 @@
 package io.giveway.bench;
 
-/** Ten batches in a row, so that work which is due every ten commits is in it once. */
+/** Ten consecutive batches, so that work which is due every ten commits is included once. */
 record Window(int first) {
   private static final int LENGTH = 10;
 
-  /** Around batch 20 of 200. */
+  /** Returns the window around the first tenth of the run, such as batch 20 of 200. */
   static Window early(int batches) {
     return new Window(Math.max(0, batches / 10 - LENGTH / 2));
   }

@@ -73,7 +73,7 @@ enum Workload {
     };
   }
 
-  /** Who runs, unless the caller says. */
+  /** Returns the default contenders. */
   List<Contender> field() {
     return switch (this) {
       case RECENT, UNIFORM, LARGE -> List.of(Contender.values());

@@ -31,7 +31,7 @@ import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run of a stream into a table. One thread drives it. */
+/** One run of a stream into a table, with its services. Only one thread may call it. */
 public final class Ingestion implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Ingestion.class);
 
@@ -46,9 +46,9 @@ public final class Ingestion implements AutoCloseable {
   private final Counters counters;
   private final boolean reportsToHudi;
   private Optional<GuardedTable> reported = Optional.empty();
-  private Map<String, String> state;
+  private Map<String, String> state = Map.of();
 
-  /** Takes the place of any earlier run of the writer. The caller closes the counters. */
+  /** Takes over from any earlier run of the writer. The caller closes the counters. */
   public Ingestion(
       SparkSession spark,
       TableWriter.Destination to,
@@ -78,7 +78,6 @@ public final class Ingestion implements AutoCloseable {
             spark, setup.settings(), new TableOutput(spark, setup, identity.writer()), counters);
     this.clustering = new ClusteringService(spark, setup, aborted, counters);
     this.compaction = new CompactionService(spark, setup, aborted, counters);
-    this.state = Map.of();
     reload();
   }
 
@@ -86,22 +85,22 @@ public final class Ingestion implements AutoCloseable {
     return writer;
   }
 
-  /** What the latest commit carried. */
+  /** Returns the writer state that the latest commit stored. */
   public Map<String, String> state() {
     return state;
   }
 
-  /** The high-water mark: the latest batch that is in the table, or -1. */
+  /** Returns the id of the latest committed batch, or -1 if there is none. */
   public long lastBatch() {
     return WriterState.mark(state);
   }
 
-  /** For a source that says which of its partitions have input waiting. */
+  /** Tells partition commit that a source partition without new rows is idle rather than unread. */
   public void markCaughtUp() {
     partitions.ifPresent(PartitionCommit::markCaughtUp);
   }
 
-  /** A batch whose commit changes the writer's state as given, and moves partition commit on. */
+  /** Returns a batch whose commit applies {@code change} to the state and advances partitions. */
   public Batch batch(
       long id,
       Supplier<Dataset<Row>> rows,
@@ -110,7 +109,7 @@ public final class Ingestion implements AutoCloseable {
     return batch(id, rows, times, change, InputState.FLOWING);
   }
 
-  /** After a batch has committed. No further one comes for the given time. */
+  /** Starts the services that are due after a commit. {@code gap} is the time to the next batch. */
   public void afterCommit(Duration gap) {
     Instant next = Instant.now().plus(gap);
     reload();
@@ -130,14 +129,14 @@ public final class Ingestion implements AutoCloseable {
     }
   }
 
-  /** Whenever the source has been asked, and has no input. */
+  /** Does the idle work. Call it whenever the source was polled and had no input. */
   public void whenIdle() {
-    partitions.ifPresent(commit -> commit.whenIdle(() -> storePartitions(InputState.CAUGHT_UP)));
+    partitions.ifPresent(commit -> commit.whenIdle(this::storePartitions));
     clustering.whenIdle();
     report();
   }
 
-  /** At the end of a run that was not stopped: finishes what is due. */
+  /** Finishes the work that is due. Call it at the end of a run that was not stopped. */
   public void finish(InputState input) {
     compaction.finish();
     partitions.ifPresent(
@@ -166,24 +165,22 @@ public final class Ingestion implements AutoCloseable {
         () -> Frames.withoutMetaFields(rows.get()),
         (before, commit) -> {
           Map<String, String> after = new HashMap<>(change.apply(before));
-          partitions.ifPresent(
-              tracker ->
-                  after.put(
-                      PartitionState.KEY,
-                      tracker
-                          .next(
-                              before.getOrDefault(PartitionState.KEY, ""),
-                              commit.getWritePartitionPaths(),
-                              times,
-                              input)
-                          .state()));
+          if (partitions.isPresent()) {
+            String stored = before.getOrDefault(PartitionState.KEY, "");
+            after.put(
+                PartitionState.KEY,
+                partitions
+                    .get()
+                    .next(stored, commit.getWritePartitionPaths(), times, input)
+                    .state());
+          }
           return after;
         });
   }
 
-  private void storePartitions(InputState input) {
+  private void storePartitions() {
     try {
-      store(UnaryOperator.identity(), input);
+      store(UnaryOperator.identity(), InputState.CAUGHT_UP);
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       if (aborted.getAsBoolean() || Failures.find(e, GivewayException.class).isPresent()) {
         throw e;

@@ -10,16 +10,16 @@ import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 
 /**
- * How the streamer of a table fares. It notes that in the table, for {@code status}. The
- * components' names are those of its JSON, and so are API.
+ * The health of a table's streamer, which stores it in a status file for the {@code status}
+ * command. The component names are the JSON field names, and so are API.
  *
- * @param name the table's, with its database if it has one
+ * @param name the table's name, with its database if it has one
  * @param state running, stopped or failed
- * @param lag the files, messages or commits that wait
- * @param rows those written by all its runs, like {@code rejects}
- * @param lastCommitMs when it last committed, or 0
- * @param seenMs when it wrote this note
- * @param failure why it has failed, or empty text
+ * @param lag how many files, messages or commits are waiting
+ * @param rows the total over all runs of the streamer, as is {@code rejects}
+ * @param lastCommitMs when the streamer last committed, or 0
+ * @param seenMs when the streamer wrote this status
+ * @param failure why the streamer failed, or an empty string
  */
 public record StreamerHealth(
     String name,
@@ -34,24 +34,24 @@ public record StreamerHealth(
   public static final String STOPPED = "stopped";
   public static final String FAILED = "failed";
 
-  /** A streamer that runs writes its note at least so often. */
+  /** A running streamer rewrites its status file at least this often. */
   public static final Duration HEARTBEAT = Duration.ofMinutes(1);
 
-  private static final String NOTE = "health";
+  private static final String FILE = "health";
 
-  /** Empty if no streamer has run. */
+  /** Reads the status file. Returns empty if no streamer has run. */
   public static Optional<StreamerHealth> read(HoodieStorage storage, String table) {
     Folder folder = folder(storage, table);
-    // The note is written in place, so a read may meet it empty.
-    return Stream.generate(() -> folder.read(NOTE))
-        .limit(folder.modified(NOTE).isEmpty() ? 0 : 50)
-        .filter(note -> note.has("state"))
+    // The file is overwritten in place, so a read may find it empty.
+    return Stream.generate(() -> folder.read(FILE))
+        .limit(folder.modified(FILE).isEmpty() ? 0 : 50)
+        .filter(json -> json.has("state"))
         .findFirst()
-        .map(note -> Json.checked(note, StreamerHealth.class, "The streamer's note of its health"));
+        .map(json -> Json.checked(json, StreamerHealth.class, "The streamer's status file"));
   }
 
   public void write(HoodieStorage storage, String table) {
-    folder(storage, table).write(NOTE, Json.versioned(this));
+    folder(storage, table).write(FILE, Json.versioned(this));
   }
 
   private static Folder folder(HoodieStorage storage, String table) {

@@ -38,12 +38,12 @@ import org.slf4j.LoggerFactory;
 /** A Hudi table, as partition commit sees it. */
 public record TableOutput(SparkSession spark, TableSetup setup, String writer)
     implements PartitionedOutput {
-  /** The note in a writer's log that holds the latest event that has gone out. */
+  /** The entry in a writer's log that holds the id of the last delivered partition event. */
   public static final String DELIVERED = "delivered";
 
   private static final Logger LOG = LoggerFactory.getLogger(TableOutput.class);
 
-  /** Late rows can make a plan give way again and again, and bring an event of their own. */
+  /** Late rows can make plans give way indefinitely, and they trigger a new event anyway. */
   private static final int MAX_REJECTIONS = 3;
 
   @Override
@@ -94,12 +94,12 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
       GuardedTable table = open(selecting(event.partition()));
       int rejections = 0;
       while (rejections < MAX_REJECTIONS) {
-        // A plan that somebody else has scheduled holds files of the partition, and ends first.
+        // If another process has scheduled a plan for this partition, that plan must end first.
         List<Plan> pending =
             table.timeline().plans().stream()
                 .filter(plan -> plan.partitions().contains(event.partition()))
                 .toList();
-        boolean ours = pending.isEmpty();
+        boolean nonePending = pending.isEmpty();
         RoundRunner rounds =
             new RoundRunner(
                 table,
@@ -108,7 +108,7 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
                 RoundObserver.inWriter(table));
         List<PlanOutcome> planned = rounds.runPending(pending);
         RoundResult executed = RoundResult.NOTHING;
-        if (ours) {
+        if (nonePending) {
           Strategy strategy = Strategy.of(table);
           planned =
               rounds.run(
@@ -121,7 +121,7 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
             || stopped.getAsBoolean()) {
           throw new HoodieException("a plan has failed, or was stopped");
         }
-        if (ours
+        if (nonePending
             && EnumSet.of(PlanOutcome.Kind.COMMITTED).containsAll(ends)
             && executed.waitingFiles() == 0) {
           return;
@@ -131,7 +131,7 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
         ProtocolStep.PLAN_WAITING.pause("");
       }
       LOG.warn(
-          "{}: partition '{}' is announced unclustered, since writes keep touching it",
+          "{}: partition '{}' is announced without being clustered, because writes keep changing it",
           setup.path(),
           event.partition());
     };
@@ -149,7 +149,7 @@ public record TableOutput(SparkSession spark, TableSetup setup, String writer)
     open(Map.of()).writerLog(writer).note(DELIVERED, Json.versioned().put("id", id));
   }
 
-  /** Hudi splits its list at commas, and a pattern makes it list all partitions. */
+  /** Selects one partition. Hudi splits the list at commas, but a regex lists all partitions. */
   private static Map<String, String> selecting(String partition) {
     String list = HoodieClusteringConfig.PARTITION_SELECTED.key();
     return partition.contains(",")

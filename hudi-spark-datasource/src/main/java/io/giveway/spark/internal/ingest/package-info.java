@@ -1,4 +1,4 @@
-/** A long-lived writer of a table, with the services that run beside it. */
+/** A long-lived writer of a table, with the table services that run concurrently with it. */
 @NullMarked
 package io.giveway.spark.internal.ingest;
 

@@ -9,16 +9,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hudi.exception.HoodieIOException;
 
-/** A folder of ours in a query's checkpoint. Its files are written once, whole or not at all. */
+/** A Giveway folder in a query's checkpoint. Each file is written once, atomically. */
 public record CheckpointFolder(FileSystem fs, Path path) {
-  private interface Io<T> {
-    T run() throws IOException;
-  }
-
   public static CheckpointFolder of(QueryRun query, String name) {
     return new CheckpointFolder(query.checkpointFs(), new Path(query.checkpoint(), name));
   }
@@ -73,9 +70,9 @@ public record CheckpointFolder(FileSystem fs, Path path) {
     io(() -> fs.delete(new Path(path, name), true));
   }
 
-  private <T> T io(Io<T> work) {
+  private <T> T io(IOSupplier<T> work) {
     try {
-      return work.run();
+      return work.get();
     } catch (IOException e) {
       throw new HoodieIOException("Cannot use the checkpoint in " + path, e);
     }

@@ -16,27 +16,25 @@ import org.apache.spark.sql.execution.streaming.Sink;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sink that is told of its query's whole life, where Spark only hands it batches. The query's
- * thread calls {@link #metrics} after each trigger's checkpoint, and {@link QueryRun} reports its
- * end.
+ * A sink that follows its query's whole life cycle, although Spark only hands a sink batches. The
+ * query's thread calls {@link #metrics} after each trigger's checkpoint, and {@link QueryRun}
+ * reports the end of the query.
  */
 public final class QuerySink implements Sink, ReportsSinkMetrics {
-  /**
-   * One run of the query, from its first trigger to its end. All calls are on the query's thread.
-   */
+  /** One run of the query, from first trigger to end. All calls are on the query's thread. */
   public interface Run {
     void write(long batch, Dataset<Row> rows);
 
-    /** After each trigger, with or without a batch. */
+    /** Called after each trigger, with or without a batch. */
     void settle();
 
-    /** After a trigger that found no input. */
+    /** Called after a trigger that found no input. */
     void idle();
 
-    /** After the last trigger of a query that has run out of input. */
+    /** Called after the last trigger of a query that has run out of input. */
     void finish();
 
-    /** When the query ends, for whatever reason. */
+    /** Called when the query ends, for whatever reason. */
     void close();
   }
 
@@ -86,7 +84,7 @@ public final class QuerySink implements Sink, ReportsSinkMetrics {
     return now == null ? Map.of() : now.counters().asMap();
   }
 
-  /** Before the first trigger. Spark would ignore a failure here, so that trigger throws it. */
+  /** Recovers before the first trigger. Spark would ignore a failure, so that trigger throws it. */
   public void restore() {
     try {
       drive(now -> now.run().settle());

@@ -16,7 +16,7 @@ public final class SinkOptions {
 
   private SinkOptions() {}
 
-  /** Resolves the alias of the semantics, and takes event time from {@code withWatermark}. */
+  /** Resolves the alias {@code semantics}, and takes event time from {@code withWatermark}. */
   public static Map<String, String> resolve(Map<String, String> given, LogicalPlan query) {
     Map<String, String> options = new HashMap<>(given);
     String semantics = StreamOptions.SEMANTICS.key();

@@ -11,15 +11,13 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hudi.DataSourceWriteOptions;
 import org.apache.hudi.HoodieStreamingSink;
+import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.CommitUtils;
 import org.apache.hudi.exception.HoodieIOException;
 
-/** Tells whether Hudi's own sink has committed a batch, before the query came to Giveway's. */
+/** Tells whether stock Hudi's sink committed a batch before the query moved to Giveway's sink. */
 public record StockMarks(GuardedTable table, Path checkpoint) {
-  private static final String IDENTIFIER =
-      "hoodie.datasource.write.streaming.checkpoint.identifier";
-
   public boolean isCommitted(long batch) {
     Timeline timeline = table.timeline();
     return timeline.completed().stream()
@@ -29,13 +27,13 @@ public record StockMarks(GuardedTable table, Path checkpoint) {
                     && wasLoggedBefore(batch, timeline, commit));
   }
 
-  /** Skips Giveway's commits, which carry the stock mark too so that a user can go back. */
+  /**
+   * Returns the stock sink's batch id. Ignores Giveway's commits, which store that id too so that a
+   * user can switch back.
+   */
   private Optional<Long> stockMark(Map<String, String> metadata) {
-    String identifier =
-        table
-            .settings()
-            .text(IDENTIFIER)
-            .orElse(DataSourceWriteOptions.STREAMING_CHECKPOINT_IDENTIFIER().defaultValue());
+    ConfigProperty<String> option = DataSourceWriteOptions.STREAMING_CHECKPOINT_IDENTIFIER();
+    String identifier = table.settings().text(option.key()).orElse(option.defaultValue());
     return Optional.ofNullable(metadata.get(HoodieStreamingSink.SINK_CHECKPOINT_KEY()))
         .filter(mark -> !metadata.containsKey(WriterState.MARK))
         .flatMap(mark -> CommitUtils.readCheckpointValue(mark, identifier).toJavaOptional())
@@ -43,8 +41,8 @@ public record StockMarks(GuardedTable table, Path checkpoint) {
   }
 
   /**
-   * The stock mark names no query. A commit that is older than this checkpoint's record of the
-   * batch came from another query, which had a batch of the same number.
+   * The stock sink's batch id names no query. A commit that is older than this checkpoint's offset
+   * file for the batch came from another query, which had a batch with the same id.
    */
   private boolean wasLoggedBefore(long batch, Timeline timeline, HoodieInstant commit) {
     try {

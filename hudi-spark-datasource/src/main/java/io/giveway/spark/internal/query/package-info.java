@@ -1,4 +1,4 @@
-/** What both sinks share: a query's life cycle, options and checkpoint. */
+/** What the table sink and the file sink share: a query's life cycle, options and checkpoint. */
 @NullMarked
 package io.giveway.spark.internal.query;
 

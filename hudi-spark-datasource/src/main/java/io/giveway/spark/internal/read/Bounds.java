@@ -1,5 +1,6 @@
 package io.giveway.spark.internal.read;
 
+import io.giveway.spark.internal.support.ColumnTypes;
 import io.giveway.table.internal.adapter.merge.TrueRanges;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -19,9 +20,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one column in one file slice. Values are in a form that compares as Spark does:
- * whole numbers, dates and timestamps as longs, floating-point numbers as doubles without a
- * negative zero, and text as UTF-8.
+ * The value range of one column in one file slice. Values are converted so that they compare as in
+ * Spark: integers, dates and timestamps to longs, floating-point numbers to doubles without a
+ * negative zero, and strings to UTF-8.
  */
 @SuppressWarnings({"rawtypes", "unchecked"}) // The values of one column have one class.
 record Bounds(Comparable least, Comparable greatest, boolean hasNulls) {
@@ -29,8 +30,8 @@ record Bounds(Comparable least, Comparable greatest, boolean hasNulls) {
   private static final LocalDate ONE_CALENDAR = LocalDate.of(1900, 1, 3);
 
   /**
-   * Empty unless the range is true, and was recorded for a type whose values keep their order. A
-   * stored infinity may stand for NaN.
+   * Converts a stored range. Returns empty if the range may be wrong, or was recorded for a type
+   * whose values sort differently. A stored infinity may stand for NaN.
    */
   static Optional<Bounds> of(HoodieColumnRangeMetadata<Comparable> range, DataType type) {
     if (TrueRanges.isInDoubt(range)) { // guard: false-ranges
@@ -47,9 +48,7 @@ record Bounds(Comparable least, Comparable greatest, boolean hasNulls) {
                 range.getNullCount() != 0));
   }
 
-  /**
-   * A constant of a query. Empty if stored bounds may be in another order than Spark's around it.
-   */
+  /** Converts a query's constant. Returns empty if stored bounds may sort differently near it. */
   static Optional<Comparable> constant(Object value, DataType type) {
     if (type.equals(DataTypes.StringType)) {
       String text = value.toString();
@@ -57,7 +56,7 @@ record Bounds(Comparable least, Comparable greatest, boolean hasNulls) {
           .filter(unused -> TrueRanges.plainLength(text) == text.length());
     } else if (type.equals(DataTypes.DateType)) {
       return atLeast(value, ONE_CALENDAR.toEpochDay());
-    } else if (isTimestamp(type)) {
+    } else if (ColumnTypes.isTimestamp(type)) {
       return atLeast(value, TimeUnit.DAYS.toMicros(ONE_CALENDAR.toEpochDay()));
     }
     return Optional.ofNullable(
@@ -93,10 +92,6 @@ record Bounds(Comparable least, Comparable greatest, boolean hasNulls) {
     return number >= least ? Optional.of(number) : Optional.empty();
   }
 
-  private static boolean isTimestamp(DataType type) {
-    return type.equals(DataTypes.TimestampType) || type.equals(DataTypes.TimestampNTZType);
-  }
-
   private static @Nullable Comparable stored(@Nullable Object value, DataType type) {
     boolean whole =
         value instanceof Long
@@ -113,13 +108,13 @@ record Bounds(Comparable least, Comparable greatest, boolean hasNulls) {
     } else if (type.equals(DataTypes.BooleanType) && value instanceof Boolean flag) {
       return flag;
     } else if (type.equals(DataTypes.StringType) && value instanceof String text) {
-      // Hudi has put that character in place of bytes that are not UTF-8.
+      // Hudi substitutes U+FFFD for bytes that are not valid UTF-8.
       return text.indexOf('\uFFFD') < 0 ? UTF8String.fromString(text) : null;
     } else if (type.equals(DataTypes.DateType)) {
       Object date = value instanceof java.sql.Date old ? old.toLocalDate() : value;
       return date instanceof LocalDate day ? day.toEpochDay() : null;
     }
-    return isTimestamp(type) ? micros(value) : null;
+    return ColumnTypes.isTimestamp(type) ? micros(value) : null;
   }
 
   private static @Nullable Long micros(@Nullable Object value) {

@@ -12,9 +12,7 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.hudi.HoodieSqlCommonUtils;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.FractionalType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
@@ -22,14 +20,14 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * A table's entry in the catalog, beside the schema of its commits. A write by path widens and adds
- * columns without the entry. Hudi then reads values in the entry's types, and writes rows with the
- * entry's columns.
+ * Compares a table's catalog entry with the schema of its commits. A write by path widens and adds
+ * columns without updating the entry. Hudi then reads values in the entry's old types, and writes
+ * rows with only the entry's columns.
  */
 public final class CatalogSchema {
   private final CatalogTable entry;
 
-  /** Without meta fields and partition columns. */
+  /** The schema of the commits, without meta fields and partition columns. */
   private final StructType stored;
 
   public CatalogSchema(CatalogTable entry, HoodieTableMetaClient table) {
@@ -43,7 +41,7 @@ public final class CatalogSchema {
                 .toArray(StructField[]::new));
   }
 
-  /** Refuses a scan that has an outdated type from the entry. */
+  /** Refuses a scan that takes an outdated type from the catalog entry. */
   public void requireTypes(StructType scanned) {
     List<String> widened = outdated(stored, scanned, false);
     if (!widened.isEmpty() && isOutdated()) { // guard: catalog-types
@@ -63,7 +61,7 @@ public final class CatalogSchema {
     return !outdated(stored, entry.schema(), true).isEmpty();
   }
 
-  /** The entry's data columns as they should be. Comments stay. */
+  /** Returns the data columns that the catalog entry should have. Column comments are kept. */
   public StructType current() {
     Map<String, StructField> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     Stream.of(entry.schema().fields()).forEach(field -> known.put(field.name(), field));
@@ -95,17 +93,13 @@ public final class CatalogSchema {
         .toList();
   }
 
-  /** Not each difference counts: Hudi stores a tinyint as an int. */
+  /** Not every difference is a widening: Hudi stores a tinyint as an int. */
   private static boolean isWidened(DataType known, DataType stored) {
     return known instanceof NumericType
         && !known.equals(stored)
-        && Stream.of(
-                LongType.class,
-                FloatType.class,
-                DoubleType.class,
-                DecimalType.class,
-                StringType.class)
-            .anyMatch(type -> type.isInstance(stored));
+        && (stored instanceof LongType
+            || stored instanceof FractionalType
+            || stored instanceof StringType);
   }
 
   private GivewayException refusal(List<String> columns) {

@@ -29,8 +29,8 @@ import scala.collection.Iterator;
 import scala.runtime.AbstractFunction1;
 
 /**
- * Puts numbers into the images of a change feed, where Hudi has the bytes of a decimal, or nothing
- * of its value.
+ * Repairs the decimals in the before and after images of a CDC query. Stock Hudi writes a decimal's
+ * raw bytes there, or loses its value.
  */
 final class ChangeImages extends AbstractFunction1<PartitionedFile, Iterator<InternalRow>>
     implements Serializable {
@@ -45,18 +45,11 @@ final class ChangeImages extends AbstractFunction1<PartitionedFile, Iterator<Int
   private final StructType table;
   private final StructType output;
 
-  private ChangeImages(
+  ChangeImages(
       Function1<PartitionedFile, Iterator<InternalRow>> hudi, StructType table, StructType output) {
     this.hudi = hudi;
     this.table = table;
     this.output = output;
-  }
-
-  static Function1<PartitionedFile, Iterator<InternalRow>> correcting(
-      Function1<PartitionedFile, Iterator<InternalRow>> hudi, StructType table, StructType output) {
-    return table.existsRecursively(DecimalType.class::isInstance)
-        ? new ChangeImages(hudi, table, output)
-        : hudi;
   }
 
   @Override
@@ -67,7 +60,7 @@ final class ChangeImages extends AbstractFunction1<PartitionedFile, Iterator<Int
     return changes.map(change -> pack.apply(corrected(change)));
   }
 
-  /** All columns of the feed are text. */
+  /** Repairs one row of the change feed, all of whose columns are strings. */
   private InternalRow corrected(InternalRow change) {
     InternalRow result = new GenericInternalRow(output.size());
     for (int i = 0; i < output.size(); i++) {

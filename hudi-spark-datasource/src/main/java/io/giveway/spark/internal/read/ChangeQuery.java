@@ -20,7 +20,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
-import org.apache.spark.sql.execution.streaming.Source;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.TableScan;
 import org.apache.spark.sql.types.DataTypes;
@@ -30,8 +29,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 /**
  * What a reader of {@code giveway-changes} has asked for.
  *
- * @param begin the position after which to read; empty text for the whole table
- * @param columns those of {@link TableChanges}, and {@link #POSITION}
+ * @param begin the position after which to read, or an empty string for the whole table
+ * @param columns the columns of {@link TableChanges}, and {@link #POSITION}
  */
 record ChangeQuery(
     SparkSession spark, String path, String begin, Optional<String> end, StructType columns) {
@@ -50,19 +49,17 @@ record ChangeQuery(
             "path",
             "giveway-changes needs a table. Give its folder to load(), or in the option path.");
     GuardedTable table = Sessions.table(spark, path);
-    StructType columns = new TableChanges(table, new CommitLog(table.timeline(), "")).columns();
+    StructType columns = columnsOf(new TableChanges(table, new CommitLog(table.timeline(), "")));
     if (table.config().getSchema() == null) {
       throw new GivewayException(
           "The table in %s has no columns yet. Read its changes after its first write."
               .formatted(path));
     }
-    for (String own : List.of(TableChanges.TYPE, POSITION)) {
-      if (Collections.frequency(
-              List.of(columns.add(POSITION, DataTypes.StringType).fieldNames()), own)
-          > 1) {
+    for (String added : List.of(TableChanges.TYPE, POSITION)) {
+      if (Collections.frequency(List.of(columns.fieldNames()), added) > 1) {
         throw new GivewayException(
             "The table in %s has a column %s, which giveway-changes adds. Drop that column before you write changes to a table."
-                .formatted(path, own));
+                .formatted(path, added));
       }
     }
     return new ChangeQuery(
@@ -74,23 +71,23 @@ record ChangeQuery(
             .map(time -> position(BEGIN, time))
             .orElse(""),
         settings.text(END).map(time -> position(END, time)),
-        columns.add(POSITION, DataTypes.StringType, false));
+        columns);
   }
 
-  /** Its end is fixed now, so that each action on it sees the same changes. */
+  /** Returns a relation whose end is fixed, so that every action on it sees the same changes. */
   BaseRelation batch() {
     String until = latest(end);
     return new Relation(this, begin, until.compareTo(begin) < 0 ? begin : until, false);
   }
 
-  Source stream() {
-    return new ChangeStream(this);
-  }
-
-  /** The position of the latest commit, or of the last one up to a bound. */
+  /** Returns the position of the latest commit, or the bound if that is earlier. */
   String latest(Optional<String> bound) {
     CommitLog log = new CommitLog(Sessions.table(spark, path).timeline(), bound.orElse(""));
     return bound.filter(time -> time.compareTo(log.latest()) < 0).orElse(log.latest());
+  }
+
+  private static StructType columnsOf(TableChanges changes) {
+    return changes.columns().add(POSITION, DataTypes.StringType, false);
   }
 
   private static String position(String option, String given) {
@@ -103,7 +100,7 @@ record ChangeQuery(
     return digits.matches("0+") ? "" : StringUtils.rightPad(digits, 17, '0');
   }
 
-  /** The changes between two positions. Nothing is looked at until they are read. */
+  /** The changes between two positions. The table is not opened until they are read. */
   static final class Relation extends BaseRelation implements TableScan {
     private final ChangeQuery query;
     private final String after;
@@ -134,18 +131,14 @@ record ChangeQuery(
     }
 
     @Override
-    @SuppressWarnings("unchecked") // Without conversion, Spark takes its own rows here.
+    @SuppressWarnings("unchecked") // needConversion is false, so Spark expects InternalRows.
     public RDD<Row> buildScan() {
       GuardedTable table = Sessions.table(query.spark(), query.path());
       CommitLog log = new CommitLog(table.timeline(), after.isEmpty() ? until : after);
       TableChanges changes = new TableChanges(table, log);
-      if (!changes
-          .columns()
-          .add(POSITION, DataTypes.StringType)
-          .catalogString()
-          .equals(schema().catalogString())) {
+      if (!columnsOf(changes).catalogString().equals(schema().catalogString())) {
         throw new GivewayException(
-            "The columns of %s have changed since this query began. Start it again; a stream goes on from its checkpoint."
+            "The columns of %s have changed since this query began. Restart the query; a stream continues from its checkpoint."
                 .formatted(query.path()));
       }
       if (afterCommit) {

@@ -11,7 +11,7 @@ import org.apache.spark.sql.execution.streaming.Source;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.types.StructType;
 
-/** A stream of a table's changes. An offset is a position of the table's commits. */
+/** A stream of a table's changes. An offset is a position in the table's commit log. */
 final class ChangeStream implements Source {
   private final ChangeQuery query;
 
@@ -33,7 +33,7 @@ final class ChangeStream implements Source {
             new SerializedOffset(Json.versioned().put("position", latest).toString()));
   }
 
-  /** A restart asks for its last batch again, and does not read it if it was committed. */
+  /** Stays lazy: on a restart Spark asks for the last batch, but skips it if it was committed. */
   @Override
   public Dataset<Row> getBatch(scala.Option<Offset> start, Offset end) {
     BaseRelation changes =

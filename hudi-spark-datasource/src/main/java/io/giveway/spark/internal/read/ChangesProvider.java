@@ -12,8 +12,8 @@ import org.apache.spark.sql.types.StructType;
 import scala.Tuple2;
 
 /**
- * {@code format("giveway-changes")}, for batch queries and streams. Spark builds this class in
- * every session, with or without Hudi.
+ * Provides {@code format("giveway-changes")} for batch queries and streams. Spark instantiates this
+ * class in every session, with or without Hudi.
  */
 public final class ChangesProvider
     implements RelationProvider, StreamSourceProvider, DataSourceRegister {
@@ -48,6 +48,6 @@ public final class ChangesProvider
       String provider,
       scala.collection.immutable.Map<String, String> options) {
     Platform.prepare();
-    return ChangeQuery.of(sql.sparkSession(), ScalaCollections.map(options)).stream();
+    return new ChangeStream(ChangeQuery.of(sql.sparkSession(), ScalaCollections.map(options)));
   }
 }

@@ -87,7 +87,7 @@ public final class CheckScans extends Rule<LogicalPlan> {
             entry -> new CatalogSchema(entry, hudi.metaClient()).requireTypes(scan.schema()));
     boolean changes = hudi instanceof HoodieCDCFileIndex;
     if (hudi instanceof HoodieCDCFileIndex feed && !scan.isStreaming()) {
-      OvertakenWrites.requireNone(feed);
+      CdcRanges.requireNoOvertakenWrite(feed);
     }
     if (hudi instanceof HoodieIncrementalFileIndex range) {
       PastRange.correct(range, scan.isStreaming());

@@ -14,6 +14,7 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +25,7 @@ import scala.collection.Iterator;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
 
-/**
- * Hudi's reader of file slices, without the filters that Parquet gets wrong or its side effects.
- */
+/** Wraps Hudi's file reader, without its side effects or the filters that Parquet gets wrong. */
 // Scala 2.12 and 2.13 each override one of two methods, and vectorTypes has another type in each.
 @SuppressWarnings({"MissingOverride", "unchecked"})
 final class CheckedFormat extends ParquetFileFormat {
@@ -57,7 +56,7 @@ final class CheckedFormat extends ParquetFileFormat {
     List<Filter> pushed =
         ScalaCollections.list(filters).stream().filter(filter -> !hasZero(filter)).toList();
     // Hudi turns the vectorized reader on or off for the whole session that it is given.
-    Function<StructType, WholeRows.Reader> of =
+    Function<StructType, WholeRows.Reader> readerOf =
         columns ->
             new WholeRows.Reader(
                 hudi.buildReaderWithPartitionValues(
@@ -69,12 +68,14 @@ final class CheckedFormat extends ParquetFileFormat {
                     options,
                     hadoop),
                 new StructType(ArrayUtils.addAll(columns.fields(), partitions.fields())));
-    WholeRows.Reader needed = of.apply(required);
+    WholeRows.Reader needed = readerOf.apply(required);
     if (changed != null) {
-      return ChangeImages.correcting(needed.rows(), changed, required);
+      return changed.existsRecursively(DecimalType.class::isInstance)
+          ? new ChangeImages(needed.rows(), changed, required)
+          : needed.rows();
     }
     if (customMerger) { // guard: whole-rows
-      return new WholeRows(of.apply(without(partitions, data)), needed);
+      return new WholeRows(readerOf.apply(without(partitions, data)), needed);
     }
     return needed.rows();
   }
@@ -97,7 +98,7 @@ final class CheckedFormat extends ParquetFileFormat {
   }
 
   @Override
-  @SuppressWarnings("rawtypes") // The sequence inside differs between Scala's lines.
+  @SuppressWarnings("rawtypes") // The Seq type differs between Scala versions.
   public Option vectorTypes(StructType required, StructType partitions, SQLConf conf) {
     return hudi.vectorTypes(required, partitions, conf);
   }
@@ -124,9 +125,7 @@ final class CheckedFormat extends ParquetFileFormat {
             .toArray(StructField[]::new));
   }
 
-  /**
-   * Whether a part of a filter is a floating-point zero. Parquet tells -0.0 from 0.0; SQL does not.
-   */
+  /** Whether a filter has a floating-point zero. Parquet tells -0.0 from 0.0; SQL does not. */
   private static boolean hasZero(@Nullable Object part) {
     if (part instanceof Filter && part instanceof Product filter) {
       return filter.productIterator().exists(CheckedFormat::hasZero);

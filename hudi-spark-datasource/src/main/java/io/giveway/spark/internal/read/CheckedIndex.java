@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
- * Hudi's file index for one scan. Hudi lists the slices, and is shown no filter on their rows:
- * {@link Skipping} decides which to leave out.
+ * Wraps Hudi's file index for one scan. Hudi lists the slices without seeing the row filters, and
+ * {@link Skipping} decides which slices to leave out.
  */
 @SuppressWarnings("MissingOverride") // Scala 2.12 and 2.13 each override one of two methods.
 final class CheckedIndex implements FileIndex {
@@ -30,15 +30,15 @@ final class CheckedIndex implements FileIndex {
   private final boolean partitionsFromFiles;
   private final Lazy<Long> size = Lazy.lazily(this::measure);
 
-  /** The filters are those above the scan. They serve only to estimate its size. */
+  /** {@code scanFilters} are the filters above the scan, for estimates at planning time. */
   CheckedIndex(HoodieFileIndex hudi, List<Expression> scanFilters) {
     this.hudi = hudi;
     this.folders = new PartitionFolders(hudi);
     this.scanFilters = scanFilters;
-    this.partitionsFromFiles = folders.mislead(onPartitions(scanFilters));
+    this.partitionsFromFiles = folders.areMisleading(onPartitions(scanFilters));
   }
 
-  /** If so, Spark sees a table without partitions, whose files have all columns. */
+  /** If true, Spark sees an unpartitioned table whose files have all columns. */
   boolean readsPartitionsFromFiles() {
     return partitionsFromFiles;
   }
@@ -102,10 +102,10 @@ final class CheckedIndex implements FileIndex {
   }
 
   private List<ListedSlice> list(List<Expression> partitionFilters, List<Expression> dataFilters) {
-    // Spark takes a filter on a nested partition column for one on rows.
+    // Spark treats a filter on a nested partition column as a data filter.
     List<Expression> byFolder =
         folders.areNested()
-            ? dataFilters.stream().filter(CheckedIndex::isPlain).toList()
+            ? dataFilters.stream().filter(CheckedIndex::isEvaluable).toList()
             : partitionFilters;
     Predicate<String> wanted =
         folders.matching(partitionsFromFiles ? onPartitions(dataFilters) : List.of());
@@ -113,7 +113,7 @@ final class CheckedIndex implements FileIndex {
         () ->
             ScalaCollections.list(
                 hudi.listFiles(ScalaCollections.seq(byFolder), ScalaCollections.seq(List.of())));
-    // Hudi parses each folder's name, though its value is not used.
+    // Hudi casts each folder name to the column's type, even when the value is not used.
     return (partitionsFromFiles ? Catalyst.withLenientCasts(listing) : listing.get())
         .stream()
             .map(entry -> ListedSlice.of(entry, hudi.metaClient().getBasePath()))
@@ -124,14 +124,14 @@ final class CheckedIndex implements FileIndex {
   private List<Expression> onPartitions(List<Expression> filters) {
     Set<String> names = Set.of(hudi.partitionSchema().fieldNames());
     return filters.stream()
-        .filter(CheckedIndex::isPlain)
+        .filter(CheckedIndex::isEvaluable)
         .filter(filter -> filter.references().nonEmpty())
         .filter(filter -> filter.references().forall(column -> names.contains(column.name())))
         .toList();
   }
 
   /** Whether the filter can be evaluated while the query is planned. */
-  private static boolean isPlain(Expression filter) {
+  private static boolean isEvaluable(Expression filter) {
     return filter.deterministic()
         && !filter.exists(
             part -> part instanceof PlanExpression || part instanceof UserDefinedExpression);

@@ -10,10 +10,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.runtime.BoxedUnit;
 
-/**
- * The analyzer rule that finds Hudi's incremental scans: those of DataFrames, of SQL, and of each
- * batch of a stream.
- */
+/** The analyzer rule that corrects Hudi's incremental scans, in DataFrames, SQL and streams. */
 public final class CorrectIncrementalReads extends Rule<LogicalPlan> {
   private CorrectIncrementalReads() {}
 
@@ -25,7 +22,7 @@ public final class CorrectIncrementalReads extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     plan.foreach(
         node -> {
-          // A scan that is analyzed has been here, and a query may be listing its files by now.
+          // An analyzed scan is already corrected, and a query may be listing its files.
           if (node instanceof LogicalRelation scan && !scan.analyzed()) {
             correct(scan);
           }
@@ -41,7 +38,7 @@ public final class CorrectIncrementalReads extends Rule<LogicalPlan> {
     if (files.location() instanceof HoodieIncrementalFileIndex index) {
       IncrementalScans.relation(index).ifPresent(RangeSlices::correct);
     } else if (files.location() instanceof HoodieCDCFileIndex index && scan.isStreaming()) {
-      ChangeBatches.correct(index);
+      CdcRanges.correctBatch(index);
     }
   }
 }

@@ -32,23 +32,19 @@ record ListedSlice(
     return new ListedSlice(entry, slice.getPartitionPath(), files, slice.hasLogFiles());
   }
 
-  /** For a scan that takes the partition columns from the files. */
+  /** Returns the entry for a scan that takes the partition columns from the files. */
   PartitionDirectory withoutPartitionValues() {
-    InternalRow none = InternalRow.empty();
-    return entry.copy(
-        entry.values() instanceof HoodiePartitionFileSliceMapping mapping
-            ? (InternalRow)
-                SparkAdapterSupport$.MODULE$
-                    .sparkAdapter()
-                    .createPartitionFileSliceMapping(none, slices(mapping))
-            : none,
-        entry.files());
-  }
-
-  private scala.collection.immutable.Map<String, FileSlice> slices(
-      HoodiePartitionFileSliceMapping mapping) {
-    String id = FSUtils.getFileIdFromFileName(files.get(0));
-    return ScalaCollections.immutable(Map.of(id, mapping.getSlice(id).get()));
+    InternalRow values = InternalRow.empty();
+    if (entry.values() instanceof HoodiePartitionFileSliceMapping mapping) {
+      String id = FSUtils.getFileIdFromFileName(files.get(0));
+      values =
+          (InternalRow)
+              SparkAdapterSupport$.MODULE$
+                  .sparkAdapter()
+                  .createPartitionFileSliceMapping(
+                      values, ScalaCollections.immutable(Map.of(id, mapping.getSlice(id).get())));
+    }
+    return entry.copy(values, entry.files());
   }
 
   long bytes() {

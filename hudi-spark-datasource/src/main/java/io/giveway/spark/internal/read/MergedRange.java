@@ -22,9 +22,9 @@ import org.apache.hudi.storage.StoragePathInfo;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 
 /**
- * Has an incremental query of a merge-on-read table merge whole file slices, as they were at the
- * end of its range. Hudi reads only the log files of the range. It so returns a late row that lost
- * to an older one, and nulls for the columns that a partial update left alone.
+ * Makes an incremental query of a merge-on-read table merge whole file slices, as they were at the
+ * end of its range. Stock Hudi reads only the log files of the range, so it returns late rows that
+ * lost to an older row, and nulls for the columns that a partial update did not set.
  */
 final class MergedRange {
   private MergedRange() {}
@@ -69,7 +69,7 @@ final class MergedRange {
     IncrementalScans.setFiles(index, files);
   }
 
-  /** Tells the instants whose files were not there at the end of the range. */
+  /** Returns a test for the instants whose files did not exist at the end of the range. */
   private static Predicate<String> later(
       HoodieTableMetaClient table, List<HoodieInstant> commits, String last) {
     String end = RangeSlices.end(commits);
@@ -79,7 +79,7 @@ final class MergedRange {
             .getCommitsTimeline()
             .filter(
                 commit -> !commit.isCompleted() || commit.getCompletionTime().compareTo(end) > 0);
-    // In table version 6, a log file bears the instant of its base file.
+    // In table version 6, a log file is named after the instant of its base file.
     boolean byCompletion =
         table.getTableConfig().getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT);
     return instant ->

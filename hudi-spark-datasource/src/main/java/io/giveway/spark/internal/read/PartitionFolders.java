@@ -22,10 +22,9 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 
 /**
- * Tells whether a table's partition values can be read from the names of their folders, as Hudi
- * reads them. It cannot parse a timestamp back, takes {@code %41} for {@code A}, cuts a value at
- * {@code =}, and has one folder for null and empty text. The files have the values as they were
- * written.
+ * Tells whether Hudi derives the right partition values from a table's folder names. Hudi cannot
+ * parse a timestamp back, decodes {@code %41} to {@code A}, cuts a value at {@code =}, and uses one
+ * folder for null and the empty string. The data files have the values as they were written.
  */
 final class PartitionFolders {
   private final HoodieFileIndex hudi;
@@ -43,7 +42,7 @@ final class PartitionFolders {
   }
 
   /** Whether the query has to take the partition columns from the files. */
-  boolean mislead(List<Expression> partitionFilters) {
+  boolean areMisleading(List<Expression> partitionFilters) {
     if (columns.isEmpty() || !areInFiles()) {
       return false;
     }
@@ -63,7 +62,7 @@ final class PartitionFolders {
     return folder -> matches.contains(folder) || !isPlain(folder);
   }
 
-  /** Hudi itself reads from the files what a timestamp or custom key generator has formatted. */
+  /** Stock Hudi already reads from the files if the key generator is timestamp-based or custom. */
   private boolean areInFiles() {
     return !table.shouldDropPartitionColumns()
         && table.getBootstrapBasePath().isEmpty()

@@ -19,13 +19,14 @@ import org.apache.hudi.DataSourceReadOptions;
 import org.apache.hudi.HoodieIncrementalFileIndex;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieFileGroupId;
+import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.storage.StoragePathInfo;
 
 /**
- * Keeps an incremental query right when its commits are archived, or their files cleaned. Hudi then
- * reads the latest snapshot, which lacks the rows that were changed again after the range. In table
- * version 6 it passes over archived commits.
+ * Keeps an incremental query correct when its commits are archived or their files are cleaned.
+ * Stock Hudi then reads the latest snapshot, which lacks the rows that were changed again after the
+ * range. In table version 6 it skips archived commits.
  */
 final class PastRange {
   private static final String FALLBACK =
@@ -68,7 +69,7 @@ final class PastRange {
     }
   }
 
-  /** Has the query read the files of its commits, if those that it needs are still there. */
+  /** Makes the query read its commits' own files. Returns false if a needed file is gone. */
   private static boolean readsOwnFiles(HoodieIncrementalFileIndex index) {
     IncrementalScans.Range range = IncrementalScans.range(index);
     Set<HoodieFileGroupId> replaced =
@@ -77,23 +78,18 @@ final class PastRange {
             .collect(Collectors.toSet());
     Map<String, String> lastBases = new HashMap<>();
     Set<String> present = new HashSet<>();
-    range.files().stream()
-        .map(StoragePathInfo::getPath)
-        .filter(file -> !FSUtils.isLogFile(file))
-        .forEach(
-            file ->
-                lastBases.merge(
-                    group(file), FSUtils.getCommitTime(file.getName()), ObjectUtils::max));
-    range.files().stream()
-        .map(file -> file.getPath().getParent())
-        .distinct()
-        .flatMap(
-            folder ->
-                Uncheck.get(
-                    () ->
-                        FSUtils.getAllDataFilesInPartition(index.metaClient().getStorage(), folder))
-                    .stream())
-        .forEach(file -> present.add(file.getPath().getName()));
+    Set<StoragePath> listed = new HashSet<>();
+    HoodieStorage storage = index.metaClient().getStorage();
+    for (StoragePathInfo file : range.files()) {
+      StoragePath path = file.getPath();
+      if (!FSUtils.isLogFile(path)) {
+        lastBases.merge(group(path), FSUtils.getCommitTime(path.getName()), ObjectUtils::max);
+      }
+      if (listed.add(path.getParent())) {
+        Uncheck.get(() -> FSUtils.getAllDataFilesInPartition(storage, path.getParent()))
+            .forEach(found -> present.add(found.getPath().getName()));
+      }
+    }
     List<StoragePathInfo> needed = new ArrayList<>();
     for (StoragePathInfo file : range.files()) {
       StoragePath path = file.getPath();

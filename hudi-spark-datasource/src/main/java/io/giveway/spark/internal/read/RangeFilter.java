@@ -28,13 +28,13 @@ import org.apache.spark.sql.catalyst.expressions.StartsWith;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * A query's filter as a test of a file slice's bounds. The list of what it understands is short on
- * purpose: a bare column compared with a constant, {@code IN}, a prefix, {@code IS NULL}, and
- * {@code AND} and {@code OR} of those. Any other predicate may hold in every slice.
+ * A query's filter as a test of a file slice's bounds. It deliberately supports only a few
+ * predicates: a bare column compared with a constant, {@code IN}, a prefix, {@code IS NULL}, and
+ * {@code AND} and {@code OR} of those. Any other predicate skips no slice.
  */
 @SuppressWarnings("rawtypes") // The values of one column have one class.
 final class RangeFilter {
-  /** The bounds of a slice's columns. Empty where nothing is known. */
+  /** Looks up the bounds of a slice's column. Returns empty if they are unknown. */
   interface Slice extends Function<AttributeReference, Optional<Bounds>> {}
 
   private final Set<String> indexed;
@@ -46,7 +46,7 @@ final class RangeFilter {
     this.test = filters.stream().map(this::translate).reduce(slice -> true, Predicate::and);
   }
 
-  /** The columns whose bounds the test asks for. */
+  /** Returns the columns whose bounds the test needs. */
   Set<String> columns() {
     return columns;
   }

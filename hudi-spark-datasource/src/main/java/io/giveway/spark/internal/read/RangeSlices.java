@@ -14,8 +14,8 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
  * they completed, and then slices their files as of when the last of them was requested.
  *
  * <ul>
- *   <li>A plan that was requested before that and completed after the range hides the files that it
- *       replaced, while its own are not in the range. So no replace commit after the range counts.
+ *   <li>A plan that was requested before that time and completed after the range hides the files
+ *       that it replaced, but its output is not in the range. So such replace commits are ignored.
  *   <li>A log file that completed after a pending compaction was requested is in that compaction's
  *       slice, which may be later. So the files are sliced as of that compaction.
  * </ul>
@@ -43,7 +43,7 @@ final class RangeSlices {
     IncrementalScans.sliceOn(relation, visible, instants);
   }
 
-  /** When the last of a range's commits completed. */
+  /** Returns the latest completion time of the commits. */
   static String end(List<HoodieInstant> commits) {
     return commits.stream()
         .map(HoodieInstant::getCompletionTime)

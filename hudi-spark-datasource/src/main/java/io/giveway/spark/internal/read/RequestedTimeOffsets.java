@@ -14,9 +14,9 @@ import org.apache.spark.sql.execution.streaming.StreamingRelation;
 import scala.runtime.AbstractPartialFunction;
 
 /**
- * Keeps a stream from a table of version 6 from skipping a write. Unless it is told the version,
- * Hudi's source turns its offsets into completion times, and compares those with requested times. A
- * write during which a plan commits then falls between two batches.
+ * Stops a stream that reads a table of version 6 from skipping a write. Unless it is told the
+ * version, Hudi's source turns its offsets into completion times, but compares them with requested
+ * times. If a plan commits during a write, that write then falls between two batches.
  */
 final class RequestedTimeOffsets extends AbstractPartialFunction<LogicalPlan, LogicalPlan> {
   private static final String OPTION = HoodieWriteConfig.WRITE_TABLE_VERSION.key();
@@ -35,7 +35,7 @@ final class RequestedTimeOffsets extends AbstractPartialFunction<LogicalPlan, Lo
     }
     StreamingRelation stream = (StreamingRelation) plan;
     DataSource source = stream.dataSource();
-    DataSource told =
+    DataSource versioned =
         source.copy(
             source.sparkSession(),
             source.className(),
@@ -45,7 +45,7 @@ final class RequestedTimeOffsets extends AbstractPartialFunction<LogicalPlan, Lo
             source.bucketSpec(),
             ScalaCollections.plus(source.options(), Map.of(OPTION, SIX)),
             source.catalogTable());
-    return (B) stream.copy(told, stream.sourceName(), stream.output());
+    return (B) stream.copy(versioned, stream.sourceName(), stream.output());
   }
 
   private static boolean needsVersion(DataSource source) {

@@ -37,9 +37,9 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.IntegralType;
 
 /**
- * Leaves out the file slices that cannot hold a row of a query. It goes by the column ranges of
- * each file, which never change. It does not use Hudi's partition statistics: those are sums that
- * cannot be checked, and that hold for the latest commit only.
+ * Skips the file slices that cannot hold a row of a query. It uses the column ranges of each file,
+ * which never change. It does not use Hudi's partition statistics: those are aggregates that cannot
+ * be checked, and are valid for the latest commit only.
  */
 @SuppressWarnings("rawtypes") // Hudi's signatures.
 final class Skipping {
@@ -78,11 +78,13 @@ final class Skipping {
         .orElseGet(() -> byRanges(slices, filters));
   }
 
-  /** The files that a record, secondary or bucket index names for a filter on its key. */
+  /** Returns the files that a record, secondary or bucket index finds for a filter on its key. */
   private Optional<Set<String>> byKeys(
       List<Expression> partitionFilters, List<Expression> filters) {
     List<Expression> lookups = filters.stream().filter(Skipping::isLookup).toList();
-    if (lookups.isEmpty() || hudi instanceof HoodieIncrementalFileIndex || !hasPlainKeys()) {
+    if (lookups.isEmpty()
+        || hudi instanceof HoodieIncrementalFileIndex
+        || !hasBuiltInKeyGenerator()) {
       return Optional.empty();
     }
     List<String> columns =
@@ -110,7 +112,7 @@ final class Skipping {
         .findFirst();
   }
 
-  /** An equality or a list of constants that a key spells as the query does. */
+  /** Whether the filter is {@code =} or {@code IN}, with constants that a key stores unchanged. */
   private static boolean isLookup(Expression filter) {
     List<Expression> operands = ScalaCollections.list(filter.children());
     return (filter instanceof EqualTo || filter instanceof In)
@@ -126,7 +128,7 @@ final class Skipping {
                         && !constant.value().toString().isEmpty());
   }
 
-  private boolean hasPlainKeys() {
+  private boolean hasBuiltInKeyGenerator() {
     return Objects.toString(table.getTableConfig().getKeyGeneratorClassName(), "")
         .matches(
             "|org\\.apache\\.hudi\\.keygen\\.(Simple|Complex|Nonpartitioned|TimestampBased|Custom)(Avro)?KeyGenerator");
@@ -139,7 +141,7 @@ final class Skipping {
     }
     Map<String, List<HoodieColumnRangeMetadata<Comparable>>> ranges =
         read(filter.columns(), slices);
-    // A merger of the user's own can make values that no file has.
+    // A custom merger can produce values that are in no file.
     boolean keepsMerged = Mergers.areCustom(table.getTableConfig());
     return slices.stream()
         .filter(
@@ -149,7 +151,7 @@ final class Skipping {
         .toList();
   }
 
-  /** Over all files of the slice, since a merged row can have columns from each. */
+  /** Returns the bounds over all files of the slice: a merged row can have columns from each. */
   private static Optional<Bounds> bounds(
       ListedSlice slice,
       AttributeReference column,

@@ -15,9 +15,9 @@ import scala.collection.Iterator;
 import scala.runtime.AbstractFunction1;
 
 /**
- * Reads all columns of the file slices whose logs a custom merger merges, and drops those that the
- * query does not need. Hudi reads them all anyway. If it is asked for fewer, it cuts a row that
- * only a log file has down twice, and fails.
+ * Reads all columns of the file slices whose logs a custom merger merges, and then drops the
+ * columns that the query does not need. Hudi reads them all anyway. If it is asked for fewer, it
+ * applies the projection twice to a row that is only in a log file, and fails.
  */
 final class WholeRows extends AbstractFunction1<PartitionedFile, Iterator<InternalRow>>
     implements Serializable {
@@ -40,10 +40,10 @@ final class WholeRows extends AbstractFunction1<PartitionedFile, Iterator<Intern
     if (!hasLogs(file)) {
       return needed.rows().apply(file);
     }
-    UnsafeProjection cut =
+    UnsafeProjection projection =
         HoodieCatalystExpressionUtils$.MODULE$.generateUnsafeProjection(
             whole.columns(), needed.columns());
-    return whole.rows().apply(file).map(cut);
+    return whole.rows().apply(file).map(projection);
   }
 
   private static boolean hasLogs(PartitionedFile file) {

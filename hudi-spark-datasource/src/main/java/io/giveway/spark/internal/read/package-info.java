@@ -1,4 +1,4 @@
-/** Corrects what Hudi's incremental readers get wrong beside table services. Not API. */
+/** Reading: data skipping, corrections to Hudi's scans, and {@code giveway-changes}. */
 @NullMarked
 package io.giveway.spark.internal.read;
 

@@ -3,10 +3,10 @@ package io.giveway.spark.internal.rolling;
 import java.io.Serializable;
 
 /**
- * How lines become a file.
+ * The format of a rolling file.
  *
- * @param extension without {@code .gz}
- * @param header the first line of each file; or empty text
+ * @param extension the file name extension, without {@code .gz}
+ * @param header the first line of each file, or an empty string
  */
 public record FileFormat(String extension, String header, boolean gzip) implements Serializable {
   public static final FileFormat JSON = new FileFormat("json", "", false);

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
@@ -37,16 +38,12 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One run of a writer of rolling files. The caller stores each state together with its batch, and
- * publishes from a state only once that is durable. A run never appends to the files of an earlier
- * one, whose tasks may still be alive: it publishes them as their last stored state has them.
+ * publishes files only from a durable state. A run never appends to the files of an earlier run,
+ * whose tasks may still be alive: it publishes those files as of the last stored state.
  */
 public final class RollingFiles {
-  /** A state after a batch, and the partitions that got lines. */
+  /** The state after a batch, and the partitions that the batch wrote to. */
   public record Written(RollingState state, Set<String> partitions) {}
-
-  private interface Work {
-    void run(RecoverableWriter writer) throws IOException;
-  }
 
   private final SparkSession spark;
   private final Settings settings;
@@ -57,7 +54,7 @@ public final class RollingFiles {
   private Instant nextCheck = Instant.EPOCH;
   private boolean retried;
 
-  /** {@code writer} is the same in all runs, and tells their files from anyone else's. */
+  /** {@code writer} is the same in all runs, and tells its files from those of other writers. */
   public RollingFiles(SparkSession spark, Settings settings, FileFormat format, String writer) {
     this.spark = spark;
     this.settings = settings;
@@ -69,7 +66,7 @@ public final class RollingFiles {
     this.runPrefix = writerPrefix + token() + "-";
   }
 
-  /** Refuses what rolling files cannot work with. Returns the folder's full path. */
+  /** Refuses settings that rolling files cannot work with. Returns the folder's full path. */
   public static String check(SparkSession spark, Settings settings, String folder) {
     if (spark.sparkContext().getConf().getBoolean("spark.speculation", false)) {
       throw new GivewayException(
@@ -133,36 +130,36 @@ public final class RollingFiles {
                 || now - file.written() >= settings.get(FileOptions.INACTIVITY).toMillis());
   }
 
-  /** Publishes the rolled files of a durable state, and returns the rest of it. */
+  /** Publishes the rolled files of a durable state, and returns the state without them. */
   public RollingState publish(RollingState state) {
     for (FileState file : state.rolled()) {
       ProtocolStep.FILE_PUBLISHING.reach(file.path().getName());
-      on(state, writer -> publish(writer, file));
+      withWriter(state, writer -> publish(writer, file));
       ProtocolStep.FILE_PUBLISHED.reach(file.path().getName());
     }
     return new RollingState(state.folder(), state.open(), List.of());
   }
 
-  /** Frees what only an older state needed, and what failed attempts have left. */
+  /** Frees what only the older state needed, and the leftovers of failed task attempts. */
   public void release(RollingState older, RollingState durable) {
     Set<FileState> kept = new HashSet<>(durable.files());
     older.files().stream()
         .filter(file -> !kept.contains(file))
-        .forEach(file -> on(older, writer -> writer.release(file)));
+        .forEach(file -> withWriter(older, writer -> writer.release(file)));
     if (retried) {
       retried = false;
       sweepThisRun(durable);
     }
   }
 
-  /** At the start: removes what earlier runs wrote and no stored state has. */
+  /** Removes the data that earlier runs wrote but did not record. Call it when a run starts. */
   public void sweepEarlierRuns(RollingState durable) {
-    on(durable, writer -> writer.discardUnknown(writerPrefix, durable.files()));
+    withWriter(durable, writer -> writer.discardUnknown(writerPrefix, durable.files()));
   }
 
-  /** The same for this run alone, so that a stale process cannot harm its successor. */
+  /** Removes only this run's unrecorded data, so that a stale process cannot harm its successor. */
   public void sweepThisRun(RollingState durable) {
-    on(durable, writer -> writer.discardUnknown(runPrefix, durable.files()));
+    withWriter(durable, writer -> writer.discardUnknown(runPrefix, durable.files()));
   }
 
   static String token() {
@@ -189,9 +186,9 @@ public final class RollingFiles {
     return hadoop;
   }
 
-  private void on(RollingState state, Work work) {
+  private void withWriter(RollingState state, IOConsumer<RecoverableWriter> work) {
     try {
-      work.run(RecoverableWriter.of(new Path(state.folder()), hadoop.value().value()));
+      work.accept(RecoverableWriter.of(new Path(state.folder()), hadoop.value().value()));
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }

@@ -18,8 +18,8 @@ public record RollingState(String folder, List<Open> open, List<FileState> rolle
   /**
    * A file that the next batch may append to. Times are epoch milliseconds.
    *
-   * @param slot the number of the Spark partition whose task may do that
-   * @param partition its folder, relative to the output's; or empty text
+   * @param slot the number of the Spark partition whose task may append to it
+   * @param partition its folder, relative to the output folder, or an empty string
    */
   public record Open(int slot, String partition, long opened, long written, FileState file)
       implements Serializable {}
@@ -36,7 +36,7 @@ public record RollingState(String folder, List<Open> open, List<FileState> rolle
     return Json.versioned(this);
   }
 
-  /** The state in which these open files are complete too. */
+  /** Returns a state in which the open files that are due are rolled too. */
   public RollingState roll(Predicate<Open> due) {
     return new RollingState(
         folder,

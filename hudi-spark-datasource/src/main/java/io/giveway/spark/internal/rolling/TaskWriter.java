@@ -27,7 +27,7 @@ import org.apache.spark.util.SerializableConfiguration;
 
 /**
  * Writes the lines of one Spark task. Only a task's first attempt appends to the open files of its
- * slot. Any other starts new ones, since the first may still be alive.
+ * slot. A retry starts new files, since the first attempt may still be alive.
  */
 record TaskWriter(
     RollingState before,
@@ -37,16 +37,12 @@ record TaskWriter(
     Broadcast<SerializableConfiguration> hadoop)
     implements Serializable {
 
-  /**
-   * What a task has done.
-   *
-   * @param partitions those that got lines
-   */
+  /** The result of a task. {@code partitions} are the partitions that it wrote to. */
   record Report(boolean retried, List<String> partitions, RollingState files) {}
 
   /**
-   * Takes rows of a partition and a line, sorted by partition. Returns the report as JSON, since
-   * Kryo cannot carry records.
+   * Writes (partition, line) rows that are sorted by partition. Returns the report as JSON, since
+   * Kryo cannot serialize records.
    */
   String write(Iterator<InternalRow> rows) throws IOException {
     TaskContext task = TaskContext.get();

@@ -31,34 +31,34 @@ import org.apache.hudi.common.model.WriteOperationType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides when a stream's async clustering plans, and runs the rounds. One thread at a time. */
+/** Decides when a stream's async clustering is due, and runs the rounds. Not for concurrent use. */
 final class AsyncRounds {
   private static final Logger LOG = LoggerFactory.getLogger(AsyncRounds.class);
 
-  /** Plans that wait their turn can be rejected, and each costs the writes a little to read. */
+  /** Kept small: a queued plan can be rejected, and every write has to read each pending plan. */
   private static final int PLANS_AT_ONCE = 4;
 
   private static final int SHOWN_PARTITIONS = 20;
 
   /** The timeline from which a round was planned, and how many plans had given way until then. */
-  private record Draft(Timeline timeline, long plansGivenWay) {}
+  private record Snapshot(Timeline timeline, long plansGivenWay) {}
 
   private final TableSetup setup;
-  private final StreamPlanRunner work;
+  private final StreamPlanRunner runner;
   private final Counters counters;
   private final int commits;
   private final TurnBudget turns;
   private volatile Optional<Instant> starvedSince = Optional.empty();
-  private volatile Instant lookAgain = Instant.EPOCH;
+  private volatile Instant nextIdleCheck = Instant.EPOCH;
 
   private Round last = Round.EMPTY;
-  private Optional<Draft> lastDraft = Optional.empty();
+  private Optional<Snapshot> lastSnapshot = Optional.empty();
   private long plannedAtBatch = Integer.MIN_VALUE;
   private boolean warned;
 
-  AsyncRounds(TableSetup setup, StreamPlanRunner work, Counters counters) {
+  AsyncRounds(TableSetup setup, StreamPlanRunner runner, Counters counters) {
     this.setup = setup;
-    this.work = work;
+    this.runner = runner;
     this.counters = counters;
     this.turns =
         new TurnBudget(
@@ -70,29 +70,29 @@ final class AsyncRounds {
             starvedSince
                 .map(since -> Duration.between(since, Instant.now()).toSeconds())
                 .orElse(0L));
-    expectQuiet();
+    postponeIdleRound();
   }
 
-  /** The stream has just been active. */
-  void expectQuiet() {
-    lookAgain = Instant.now().plus(setup.settings().get(Options.QUIET));
+  /** Postpones the next idle round by the quiet period, because the stream was just active. */
+  void postponeIdleRound() {
+    nextIdleCheck = Instant.now().plus(setup.settings().get(Options.QUIET));
   }
 
-  boolean mayBeQuiet() {
-    return Instant.now().isAfter(lookAgain);
+  boolean isIdleRoundDue() {
+    return Instant.now().isAfter(nextIdleCheck);
   }
 
-  /** After a batch. Calls {@code scheduled} once the round's plans are on the timeline. */
+  /** Clusters after a batch. Calls {@code scheduled} once the round's plans are on the timeline. */
   void afterBatch(GuardedTable table, long batches, Duration gap, Runnable scheduled) {
     Instant nextBatch = Instant.now().plus(gap);
     Timeline now = table.timeline();
     Strategy strategy = Strategy.of(table);
-    RoundRunner rounds = work.rounds(table);
+    RoundRunner rounds = runner.rounds(table);
     boolean due = isDue(strategy, table, now, batches);
     List<String> later = new ArrayList<>();
     strategy.useGap(
         table,
-        new Strategy.Gap(now, gap, due, work.pace().of(0), turns),
+        new Strategy.Gap(now, gap, due, runner.estimator().of(0), turns),
         overrun -> {
           plannedAtBatch = batches;
           Round round =
@@ -101,7 +101,11 @@ final class AsyncRounds {
                   table,
                   now,
                   new PlanningBudget(
-                      ConflictRisk.of(table, now), work.pace(), gap, overrun, PLANS_AT_ONCE));
+                      ConflictRisk.of(table, now),
+                      runner.estimator(),
+                      gap,
+                      overrun,
+                      PLANS_AT_ONCE));
           scheduled.run();
           rounds.run(round.plans().subList(0, round.urgent()));
           later.addAll(round.plans().subList(round.urgent(), round.plans().size()));
@@ -110,7 +114,7 @@ final class AsyncRounds {
     rounds.runPending(now.plans());
     rounds.run(later);
     if (due) {
-      execute(strategy, table, drafted -> ConflictRisk.of(table, drafted));
+      execute(strategy, table, timeline -> ConflictRisk.of(table, timeline));
     }
     boolean progress = true;
     // A long gap has room for more cold files than one round takes.
@@ -120,35 +124,34 @@ final class AsyncRounds {
     report(strategy, table);
   }
 
-  /** With no batch in sight. It goes on, call by call, for as long as plans commit. */
+  /** Runs a round while the stream is idle. Another is due at once if a plan has committed. */
   void whenQuiet(GuardedTable table) {
-    Instant asked = lookAgain;
+    Instant asked = nextIdleCheck;
     Timeline now = table.timeline();
-    ConflictRisk heat = ConflictRisk.of(table, now);
-    work.rounds(table).runPending(now.plans());
+    ConflictRisk risk = ConflictRisk.of(table, now);
+    runner.rounds(table).runPending(now.plans());
     boolean progress = false;
-    if (heat.isNone()) {
+    if (risk.isNone()) {
       Strategy strategy = Strategy.of(table);
-      progress = runRound(strategy, table, heat, PLANS_AT_ONCE);
+      progress = runRound(strategy, table, risk, PLANS_AT_ONCE);
       report(strategy, table);
     }
-    if (!progress && lookAgain.equals(asked)) {
-      // What failed, or lost to another writer, is tried again; after that, only a batch brings
-      // work.
-      lookAgain =
-          !heat.isNone()
-              ? heat.quietAt()
+    if (!progress && nextIdleCheck.equals(asked)) {
+      // Plans that failed or gave way are retried later. If there were none, wait for a batch.
+      nextIdleCheck =
+          !risk.isNone()
+              ? risk.quietAt()
               : last.plans().isEmpty()
                   ? Instant.MAX
                   : Instant.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
     }
   }
 
-  /** When the input has ended: a round that is due or was put off, with no regard for heat. */
+  /** Runs any round that is due or was put off, hot files included, after the input has ended. */
   void atEnd(GuardedTable table, long batches) {
     Timeline now = table.timeline();
     Strategy strategy = Strategy.of(table);
-    work.rounds(table).runPending(now.plans());
+    runner.rounds(table).runPending(now.plans());
     if (isDue(strategy, table, now, batches)
         || strategy.hasWorkLeft(table)
         || !table.backlog().entries().isEmpty()
@@ -158,19 +161,19 @@ final class AsyncRounds {
     report(strategy, table);
   }
 
-  /** After a failure, so that the next try is not at once. */
+  /** Delays the next attempt after a failure. */
   void backOff() {
     last = Round.EMPTY;
-    lookAgain = Instant.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
+    nextIdleCheck = Instant.now().plus(setup.settings().get(Options.QUIET).multipliedBy(10));
   }
 
-  /** The latest round could not cluster the files of a plan that gave way, or of a compaction. */
+  /** Whether a plan has given way, or a compaction completed, since the last round was planned. */
   private boolean mayHaveLeftFiles(Timeline now) {
-    return lastDraft
+    return lastSnapshot
         .filter(
-            draft ->
-                counters.get(Counter.PLANS_GIVEN_WAY) > draft.plansGivenWay()
-                    || now.completedSince(draft.timeline()).stream()
+            snapshot ->
+                counters.get(Counter.PLANS_GIVEN_WAY) > snapshot.plansGivenWay()
+                    || now.completedSince(snapshot.timeline()).stream()
                         .anyMatch(
                             commit ->
                                 now.metadata(commit).getOperationType()
@@ -178,8 +181,8 @@ final class AsyncRounds {
         .isPresent();
   }
 
-  private void noteDraft(Timeline timeline) {
-    lastDraft = Optional.of(new Draft(timeline, counters.get(Counter.PLANS_GIVEN_WAY)));
+  private void recordSnapshot(Timeline timeline) {
+    lastSnapshot = Optional.of(new Snapshot(timeline, counters.get(Counter.PLANS_GIVEN_WAY)));
   }
 
   private boolean isDue(Strategy strategy, GuardedTable table, Timeline now, long batches) {
@@ -188,30 +191,30 @@ final class AsyncRounds {
             && strategy.isDue(table, now, commits, plannedAtBatch <= 0));
   }
 
-  /** Runs a round that counts on no gap or turn. True if any of its plans committed. */
-  private boolean runRound(Strategy strategy, GuardedTable table, ConflictRisk heat, int maxPlans) {
+  /** Runs a round that relies on no gap or turn. Returns true if any of its plans committed. */
+  private boolean runRound(Strategy strategy, GuardedTable table, ConflictRisk risk, int maxPlans) {
     PlanningBudget budget =
-        new PlanningBudget(heat, work.pace(), Duration.ZERO, Duration.ZERO, maxPlans);
+        new PlanningBudget(risk, runner.estimator(), Duration.ZERO, Duration.ZERO, maxPlans);
     List<PlanOutcome> outcomes =
         new ArrayList<>(
-            work.rounds(table).run(schedule(strategy, table, table.timeline(), budget).plans()));
-    outcomes.addAll(execute(strategy, table, drafted -> heat));
+            runner.rounds(table).run(schedule(strategy, table, table.timeline(), budget).plans()));
+    outcomes.addAll(execute(strategy, table, timeline -> risk));
     return outcomes.stream().anyMatch(outcome -> outcome.kind() == PlanOutcome.Kind.COMMITTED);
   }
 
-  /** Repeats the strategy's second step for as long as it leaves groups out. */
+  /** Repeats {@link Strategy#execute} for as long as it reports more work. */
   private List<PlanOutcome> execute(
-      Strategy strategy, GuardedTable table, Function<Timeline, ConflictRisk> heat) {
+      Strategy strategy, GuardedTable table, Function<Timeline, ConflictRisk> risk) {
     List<PlanOutcome> outcomes = new ArrayList<>();
     Set<String> partitions = new TreeSet<>(Comparator.reverseOrder());
     RoundResult round;
     do {
       round =
           strategy.execute(
-              work.rounds(table),
-              drafted -> {
-                noteDraft(drafted);
-                return heat.apply(drafted);
+              runner.rounds(table),
+              timeline -> {
+                recordSnapshot(timeline);
+                return risk.apply(timeline);
               });
       outcomes.addAll(round.outcomes());
 
@@ -232,7 +235,7 @@ final class AsyncRounds {
 
   private Round schedule(
       Strategy strategy, GuardedTable table, Timeline now, PlanningBudget budget) {
-    noteDraft(now);
+    recordSnapshot(now);
     last = strategy.schedule(table, now, budget);
     counters.set(Counter.SMALL_FILES_LEFT, last.waitingFiles());
     return last;

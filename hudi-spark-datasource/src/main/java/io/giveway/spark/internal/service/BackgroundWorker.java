@@ -14,7 +14,7 @@ import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A thread beside the stream, which runs one piece of work at a time. */
+/** A background thread of a stream, which runs one task at a time. */
 public final class BackgroundWorker {
   private static final Logger LOG = LoggerFactory.getLogger(BackgroundWorker.class);
 
@@ -23,26 +23,26 @@ public final class BackgroundWorker {
 
   private Future<?> work = CompletableFuture.completedFuture(null);
 
-  /** Its Spark jobs come last, in that pool of the fair scheduler. */
+  /** The worker's Spark jobs have the lowest priority, and run in the given fair scheduler pool. */
   public BackgroundWorker(SparkSession spark, String table, String name, String pool) {
     this.table = table;
     this.thread = Executors.newSingleThreadExecutor(task -> thread(spark, table, name, pool, task));
   }
 
-  /** A thread, not yet started, whose Spark jobs are not the query's, and come last. */
+  /** Returns an unstarted thread whose Spark jobs have low priority and are not the query's. */
   public static Thread thread(
       SparkSession spark, String table, String name, String pool, Runnable task) {
-    Runnable apart =
+    Runnable detached =
         () -> {
-          // Not the query's job group: stop() cancels that, and would cut a commit short.
+          // Leave the query's job group: stop() cancels it, which would cut a commit short.
           spark.sparkContext().setLocalProperties(new Properties());
           spark.sparkContext().setJobDescription(table + ": " + name);
           JobPriority.lower(spark.sparkContext(), pool);
           SparkSession.setActiveSession(spark);
           task.run();
         };
-    // A group of its own tells the threads that this work starts from any others.
-    Thread thread = new Thread(new ThreadGroup(name), apart, name);
+    // A separate thread group identifies the threads that this task starts.
+    Thread thread = new Thread(new ThreadGroup(name), detached, name);
     thread.setDaemon(true);
     return thread;
   }
@@ -57,36 +57,32 @@ public final class BackgroundWorker {
             () -> {
               try {
                 next.run();
-              } catch (Throwable e) { // Nobody may ever ask the future.
-                LOG.error("{}: work beside the stream has failed", table, e);
+              } catch (Throwable e) { // The future's result may never be read.
+                LOG.error("{}: a background task of the stream has failed", table, e);
               }
             });
   }
 
-  /** Waits until the work is done, or until there is no more point. */
+  /** Waits until the task is done, {@code giveUp} is true, or this thread is interrupted. */
   public void await(BooleanSupplier giveUp) {
-    boolean over = false;
-    while (!over && !giveUp.getAsBoolean()) {
-      over = awaitBriefly();
+    while (!giveUp.getAsBoolean()) {
+      try {
+        work.get(100, TimeUnit.MILLISECONDS);
+        return;
+      } catch (TimeoutException stillRunning) {
+        // Check giveUp again.
+      } catch (ExecutionException e) {
+        throw new IllegalStateException("The failure of a background task could not be logged", e);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return;
+      }
     }
   }
 
-  /** Waits for the work, which the caller has told to stop, and ends the thread. */
+  /** Waits for the task, which the caller has told to stop, and ends the thread. */
   public void close() {
     await(() -> false);
     thread.shutdown();
-  }
-
-  private boolean awaitBriefly() {
-    try {
-      work.get(100, TimeUnit.MILLISECONDS);
-    } catch (TimeoutException stillAtWork) {
-      return false;
-    } catch (ExecutionException e) {
-      throw new IllegalStateException("A failure beside the stream could not be logged", e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-    return true;
   }
 }

@@ -20,16 +20,13 @@ import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A stream's clustering, as the stream's thread drives it. Nothing that happens to a plan reaches
- * the stream, except as a count.
- */
+/** A stream's clustering, driven by its thread. A plan's failure shows only in the metrics. */
 public final class ClusteringService {
   private static final Logger LOG = LoggerFactory.getLogger(ClusteringService.class);
 
   /**
-   * The next batch waits this long for a round to be scheduled. It then knows of the plans and
-   * packs no inserts into their files, and they need not wait for it.
+   * How long the next batch waits for a round to be scheduled. The batch then sees the plans and
+   * packs no inserts into their files, so the plans need not wait for the batch.
    */
   private static final Duration PLANNING = Duration.ofSeconds(1);
 
@@ -39,7 +36,7 @@ public final class ClusteringService {
   private final BooleanSupplier aborted;
   private final Counters counters;
   private final BackgroundWorker worker;
-  private final StreamPlanRunner work;
+  private final StreamPlanRunner runner;
   private final AsyncRounds rounds;
   private long batches;
   private long finishedAt = -1;
@@ -54,19 +51,19 @@ public final class ClusteringService {
     this.worker =
         new BackgroundWorker(
             spark, setup.path(), "giveway-clustering", JobPriority.CLUSTERING_POOL);
-    this.work = new StreamPlanRunner(aborted, counters);
-    this.rounds = new AsyncRounds(setup, work, counters);
+    this.runner = new StreamPlanRunner(aborted, counters);
+    this.rounds = new AsyncRounds(setup, runner, counters);
   }
 
-  /** After a commit, which no write of this stream follows for the given time. */
+  /** Starts clustering after a commit. {@code gap} is the time until the stream's next write. */
   public void afterBatch(Duration gap) {
     long batch = ++batches;
-    rounds.expectQuiet();
+    rounds.postponeIdleRound();
     if (mode == ClusteringMode.OFF || !worker.isIdle()) {
       return;
     }
     if (mode != ClusteringMode.ASYNC) {
-      start(table -> work.rounds(table).inline(setup.settings()));
+      start(table -> runner.rounds(table).inline(setup.settings()));
       worker.await(aborted);
       return;
     }
@@ -78,14 +75,14 @@ public final class ClusteringService {
     }
   }
 
-  /** Whenever the stream has looked for input and found none. */
+  /** Starts an idle round if one is due. Call it whenever the stream has found no input. */
   public void whenIdle() {
-    if (mode == ClusteringMode.ASYNC && worker.isIdle() && rounds.mayBeQuiet()) {
+    if (mode == ClusteringMode.ASYNC && worker.isIdle() && rounds.isIdleRoundDue()) {
       start(rounds::whenQuiet);
     }
   }
 
-  /** For a stream that is out of input: finishes its plans, unless it is stopped meanwhile. */
+  /** Finishes the plans of a stream that is out of input, unless it is stopped meanwhile. */
   public void finish() {
     worker.await(aborted);
     if (mode == ClusteringMode.ASYNC && finishedAt < batches && !aborted.getAsBoolean()) {
@@ -96,7 +93,7 @@ public final class ClusteringService {
     }
   }
 
-  /** Plans that are still running or queued see that the stream is over, and are taken back. */
+  /** Waits while running and queued plans notice that the stream has ended, and roll back. */
   public void close() {
 
     worker.close();

@@ -25,7 +25,7 @@ import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A stream's compaction of a merge-on-read table. Hudi takes up one that was cut off. */
+/** A stream's compaction of a merge-on-read table. Hudi retries an interrupted compaction. */
 public final class CompactionService {
   private static final Logger LOG = LoggerFactory.getLogger(CompactionService.class);
 
@@ -104,7 +104,7 @@ public final class CompactionService {
     }
   }
 
-  /** The next try writes files of the same instant, so no task of this one may outlive it. */
+  /** Compacts one instant. A retry reuses the instant, so no task may outlive a failed attempt. */
   private static void compact(
       GuardedTable table, SparkRDDWriteClient<Object> client, HoodieInstant pending, Tasks tasks) {
     String time = pending.requestedTime();
@@ -112,13 +112,13 @@ public final class CompactionService {
     try {
       written = client.compact(time, false);
       if (pending.isInflight()) {
-        new Reaper(table).reap(); // The rollback of its earlier try must be gone before it commits.
+        new Reaper(table).reap(); // The earlier attempt's rollback must be gone before the commit.
       }
       client.commitCompaction(time, written, Option.empty());
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       tasks.stop();
       if (written != null) {
-        new Rollbacks(table).forgetWrite(time); // Its heartbeat would keep the next try off.
+        new Rollbacks(table).forgetWrite(time); // Its heartbeat would block the next attempt.
       }
       throw e;
     }

@@ -1,5 +1,6 @@
 package io.giveway.spark.internal.service;
 
+import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import io.giveway.clustering.internal.planning.PartitionLayout;
 import io.giveway.clustering.internal.table.GuardedTable;
@@ -17,9 +18,7 @@ import org.apache.hudi.metrics.Metrics;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.metrics.MetricsSystem;
 
-/**
- * A stream's metrics, since it started. Spark's metrics system and a query's progress show them.
- */
+/** A stream's metrics since it started, shown in Spark's metrics system and in query progress. */
 public final class Counters implements org.apache.spark.metrics.source.Source, AutoCloseable {
   /** The metrics. Their names are API. */
   public enum Counter {
@@ -69,18 +68,14 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
     this(name, Map.of());
   }
 
-  /** The same with further metrics, by their names. */
+  /** Registers the source with additional metrics, given by name. */
   public Counters(String name, Map<String, LongSupplier> more) {
     this.name = name;
     all.putAll(more);
     for (Counter counter : Counter.values()) {
       all.put(counter.key, () -> get(counter));
     }
-    all.forEach(
-        (key, value) -> {
-          com.codahale.metrics.Gauge<Long> gauge = value::getAsLong;
-          registry.register(key, gauge);
-        });
+    all.forEach((key, value) -> registry.register(key, (Gauge<Long>) value::getAsLong));
     system.registerSource(this);
   }
 
@@ -92,7 +87,7 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
     counts.merge(counter, amount, Long::sum);
   }
 
-  /** Counts a batch's merged files, each given as {@link MergeStatus#reason} has it. */
+  /** Counts a batch's merged files, given the {@link MergeStatus#reason} of each. */
   public void addMerges(List<String> reasons) {
     List<String> unspliced =
         reasons.stream().filter(reason -> !reason.equals(MergeStatus.SPLICED)).toList();
@@ -101,7 +96,7 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
     notSplicedBecause = String.join("; ", new TreeSet<>(unspliced));
   }
 
-  /** Counts the time for which a turn has held a batch back. */
+  /** Records how long a batch waited for a turn to end. */
   public void addPause(Duration pause) {
     if (!pause.isZero()) {
       add(Counter.PAUSED_MS, pause.toMillis());
@@ -115,7 +110,7 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
   }
 
   /**
-   * Gives the numbers to the reporters that Hudi's options name, which read them in their own time.
+   * Passes the current values to Hudi's metrics reporters, which read them on their own schedule.
    */
   public void reportTo(GuardedTable table) {
     if (table.config().isMetricsOn()) {
@@ -133,7 +128,7 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
     counts.put(counter, value);
   }
 
-  /** Makes a metric one that is computed when it is read. */
+  /** Makes {@code gauge} compute the metric whenever it is read. */
   public void follow(Counter counter, LongSupplier gauge) {
     gauges.put(counter, gauge);
   }
@@ -163,7 +158,7 @@ public final class Counters implements org.apache.spark.metrics.source.Source, A
 
   @Override
   public String sourceName() {
-    // Spark removes a source by the prefix of its metrics, so no name may begin another.
+    // Spark removes a source's metrics by prefix, so no name may be a prefix of another.
     return "giveway." + name + ".sink";
   }
 

@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs {@link Housekeeping} every few commits of a stream, on a thread beside it. It runs between
+ * Runs {@link Housekeeping} every few commits of a stream, on a background thread. It runs between
  * two batches instead if the user has turned async cleaning or archiving off, and after a failure.
  */
 public final class HousekeepingService {
@@ -48,7 +48,7 @@ public final class HousekeepingService {
             .anyMatch(key -> setup.settings().is(key, "false"));
   }
 
-  /** After a warm commit. Throws if a run on this thread fails. */
+  /** Runs or starts housekeeping, if due, after a warm commit. Throws if an inline run fails. */
   public void afterCommit(HoodieWriteConfig config) {
     boolean first = options.isEmpty();
     options = new HashMap<>(Settings.of(config.getProps()).asMap());
@@ -56,7 +56,7 @@ public final class HousekeepingService {
     int interval = Housekeeping.interval(config);
     commitsSince++;
     if (commitsSince >= 2 * interval) {
-      worker.await(aborted); // So that it cannot fall ever further behind.
+      worker.await(aborted); // Keeps housekeeping from falling ever further behind.
     }
     if (!worker.isIdle()) {
       return;
@@ -69,12 +69,12 @@ public final class HousekeepingService {
     }
   }
 
-  /** Before a write that may clean by itself. */
+  /** Waits for running housekeeping. Call it before a write that may do its own cleaning. */
   public void awaitIdle() {
     worker.await(aborted);
   }
 
-  /** For a stream that is out of input: leaves the table as Hudi's own writer would. */
+  /** Leaves the table as stock Hudi's writer would, once the stream is out of input. */
   public void finish() {
     awaitIdle();
     if (commitsSince > 0 && !aborted.getAsBoolean()) {

@@ -17,12 +17,12 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 
-/** Runs a stream's plans, and keeps their counts. */
+/** Runs a stream's plans, and updates their metrics. */
 final class StreamPlanRunner {
 
   private final BooleanSupplier aborted;
   private final Counters counters;
-  private final RewriteTimeEstimator pace = new RewriteTimeEstimator();
+  private final RewriteTimeEstimator estimator = new RewriteTimeEstimator();
 
   StreamPlanRunner(BooleanSupplier aborted, Counters counters) {
 
@@ -30,8 +30,8 @@ final class StreamPlanRunner {
     this.counters = counters;
   }
 
-  RewriteTimeEstimator pace() {
-    return pace;
+  RewriteTimeEstimator estimator() {
+    return estimator;
   }
 
   RoundRunner rounds(GuardedTable table) {
@@ -39,8 +39,8 @@ final class StreamPlanRunner {
   }
 
   /**
-   * Keeps the counts of a round of catch-up. A group counts as rewritten once its plan has run, or
-   * it is dropped.
+   * Updates the metrics of a catch-up round. A prepared group counts as rewritten once its plan has
+   * run or the group is dropped.
    */
   private RoundObserver observer(GuardedTable table) {
     return new RoundObserver() {
@@ -86,7 +86,7 @@ final class StreamPlanRunner {
                         started.set(Optional.of(plan));
                         Instant began = Instant.now();
                         RewrittenFiles files = super.write();
-                        pace.record(plan.bytes(), Duration.between(began, Instant.now()));
+                        estimator.record(plan.bytes(), Duration.between(began, Instant.now()));
                         counters.add(Counter.PLANS_SORTED_BY_COLUMN, sortedByColumn() ? 1 : 0);
                         return files;
                       }

@@ -1,4 +1,4 @@
-/** What runs beside a stream: clustering, compaction, and the counts of both. */
+/** A stream's background services (clustering, compaction and housekeeping), and its metrics. */
 @NullMarked
 package io.giveway.spark.internal.service;
 

@@ -40,11 +40,11 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
-/** What the sinks need of Spark SQL beyond its public API. */
+/** Wraps the parts of Spark SQL that Giveway needs beyond the public API. */
 public final class Catalyst {
   private Catalyst() {}
 
-  /** The same rows in that session, under other names or nullability, counted as they are read. */
+  /** Moves rows to a session, with new column names or nullability, and counts them when read. */
   public static Dataset<Row> relabel(
       SparkSession spark, Dataset<Row> rows, StructType schema, LongAccumulator count) {
     JavaRDD<InternalRow> counted =
@@ -61,22 +61,22 @@ public final class Catalyst {
     return SparkLine.frame(rows.sparkSession(), rows.queryExecution().toRdd(), schema);
   }
 
-  /** The same rows. Spark lets no query be built on a stream's batch as it comes. */
+  /** Returns the rows as a non-streaming Dataset: Spark allows no query on a raw micro-batch. */
   public static Dataset<Row> queryable(Dataset<Row> rows) {
     return rows.isStreaming() ? relabel(rows, rows.schema()) : rows;
   }
 
-  /** The name of a partition's folder, as in Spark's own file sink. */
+  /** Returns the name of a partition's folder, as in Spark's own file sink. */
   public static String partitionFolder(String column, @Nullable String value) {
     return ExternalCatalogUtils.getPartitionPathString(column, value);
   }
 
-  /** The value in a partition folder's name, without its escapes. */
+  /** Unescapes the value in a partition folder's name. */
   public static String partitionValue(String escaped) {
     return ExternalCatalogUtils.unescapePathName(escaped);
   }
 
-  /** Text as a cast to a timestamp reads it, in epoch milliseconds; null if it is no time. */
+  /** Parses text as a cast to timestamp does. Returns epoch milliseconds, or null if invalid. */
   public static @Nullable Long parseMillis(String text, ZoneId zone) {
     scala.Option<Object> micros =
         DateTimeUtils.stringToTimestamp(UTF8String.fromString(text), zone);
@@ -88,19 +88,19 @@ public final class Catalyst {
     return new Alias(value, name, NamedExpression.newExprId(), none, scala.Option.empty(), none);
   }
 
-  /** The parts of a condition that {@code AND} joins. */
+  /** Splits a condition at each {@code AND}. */
   public static List<Expression> conjuncts(Expression condition) {
     return condition instanceof And and
         ? Stream.of(and.left(), and.right()).flatMap(side -> conjuncts(side).stream()).toList()
         : List.of(condition);
   }
 
-  /** Whether every value of the one type fits the other. */
+  /** Whether every value of type {@code from} fits type {@code to}. */
   public static boolean canUpCast(DataType from, DataType to) {
     return Cast.canUpCast(from, to);
   }
 
-  /** The rows in Spark's own form. It reuses the object of a row for the next one. */
+  /** Returns the rows in Spark's internal format. Spark reuses one object for successive rows. */
   public static JavaRDD<InternalRow> internalRows(Dataset<Row> rows) {
     return rows.queryExecution().toRdd().toJavaRDD();
   }
@@ -143,7 +143,7 @@ public final class Catalyst {
         plan.catalogTable());
   }
 
-  /** Gives the column and the milliseconds of a {@code withWatermark} that reaches the sink. */
+  /** Calls the action with the column and delay in ms of a watermark that reaches the sink. */
   public static void ifWatermarked(LogicalPlan query, ObjLongConsumer<String> action) {
     ScalaCollections.optional(query.find(node -> node instanceof EventTimeWatermark))
         .map(EventTimeWatermark.class::cast)
@@ -155,17 +155,14 @@ public final class Catalyst {
                     mark.eventTime().name(), EventTimeWatermark.getDelayMs(mark.delay())));
   }
 
-  /** The columns of a writer's {@code partitionBy}, which Spark passes on as an option. */
+  /** Returns the columns of a writer's {@code partitionBy}, which Spark passes on as an option. */
   public static Optional<List<String>> partitionedBy(Settings options) {
     return options
         .text(DataSourceUtils.PARTITIONING_COLUMNS_KEY())
         .map(json -> ScalaCollections.list(DataSourceUtils.decodePartitioningColumns(json)));
   }
 
-  /**
-   * Runs work on this thread under which a cast that fails gives null, as by default before Spark
-   * 4.
-   */
+  /** Runs work with ANSI mode off on this thread, so that a failed cast gives null. */
   public static <T> T withLenientCasts(Supplier<T> work) {
     SQLConf lenient = SQLConf.get().clone();
     lenient.setConfString("spark.sql.ansi.enabled", "false");

@@ -10,16 +10,16 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.storage.StorageLevel;
 
-/** Turns a micro-batch into rows that can be used like any others. */
+/** Turns a micro-batch into a Dataset that can be used like any other. */
 public final class Frames {
   private Frames() {}
 
-  /** The batch as it is planned. Planning it again would lose its state and its metrics. */
+  /** Wraps the batch's existing plan. Planning it again would lose its state and its metrics. */
   public static Dataset<Row> plain(Dataset<Row> batch) {
     return Catalyst.relabel(batch, batch.schema());
   }
 
-  /** Runs work that reads the batch several times. */
+  /** Caches the batch for work that reads it several times. */
   public static void computedOnce(Dataset<Row> batch, Consumer<Dataset<Row>> work) {
     JavaRDD<InternalRow> rows =
         Catalyst.internalRows(batch).map(InternalRow::copy).persist(StorageLevel.MEMORY_AND_DISK());
@@ -30,7 +30,7 @@ public final class Frames {
     }
   }
 
-  /** The rows without Hudi's meta fields, which Hudi's writer keeps as data in a micro-batch. */
+  /** Drops Hudi's meta fields, which Hudi's writer would store as data from a micro-batch. */
   public static Dataset<Row> withoutMetaFields(Dataset<Row> rows) {
     String[] meta =
         Stream.of(rows.columns())

@@ -11,8 +11,8 @@ import org.apache.spark.sql.sources.BaseRelation;
 import scala.runtime.AbstractPartialFunction;
 
 /**
- * Makes a plan read a table as it is now. A Hudi relation keeps the files and the commit time that
- * it was built with, so it is built anew, from its own options: time travel stays time travel.
+ * Makes a plan read a table's current state. A Hudi relation keeps the files and the commit time
+ * that it was built with, so this rebuilds it from its own options, which preserves time travel.
  */
 public final class FreshScans extends AbstractPartialFunction<LogicalPlan, LogicalPlan> {
   private final SparkSession spark;

@@ -14,44 +14,43 @@ import org.apache.spark.sql.execution.streaming.StreamExecution;
 import org.slf4j.LoggerFactory;
 
 /**
- * Spares a query's checkpoint on local disk the ten processes that Hadoop starts for each file.
- * Each of Spark's logs has file system objects of its own. Only the lowest is exchanged, so names,
- * checksums, renames and permissions stay as they are, and no other query is touched.
+ * Speeds up a checkpoint on local disk, where Hadoop starts ten processes for each file. Each of
+ * Spark's logs has its own stack of file system objects. Only the raw one at the bottom is
+ * replaced, so names, checksums, renames and permissions do not change, and no other query is
+ * affected.
  */
 final class LocalCheckpoint {
   private LocalCheckpoint() {}
 
-  /**
-   * To be called on the query's thread. A file manager or file system of the user's is left alone.
-   */
+  /** Call this on the query's thread. A custom file manager or file system is left alone. */
   static void avoidProcesses(StreamExecution query) {
     if (!NioRawFileSystem.isSupported()) {
       return;
     }
     try {
-      exchange(query.offsetLog());
-      exchange(query.commitLog());
+      replaceFileSystem(query.offsetLog());
+      replaceFileSystem(query.commitLog());
       for (Object source : ScalaCollections.map(query.uniqueSources()).keySet()) {
         if (source instanceof FileStreamSource
             && FieldUtils.readField(source, "metadataLog", true)
                 instanceof HDFSMetadataLog<?> log) {
-          exchange(log);
+          replaceFileSystem(log);
         }
       }
     } catch (IOException | IllegalAccessException | IllegalArgumentException e) {
-      LoggerFactory.getLogger(LocalCheckpoint.class).debug("The checkpoint stays as it is", e);
+      LoggerFactory.getLogger(LocalCheckpoint.class).debug("Cannot speed up the checkpoint", e);
     }
   }
 
-  private static void exchange(HDFSMetadataLog<?> log) throws IOException, IllegalAccessException {
+  private static void replaceFileSystem(HDFSMetadataLog<?> log)
+      throws IOException, IllegalAccessException {
     if (log.fileManager() instanceof FileContextBasedCheckpointFileManager manager
         && FieldUtils.readField(manager, "fc", true) instanceof FileContext context
         && context.getDefaultFileSystem() instanceof LocalFs local
-        && FieldUtils.readField(local.getRawFs(), "fsImpl", true)
-            instanceof RawLocalFileSystem stock
-        && stock.getClass() == RawLocalFileSystem.class) {
+        && FieldUtils.readField(local.getRawFs(), "fsImpl", true) instanceof RawLocalFileSystem raw
+        && raw.getClass() == RawLocalFileSystem.class) {
       NioRawFileSystem nio = new NioRawFileSystem();
-      nio.initialize(stock.getUri(), stock.getConf());
+      nio.initialize(raw.getUri(), raw.getConf());
       FieldUtils.writeField(local.getRawFs(), "fsImpl", nio, true);
     }
   }

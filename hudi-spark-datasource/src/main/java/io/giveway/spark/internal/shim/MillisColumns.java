@@ -21,14 +21,11 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 
-/**
- * Turns the timestamps at some paths into numbers of milliseconds. A path is such as {@code
- * .user.seen}.
- */
+/** Converts the timestamps at some paths, such as {@code .user.seen}, to epoch milliseconds. */
 public record MillisColumns(Set<String> paths) {
   public Dataset<Row> asNumbers(Dataset<Row> rows) {
     StructType from = rows.schema();
-    StructType to = (StructType) lower(from, "");
+    StructType to = (StructType) withLongs(from, "");
     JavaRDD<InternalRow> divided =
         rows.queryExecution()
             .toRdd()
@@ -42,7 +39,7 @@ public record MillisColumns(Set<String> paths) {
     return SparkLine.frame(rows.sparkSession(), divided.rdd(), to);
   }
 
-  private DataType lower(DataType type, String path) {
+  private DataType withLongs(DataType type, String path) {
     if (type instanceof StructType struct) {
       return new StructType(
           Stream.of(struct.fields())
@@ -50,14 +47,14 @@ public record MillisColumns(Set<String> paths) {
                   field ->
                       field.copy(
                           field.name(),
-                          lower(field.dataType(), path + "." + field.name()),
+                          withLongs(field.dataType(), path + "." + field.name()),
                           field.nullable(),
                           field.metadata()))
               .toArray(StructField[]::new));
     } else if (type instanceof ArrayType array) {
-      return array.copy(lower(array.elementType(), path), array.containsNull());
+      return array.copy(withLongs(array.elementType(), path), array.containsNull());
     } else if (type instanceof MapType map) {
-      return map.copy(map.keyType(), lower(map.valueType(), path), map.valueContainsNull());
+      return map.copy(map.keyType(), withLongs(map.valueType(), path), map.valueContainsNull());
     }
     return paths.contains(path)
             && (type instanceof TimestampType || type instanceof TimestampNTZType)
@@ -65,7 +62,7 @@ public record MillisColumns(Set<String> paths) {
         : type;
   }
 
-  /** In place: what is nested in a compact row is a view of its bytes. */
+  /** Converts in place: the nested values of an UnsafeRow are views of its bytes. */
   private static InternalRow divide(InternalRow row, StructType from, StructType to) {
     for (int i = 0; i < from.size(); i++) {
       divide(row, i, from.fields()[i].dataType(), to.fields()[i].dataType(), row::setLong);

@@ -5,14 +5,11 @@ import io.giveway.table.internal.util.Failures;
 import java.lang.reflect.InvocationTargetException;
 import java.util.List;
 
-/** Builds a class that a user has named. */
+/** Instantiates a class that a user has named in an option. */
 public final class Plugins {
   private Plugins() {}
 
-  /**
-   * Calls the public constructor that takes these strings. {@code option} is where the name is
-   * from.
-   */
+  /** Calls the public constructor that takes these strings. Errors name {@code option}. */
   public static <T> T build(String option, String name, Class<T> type, List<String> arguments) {
     if (name.isEmpty()) {
       throw new GivewayException(
@@ -24,7 +21,7 @@ public final class Plugins {
           Class.forName(name, true, org.apache.spark.util.Utils.getContextOrSparkClassLoader());
       if (!type.isAssignableFrom(found)) {
         throw new GivewayException(
-            "%s names %s, which does not implement %s. Make it do so."
+            "%s names %s, which does not implement %s. Name a class that does."
                 .formatted(option, name, type.getName()));
       }
       Class<?>[] parameters = arguments.stream().map(String::getClass).toArray(Class<?>[]::new);

@@ -24,8 +24,8 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * The running query, which Spark does not show to a sink. Listeners learn of its end too late for
- * {@code stop()} to wait for them. Sources are stopped on the query's thread, safe from interrupts,
- * so an action at the end is added as a source that never has data.
+ * {@code stop()} to wait for them. Spark stops sources on the query's thread, safe from interrupts,
+ * so {@link #atEnd} registers its action as a source that never has data.
  */
 public final class QueryRun {
   private final StreamExecution execution;
@@ -36,7 +36,7 @@ public final class QueryRun {
     this.execution = execution;
   }
 
-  /** The query whose own thread calls this. */
+  /** Returns the query that runs on the calling thread, if any. */
   public static Optional<QueryRun> ofThisThread(SparkSession spark) {
     return Optional.ofNullable(
             spark.sparkContext().getLocalProperty(StreamExecution.QUERY_ID_KEY()))
@@ -49,7 +49,7 @@ public final class QueryRun {
     return execution.sink();
   }
 
-  /** The query's name, or else its id. */
+  /** Returns the query's name, or its id if it has none. */
   public String name() {
     return Objects.requireNonNullElse(execution.name(), id());
   }
@@ -71,7 +71,7 @@ public final class QueryRun {
         checkpoint(), execution.sparkSession().sessionState().newHadoopConf());
   }
 
-  /** The latest batch whose checkpoint is complete, or -1. Spark purges older ones, never that. */
+  /** Returns the last batch with a complete checkpoint, or -1. Spark never purges that entry. */
   public long completedBatch() {
     return ScalaCollections.optional(execution.commitLog().getLatestBatchId())
         .map(Long.class::cast)
@@ -88,7 +88,7 @@ public final class QueryRun {
     batchBegan = System.currentTimeMillis();
   }
 
-  /** How long it is until the trigger after that of the latest batch. */
+  /** Returns the time left until the trigger that follows the latest batch. */
   public Duration untilNextTrigger() {
     long interval =
         execution.trigger() instanceof ProcessingTimeTrigger every ? every.intervalMs() : 0;
@@ -96,7 +96,7 @@ public final class QueryRun {
     return Duration.ofMillis(Math.max(0, next - System.currentTimeMillis()));
   }
 
-  /** Whether the present trigger has found no input. */
+  /** Whether the current trigger has found no input. */
   public boolean isIdle() {
     return !execution.status().isDataAvailable();
   }
@@ -105,18 +105,18 @@ public final class QueryRun {
     return execution.exception().isDefined();
   }
 
-  /** The same in every run from one checkpoint. */
+  /** Returns the query's id, which is the same in every run from one checkpoint. */
   public String id() {
     return execution.id().toString();
   }
 
-  /** Whether the present trigger is the last of a run that ends with its input. */
+  /** Whether the current trigger is the last one of a Once or AvailableNow query. */
   public boolean isOutOfInput() {
     return execution.trigger() instanceof org.apache.spark.sql.execution.streaming.OneTimeTrigger$
         || (execution.trigger().equals(Trigger.AvailableNow()) && isIdle());
   }
 
-  /** Whether the query was stopped, has failed, or is past the last trigger of such a run. */
+  /** Whether the query was stopped, has failed, or is past its last trigger. */
   public boolean isAborted() {
     return !execution.isActive() || hasFailed();
   }

@@ -19,40 +19,40 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.streaming.StreamingQueryListener;
 
-/** Reads a Spark session and its catalog for Hudi. */
+/** Derives Hudi's context, configuration and options from a Spark session and its catalog. */
 public final class Sessions {
   private Sessions() {}
 
-  /** For work on the table or folder at that path. */
+  /** Returns an engine context for work on the table or folder at that path. */
   public static HoodieSparkEngineContext context(SparkSession spark, String path) {
     return new DriverContext(new JavaSparkContext(spark.sparkContext()), spark.sqlContext(), path);
   }
 
-  /** An existing table, for looking at it. */
+  /** Opens an existing table for reading. */
   public static GuardedTable table(SparkSession spark, String given) {
     String path = absolute(spark, given);
     return GuardedTable.open(
         context(spark, path), TableSetup.ofReader(path, hadoop(spark), Map.of()));
   }
 
-  /** Hudi cannot open a table by a relative path. */
+  /** Makes a path absolute, since Hudi cannot open a table by a relative path. */
   public static String absolute(SparkSession spark, String path) {
     return new org.apache.hadoop.fs.Path(path).isAbsolute() ? path : qualified(spark, path);
   }
 
-  /** The absolute form of a path, with its scheme. */
+  /** Returns the absolute form of a path, with its scheme. */
   static String qualified(SparkSession spark, String path) {
     return HadoopFSUtils.getFs(path, hadoop(spark))
         .makeQualified(new org.apache.hadoop.fs.Path(path))
         .toString();
   }
 
-  /** Hudi's writer takes its Hadoop configuration from the context, not from the session. */
+  /** Returns the SparkContext's Hadoop configuration. Hudi's writer ignores the session's. */
   public static Configuration hadoop(SparkSession spark) {
     return spark.sparkContext().hadoopConfiguration();
   }
 
-  /** Hudi's options from a table's properties, if there is a table, and from SQL {@code SET}. */
+  /** Collects Hudi's options from the catalog table, if any, and from SQL {@code SET}. */
   public static Map<String, String> options(SparkSession spark, Optional<CatalogTable> table) {
     Map<String, String> options = new HashMap<>();
     table.ifPresent(
@@ -72,12 +72,12 @@ public final class Sessions {
   /** Keeps HTTP headers out of the query's plan, which Spark puts into logs and exceptions. */
   public static void hideHeaders(SparkSession spark, Settings settings) {
     String key = "spark.sql.redaction.options.regex";
-    String ours = "|" + Pattern.quote(PartitionOptions.HTTP_HEADER);
+    String headers = "|" + Pattern.quote(PartitionOptions.HTTP_HEADER);
     if (settings.under(PartitionOptions.HTTP_HEADER).isEmpty()) {
       return;
     }
-    if (!spark.conf().get(key).contains(ours)) {
-      spark.conf().set(key, spark.conf().get(key) + ours);
+    if (!spark.conf().get(key).contains(headers)) {
+      spark.conf().set(key, spark.conf().get(key) + headers);
     }
     if (Arrays.stream(spark.streams().listListeners()).noneMatch(Activation.class::isInstance)) {
       spark.streams().addListener(new Activation(spark));
@@ -85,8 +85,8 @@ public final class Sessions {
   }
 
   /**
-   * Spark words a query's failure by the options of its thread's active session, which may be
-   * another or none. It reports a start on that thread.
+   * Activates the session on a query's thread when the query starts. Spark redacts a failure's
+   * message by the options of that thread's active session, which could be another one or none.
    */
   private static final class Activation extends StreamingQueryListener {
     private static final long serialVersionUID = 1L;
@@ -109,7 +109,7 @@ public final class Sessions {
     public void onQueryTerminated(QueryTerminatedEvent event) {}
   }
 
-  /** The context's Hadoop configuration, with the session's settings on top. */
+  /** Returns the SparkContext's Hadoop configuration, with the session's settings on top. */
   public static Configuration sessionHadoop(SparkSession spark) {
     return spark.sessionState().newHadoopConf();
   }

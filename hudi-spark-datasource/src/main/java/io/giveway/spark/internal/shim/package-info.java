@@ -1,4 +1,4 @@
-/** What reaches into Spark's and Hudi's internals. Not API. */
+/** Access to Spark's internals, and the loading of users' classes. */
 @NullMarked
 package io.giveway.spark.internal.shim;
 

@@ -11,7 +11,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Checks a writer's rows against its table, and brings them into a form that Hudi writes rightly.
+ * Checks a writer's rows against its table, and converts them so that Hudi writes them correctly.
  */
 public final class BatchSchemas {
   private final SparkSession spark;
@@ -48,7 +48,7 @@ public final class BatchSchemas {
           .allMatch(option -> setup.settings().is(option.key(), "true"))) {
         new NarrowFiles(spark, setup).requireNone();
       }
-      if (SchemaWidening.needsOwnCommit(spark, setup, rows)) {
+      if (types.needsSchemaCommit(rows)) {
         commitSchema.run();
       }
     }

@@ -6,15 +6,19 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
 
 /**
- * The columns of a Spark schema that hold no other, each by its path as {@code ALTER TABLE} spells
- * it: {@code price}, {@code items.element.price}, {@code tags.value}.
+ * Finds the leaf columns of a Spark schema, keyed by their paths in {@code ALTER TABLE} syntax:
+ * {@code price}, {@code items.element.price}, {@code tags.value}.
  */
 public final class ColumnTypes {
   private ColumnTypes() {}
@@ -31,12 +35,12 @@ public final class ColumnTypes {
     return leaves;
   }
 
-  /** The type of a top-level column, with other types at some paths. */
+  /** Returns the type of a top-level column, with the leaf types at the given paths replaced. */
   static DataType with(StructField column, Map<String, DataType> changed) {
     return map(column.dataType(), column.name(), changed::getOrDefault);
   }
 
-  /** SQL for a text. It needs no escapes, whose meaning depends on the session. */
+  /** Returns SQL for a string. It avoids escapes, whose meaning depends on the session. */
   public static String literal(String text) {
     return "CAST(X'%s' AS STRING)"
         .formatted(HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8)));
@@ -44,6 +48,14 @@ public final class ColumnTypes {
 
   public static String quoted(String name) {
     return "`" + name.replace("`", "``") + "`";
+  }
+
+  static Column column(String name) {
+    return functions.col(quoted(name));
+  }
+
+  public static boolean isTimestamp(DataType type) {
+    return type instanceof TimestampType || type instanceof TimestampNTZType;
   }
 
   private static DataType map(

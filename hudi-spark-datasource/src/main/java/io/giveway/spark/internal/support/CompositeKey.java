@@ -15,8 +15,8 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 
 /**
- * Finds the texts that would give two rows one key. Hudi spells a key of several fields as {@code
- * a:1,b:2}, has words for a null and an empty text, and escapes nothing.
+ * Finds the strings that could give two rows the same key. Hudi formats a key of several fields as
+ * {@code a:1,b:2}, uses placeholders for null and the empty string, and escapes nothing.
  */
 public record CompositeKey(List<String> fields) {
   private static final List<String> RESERVED =
@@ -32,9 +32,9 @@ public record CompositeKey(List<String> fields) {
   }
 
   /**
-   * The same rows. The job that reads them fails on an ambiguous value.
+   * Adds a check to the rows, which fails the job that reads them if a value is ambiguous.
    *
-   * @param column gives the path at which the rows have a field of the key
+   * @param column maps a field of the key to its path in the rows
    */
   public Dataset<Row> checked(Dataset<Row> rows, UnaryOperator<String> column) {
     Dataset<Row> checked = rows;
@@ -51,8 +51,8 @@ public record CompositeKey(List<String> fields) {
   }
 
   /**
-   * The partition's id makes the condition non-deterministic, so that Spark does not move it in
-   * front of a filter or a join that removes the row.
+   * Returns the check as SQL. {@code spark_partition_id()} makes it non-deterministic, so that
+   * Spark does not push it below a filter or a join that removes the row.
    */
   private String check(String field, String path) {
     String value =

@@ -17,11 +17,11 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Brings values into the type of their column, where Hudi would do so without a check. It rounds,
- * and its bulk insert stores text that no query can then read as a date or a number.
+ * Converts values to their column's type, with a check that stock Hudi lacks. Hudi rounds values,
+ * and its bulk insert stores strings that no query can then read as dates or numbers.
  */
 final class Conversions {
-  /** The table's type for each column that has another in the rows. */
+  /** The table's type for each column whose type in the rows must be converted. */
   private final Map<String, DataType> wanted = new HashMap<>();
 
   Conversions(StructType rows, StructType table) {
@@ -36,8 +36,8 @@ final class Conversions {
             });
   }
 
-  /** Whether a column keeps its type when it is given values of the other. */
-  static boolean converts(DataType given, DataType stored) {
+  /** Whether a column keeps its stored type when it is written with the given type. */
+  private static boolean converts(DataType given, DataType stored) {
     if (stored instanceof DecimalType) {
       return given instanceof StringType
           || given instanceof IntegralType
@@ -47,7 +47,7 @@ final class Conversions {
         || (TypeChanges.isInexact(stored) && given instanceof IntegralType);
   }
 
-  /** The job that reads the result fails on a value that would change. */
+  /** Converts the rows. The job that reads the result fails on a value that would change. */
   Dataset<Row> apply(Dataset<Row> rows) {
     if (!wanted.isEmpty()) { // guard: converted-values
       return TypeChanges.select(
@@ -59,7 +59,7 @@ final class Conversions {
     return rows;
   }
 
-  /** SQL for the value, which has that type and path. */
+  /** Returns SQL that converts {@code value}, an expression of the given type and path. */
   private String convert(String value, DataType type, String path) {
     if (wanted.keySet().stream().noneMatch(column -> (column + ".").startsWith(path + "."))) {
       return value;

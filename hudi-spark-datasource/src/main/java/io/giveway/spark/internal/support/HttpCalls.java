@@ -25,7 +25,7 @@ public final class HttpCalls {
   private static final HttpClient CLIENT = client().build();
 
   /**
-   * The scheme, the user and password if any, the host, and the rest. A password may hold a slash.
+   * Captures scheme, optional user and password, host, and the rest. A password may hold a slash.
    */
   private static final Pattern ADDRESS =
       Pattern.compile(
@@ -37,7 +37,7 @@ public final class HttpCalls {
     return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
   }
 
-  /** A user and password in the address become a header. Throws if it is no HTTP address. */
+  /** Builds a request, moving any user and password to a header. Throws if it is not HTTP. */
   public static HttpRequest.Builder request(String address) {
     Matcher parts = ADDRESS.matcher(address);
     if (!parts.matches()) {
@@ -54,7 +54,7 @@ public final class HttpCalls {
                 user.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8));
   }
 
-  /** Java's client takes no underscore, which the names of containers often have. */
+  /** Resolves a name with an underscore: containers have them, but Java's client refuses them. */
   private static String host(String name) {
     try {
       String address = name.contains("_") ? InetAddress.getByName(name).getHostAddress() : name;
@@ -77,7 +77,7 @@ public final class HttpCalls {
     return send(CLIENT, request, body, timeout);
   }
 
-  /** The time-out covers the whole exchange, which a request's own does not. */
+  /** Sends a request. The timeout covers the whole exchange, unlike that of {@link HttpRequest}. */
   public static <T> HttpResponse<T> send(
       HttpClient client, HttpRequest request, HttpResponse.BodyHandler<T> body, Duration timeout)
       throws IOException, InterruptedException {

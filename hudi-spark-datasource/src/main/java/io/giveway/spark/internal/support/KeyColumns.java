@@ -30,8 +30,8 @@ import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 
 /**
- * The columns of a write from which Hudi's own key generators make its keys and partition paths.
- * Each way of writing has to spell them alike, or a key is in the table twice.
+ * The columns from which Hudi's built-in key generators make a write's keys and partition paths.
+ * Every write path must format them alike, or a key ends up in the table twice.
  */
 public final class KeyColumns {
   private static final String KEY = "hoodie.datasource.write.recordkey.field";
@@ -77,8 +77,8 @@ public final class KeyColumns {
   }
 
   /**
-   * Hudi's bulk insert of Spark's rows spells timestamps and bytes otherwise than its upsert does.
-   * With these options it takes the upsert's way.
+   * Returns options that turn Hudi's row writer off if a key or partition is a timestamp or binary.
+   * The row writer's bulk insert formats those differently from an upsert.
    */
   public Map<String, String> options() {
     return Stream.concat(keys.stream(), partitions.stream())
@@ -88,7 +88,7 @@ public final class KeyColumns {
         : Map.of();
   }
 
-  /** Refuses rows that lack one of the columns, before Hudi has created a table with its name. */
+  /** Refuses rows that lack a configured column, before Hudi creates a table that names it. */
   public void requirePresent() {
     String operation =
         settings
@@ -114,13 +114,13 @@ public final class KeyColumns {
       if (types.get(field) instanceof TimestampNTZType
           && !generator.matches(".*(timestamp|custom).*")) {
         throw new GivewayException(
-            "Partition column %s is a timestamp_ntz, and Hudi cannot read a table that is partitioned by one. Nothing was written. Partition by a date or a string that is made of it."
+            "Partition column %s is a timestamp_ntz, and Hudi cannot read a table that is partitioned by one. Nothing was written. Partition by a date or a string derived from it."
                 .formatted(field));
       }
     }
   }
 
-  /** Refuses a wider type in which a key or a partition is spelt otherwise, as 1.0 for 1. */
+  /** Refuses a wider type that would format a key or a partition differently, such as 1.0 for 1. */
   void requireStoredTypes(StructType table) {
     Map<String, DataType> stored = ColumnTypes.of(table);
     for (String field : Stream.concat(keys.stream(), partitions.stream()).toList()) {
@@ -142,10 +142,7 @@ public final class KeyColumns {
         || (old instanceof FloatType && given instanceof DoubleType);
   }
 
-  /**
-   * Refuses a write, by SQL or otherwise, to a table whose folders spell a timestamp in another
-   * way.
-   */
+  /** Refuses a write that would format a timestamp differently from the table's folders. */
   public void requireStoredFolders(SparkSession spark, boolean bySql) {
     List<String> timestamps =
         partitions.stream().filter(field -> types.get(field) instanceof TimestampType).toList();
@@ -160,7 +157,7 @@ public final class KeyColumns {
         .ifPresent(table -> timestamps.forEach(field -> own.require(table, partitions, field)));
   }
 
-  /** Refuses keys and partitions that the table spells otherwise. It may read one row. */
+  /** Refuses keys and partitions that the table formats differently. May read one row. */
   public void requireStoredSpelling(SparkSession spark, boolean bySql) {
     requireStoredFolders(spark, bySql);
     if (!settings.is(AS_TEXT, "true")) {
@@ -170,7 +167,7 @@ public final class KeyColumns {
     }
   }
 
-  /** Refuses a table that a bulk insert of stock Hudi has given keys with timestamps as text. */
+  /** Refuses a table whose keys have timestamps as text, from a bulk insert of stock Hudi. */
   private void requireNumbers(SparkSession spark, String field) {
     boolean hasKeys =
         GuardedTable.find(Sessions.context(spark, setup.path()), setup)
@@ -188,7 +185,7 @@ public final class KeyColumns {
     String text = "(^|%s:)-?\\d+-\\d\\d-\\d\\d \\d\\d:".formatted(Pattern.quote(field));
     for (Row row : table.select(key).limit(1).where(key.rlike(text)).collectAsList()) {
       throw new GivewayException(
-          "The keys of %s spell the timestamp %s as text, as in '%s', and this write would spell it as a number, so each key would be there twice. Nothing was written. Set %s=true, in the time zone of the job that wrote those keys."
+          "The keys of %s hold the timestamp %s as text, as in '%s', and this write would format it as a number, so each key would be there twice. Nothing was written. Set %s=true, in the time zone of the job that wrote those keys."
               .formatted(setup.path(), field, row.getString(0), AS_TEXT));
     }
   }

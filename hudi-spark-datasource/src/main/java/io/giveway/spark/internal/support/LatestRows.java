@@ -16,21 +16,17 @@ public final class LatestRows {
 
   private LatestRows() {}
 
-  /** The greatest by the ordering columns counts, and of equal ones the last. */
+  /** Keeps the row with the greatest ordering values. In a tie, the last row wins. */
   public static Dataset<Row> of(Dataset<Row> rows, List<String> key, List<String> ordering) {
     WindowSpec ofKey =
-        Window.partitionBy(key.stream().map(LatestRows::column).toArray(Column[]::new))
+        Window.partitionBy(key.stream().map(ColumnTypes::column).toArray(Column[]::new))
             .orderBy(
                 Stream.concat(ordering.stream(), Stream.of(POSITION))
-                    .map(name -> column(name).desc())
+                    .map(name -> ColumnTypes.column(name).desc())
                     .toArray(Column[]::new));
     return rows.withColumn(POSITION, functions.monotonically_increasing_id())
         .withColumn(RANK, functions.row_number().over(ofKey))
         .where(RANK + " = 1")
         .drop(POSITION, RANK);
-  }
-
-  private static Column column(String name) {
-    return functions.col(ColumnTypes.quoted(name));
   }
 }

@@ -21,11 +21,11 @@ import org.apache.hudi.storage.StoragePath;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Keeps a table from getting column ids while a base file has a column in an earlier type. With
- * ids, Hudi takes the table's types for those of all older files, and cannot read that one.
+ * Stops a table from getting column ids while a base file has a column in an earlier type. With
+ * ids, Hudi assumes that all older files have the table's types, and cannot read that file.
  */
 public record NarrowFiles(SparkSession spark, TableSetup setup) {
-  /** For a statement or a write that gives the table column ids if it has none. */
+  /** Throws if there is such a file. Call it before a statement or write that adds column ids. */
   public void requireNone() {
     GuardedTable.find(Sessions.context(spark, setup.path()), setup).ifPresent(this::check);
   }
@@ -67,12 +67,12 @@ public record NarrowFiles(SparkSession spark, TableSetup setup) {
                 files.size());
     if (!narrow.isEmpty()) { // guard: narrow-files
       throw new GivewayException(
-          "Table %s cannot use schema on read yet: %s in an earlier type, and could not be read then. Nothing was changed. Rewrite the files that are so, %d in all, by clustering or by an update, and try again."
+          "Table %s cannot use schema on read yet: %s in an earlier type, and would become unreadable. Nothing was changed. Rewrite such files, %d in all, by clustering or by an update, and try again."
               .formatted(setup.path(), narrow.get(0), narrow.size()));
     }
   }
 
-  /** Decimals and times are left out: one type of theirs can be stored in several ways. */
+  /** Returns the leaf types, except decimals and times, which have several storage formats. */
   private static HashMap<String, Schema.Type> types(HoodieSchema schema) {
     HashMap<String, Schema.Type> types = new HashMap<>();
     AvroLeaves.of(schema.toAvroSchema())

@@ -8,7 +8,7 @@ import java.util.function.Function;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.spark.sql.SaveMode;
 
-/** What Hudi makes of Spark's save modes. */
+/** How Hudi handles Spark's save modes. */
 public final class SaveModes {
   private SaveModes() {}
 

@@ -5,20 +5,27 @@ import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.spark.internal.shim.Sessions;
+import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.config.TableProperties;
 import io.giveway.table.internal.write.SchemaCheck;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.hudi.HoodieSchemaConversionUtils;
+import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.schema.HoodieSchemaType;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.metadata.MetadataPartitionType;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
@@ -26,17 +33,16 @@ import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 
-/** Keeps values as they are when a column's type in a write differs from that in the table. */
+/** Preserves values when a column's type in a write differs from its type in the table. */
 public record TypeChanges(SparkSession spark, TableSetup setup) {
   /**
    * Casts decimals so that Hudi need not change their scale, which it gets wrong between two types
-   * of the same number of bytes. A narrower type becomes the table's. A wider one gets more digits,
-   * if the table's values could not be converted otherwise.
+   * of the same number of bytes. A narrower type is cast to the table's type. A wider type gets
+   * more digits, if Hudi could not otherwise convert the stored values.
    */
   public Dataset<Row> fitDecimals(Dataset<Row> rows) {
     if (!rows.schema().existsRecursively(DecimalType.class::isInstance)) {
@@ -56,10 +62,11 @@ public record TypeChanges(SparkSession spark, TableSetup setup) {
     if (casts.isEmpty()) {
       return rows;
     }
-    return select(rows, field -> column(field).cast(ColumnTypes.with(field, casts)));
+    return select(
+        rows, field -> ColumnTypes.column(field.name()).cast(ColumnTypes.with(field, casts)));
   }
 
-  /** The rows with another value in each column. */
+  /** Replaces each column with the expression that {@code value} returns for it. */
   static Dataset<Row> select(Dataset<Row> rows, Function<StructField, Column> value) {
     return Catalyst.queryable(rows)
         .select(
@@ -76,9 +83,9 @@ public record TypeChanges(SparkSession spark, TableSetup setup) {
         .forEach(
             (path, old) -> {
               DataType type = given.get(path);
-              if (old instanceof LongType && type != null && isTimestamp(type)) {
+              if (old instanceof LongType && type != null && ColumnTypes.isTimestamp(type)) {
                 throw new GivewayException(
-                    "Column %s of %s is a bigint, and the rows have a %s there. Hudi would take the stored numbers for microseconds. Nothing was written. Cast the column to bigint, or give it a new name."
+                    "Column %s of %s is a bigint, and the rows have a %s there. Hudi would read the stored numbers as microseconds. Nothing was written. Cast the column to bigint, or give it a new name."
                         .formatted(path, setup.path(), type.simpleString()));
               } else if (old instanceof IntegralType && type != null && isInexact(type)) {
                 promoted.put(path, type);
@@ -87,7 +94,7 @@ public record TypeChanges(SparkSession spark, TableSetup setup) {
     checkValues(schema, promoted);
   }
 
-  /** The same for {@code ALTER TABLE}, by the paths of the columns. */
+  /** Refuses an {@code ALTER TABLE} that would change a stored value. The keys are column paths. */
   public void checkAlteration(Map<String, DataType> types) {
     StructType schema = storedSchema();
     Map<String, DataType> ignoringCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -95,7 +102,38 @@ public record TypeChanges(SparkSession spark, TableSetup setup) {
     checkValues(schema, ignoringCase);
   }
 
-  /** Looks for a row that does not come back as it was from a cast to the new types. */
+  /**
+   * Whether the rows' schema must be committed before the rows. To update a record index, Hudi
+   * reads a write's new log files with the previous commit's schema, and fails on a widened column.
+   * Hudi's streaming writes to the metadata table do not fail, but Giveway turns those off.
+   */
+  boolean needsSchemaCommit(StructType rows) {
+    Optional<Settings> table = new TableProperties(setup.path(), Sessions.hadoop(spark)).read();
+    return table.isPresent() && indexesLogs(table.get()) && widens(storedSchema(), rows);
+  }
+
+  private static boolean indexesLogs(Settings table) {
+    return table.is(HoodieTableConfig.TYPE.key(), HoodieTableType.MERGE_ON_READ.name())
+        && Settings.split(table.text(HoodieTableConfig.TABLE_METADATA_PARTITIONS.key()).orElse(""))
+            .contains(MetadataPartitionType.RECORD_INDEX.getPartitionPath());
+  }
+
+  private static boolean widens(DataType from, DataType to) {
+    if (from instanceof StructType before && to instanceof StructType after) {
+      return Arrays.stream(before.fields())
+          .filter(field -> after.getFieldIndex(field.name()).isDefined())
+          .anyMatch(field -> widens(field.dataType(), after.apply(field.name()).dataType()));
+    }
+    if (from instanceof ArrayType before && to instanceof ArrayType after) {
+      return widens(before.elementType(), after.elementType());
+    }
+    if (from instanceof MapType before && to instanceof MapType after) {
+      return widens(before.valueType(), after.valueType());
+    }
+    return !from.sameType(to) && Catalyst.canUpCast(from, to);
+  }
+
+  /** Throws if a stored value does not survive a cast to its new type and back. */
   private void checkValues(StructType schema, Map<String, DataType> types) {
     Map<String, DataType> risky = new HashMap<>();
     ColumnTypes.of(schema)
@@ -131,7 +169,9 @@ public record TypeChanges(SparkSession spark, TableSetup setup) {
         .read()
         .format("hudi")
         .load(setup.path())
-        .where(functions.not(back.cast("string").eqNullSafe(column(field).cast("string"))))
+        .where(
+            functions.not(
+                back.cast("string").eqNullSafe(ColumnTypes.column(field.name()).cast("string"))))
         .isEmpty();
   }
 
@@ -164,15 +204,7 @@ public record TypeChanges(SparkSession spark, TableSetup setup) {
     return type instanceof FloatType || type instanceof DoubleType;
   }
 
-  private static boolean isTimestamp(DataType type) {
-    return type instanceof TimestampType || type instanceof TimestampNTZType;
-  }
-
-  private static Column column(StructField field) {
-    return functions.col(ColumnTypes.quoted(field.name()));
-  }
-
-  /** Without columns if there is no table yet. */
+  /** Returns the table's schema, which has no columns if there is no table yet. */
   StructType storedSchema() {
     return GuardedTable.find(Sessions.context(spark, setup.path()), setup)
         .map(table -> table.config().getSchema())

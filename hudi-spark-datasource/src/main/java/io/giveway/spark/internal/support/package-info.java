@@ -1,4 +1,4 @@
-/** Small helpers of the sinks and of batch writes. */
+/** Checks and conversions of a write's keys and column types, and small shared helpers. */
 @NullMarked
 package io.giveway.spark.internal.support;
 

@@ -9,8 +9,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.StreamingQueryListener;
 
 /**
- * Publishes what an earlier run staged as the query starts, which Spark reports on the query's own
- * thread. After the first trigger, {@code processAllAvailable()} might already have returned.
+ * Publishes an earlier run's staged batch when the query starts, an event that Spark reports on the
+ * query's own thread. The end of the first trigger would be too late: {@code processAllAvailable()}
+ * might already have returned.
  */
 final class EarlyRestore extends StreamingQueryListener {
   private final SparkSession spark;

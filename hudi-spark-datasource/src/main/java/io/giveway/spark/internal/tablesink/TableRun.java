@@ -46,7 +46,8 @@ final class TableRun implements QuerySink.Run {
   @Override
   public void write(long batch, Dataset<Row> rows) {
     twoPhase.settle(batch - 1, () -> Duration.ZERO);
-    // Hudi's own mark names no query. It can be this query's only if we did not write batch - 1.
+    // Stock Hudi's batch id names no query. It can be this query's only if Giveway did not write
+    // the previous batch.
     boolean mayBeStocks =
         firstBatch && (ingestion.state().isEmpty() || ingestion.lastBatch() < batch - 1);
     firstBatch = false;
@@ -93,7 +94,7 @@ final class TableRun implements QuerySink.Run {
       }
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       LOG.warn(
-          "The last batch of {} is not published yet; the query's next start does that",
+          "The last batch of {} is not published yet; it is published when the query restarts",
           setup.path(),
           e);
     }

@@ -30,7 +30,7 @@ import org.apache.spark.sql.streaming.OutputMode;
 public final class TableSink {
   private TableSink() {}
 
-  /** The plan with the sink replaced; empty if the stream is not Giveway's. */
+  /** Returns the plan with the sink replaced, or empty if the stream does not use Giveway. */
   public static Optional<LogicalPlan> replace(SparkSession spark, WriteToStream stream) {
     Optional<scala.collection.immutable.Map<String, String>> given =
         HudiDatasource.sinkOptions(stream.sink());
@@ -59,7 +59,7 @@ public final class TableSink {
             });
   }
 
-  /** Refuses what exactly-once and partition commit cannot work with. */
+  /** Refuses the settings that exactly-once and partition commit cannot work with. */
   private static void check(SparkSession spark, TableWriter.Destination to, WriteToStream stream) {
     Settings settings = to.setup().settings();
     PartitionCommit.check(spark, settings, new TableOutput(spark, to.setup(), ""));
@@ -93,7 +93,7 @@ public final class TableSink {
 
   private static GivewayException wiping(String feature) {
     return new GivewayException(
-        "%s cannot be had in output mode complete, in which Hudi deletes the table before each batch. Set hoodie.datasource.write.operation=insert_overwrite_table, or use another mode."
+        "%s does not work in output mode complete, in which Hudi deletes the table before each batch. Set hoodie.datasource.write.operation=insert_overwrite_table, or use another mode."
             .formatted(feature));
   }
 }

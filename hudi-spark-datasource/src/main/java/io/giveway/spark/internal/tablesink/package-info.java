@@ -1,4 +1,4 @@
-/** The sink behind {@code format("hudi")}. */
+/** The streaming sink behind {@code format("hudi")}. */
 @NullMarked
 package io.giveway.spark.internal.tablesink;
 

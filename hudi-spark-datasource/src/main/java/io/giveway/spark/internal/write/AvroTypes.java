@@ -14,9 +14,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * A table's enums and timestamps in milliseconds. Hudi's datasource writer refuses such columns,
- * since Spark has neither type. So it is shown text and numbers, and the types are put back into
- * the schema that it derives.
+ * A table's enum and millisecond timestamp columns. Hudi's datasource writer refuses them, since
+ * Spark has neither type. So the writer is given strings and numbers, and the Avro types are put
+ * back into the schema that it derives.
  */
 final class AvroTypes {
   /** Turns the writer's check of the schema off. {@link #restore} makes that check instead. */
@@ -46,7 +46,7 @@ final class AvroTypes {
                     && !String.valueOf(leaf.getProp("logicalType")).endsWith("timestamp-millis"));
   }
 
-  /** Empty if there are none. A new table gets those of the schema that the rows were read with. */
+  /** Returns empty if there are no such columns. A new table takes them from {@code declared}. */
   static Optional<AvroTypes> of(Optional<GuardedTable> table, Optional<String> declared) {
     return table
         .map(found -> found.config().getSchema())

@@ -12,9 +12,9 @@ import org.apache.spark.sql.Row;
 /**
  * What goes into one commit.
  *
- * @param rows asked for each time that they are written
- * @param state gives the writer's state after the commit, from that before it and the commit's
- *     metadata. It is called under the table lock, and may be called more than once.
+ * @param rows called each time that the rows are written
+ * @param state computes the writer's new state from the previous state and the commit's metadata.
+ *     It is called under the table lock, and may be called more than once.
  */
 public record Batch(
     long id,
@@ -28,7 +28,7 @@ public record Batch(
     this(id, rows, state, Optional.empty());
   }
 
-  /** For an upsert. */
+  /** Returns this batch with keys to delete. Only an upsert supports that. */
   public Batch deleting(Optional<Deletes> keys) {
     return new Batch(id, rows, state, keys);
   }

@@ -21,7 +21,7 @@ interface BatchWriter {
 
   record Choice(BatchWriter writer, String reason) {}
 
-  /** The only place where a batch's writer is chosen. It may compute the batch, but only once. */
+  /** Chooses a batch's writer. This may compute the batch, which is then not computed again. */
   static Choice choose(HudiBatch batch, Counters counters) {
     HoodieWriteConfig config = batch.client().getConfig();
     int limit = SmallBatchClient.limit(config);
@@ -42,7 +42,7 @@ interface BatchWriter {
       return new Choice(spark, "by Spark, as its index is " + config.getIndexClass());
     }
     JavaRDD<HoodieRecord<Object>> kept = batch.client().persistUntilClosed(batch.records());
-    // Hudi persists and releases the RDD that it is given, so it gets one of its own.
+    // Hudi persists and unpersists the RDD that it is given, so give it a derived RDD.
     BatchWriter large =
         new SparkBatchWriter(() -> whole.apply(kept.map(record -> record)), counters);
     return SmallRdd.collect(kept, limit)

@@ -19,16 +19,16 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Hudi's datasource writer, which turns options and a schema into a write's configuration and does
- * not expose it. So this starts the writer, takes the configuration when it builds its client, and
- * aborts it there.
+ * Gets a write's configuration from Hudi's datasource writer, which derives it from the options and
+ * the schema but does not expose it. This class starts the writer, captures the configuration when
+ * the writer builds its client, and aborts the writer there.
  */
 public final class DatasourceWriter {
   private static final String SERVER = HoodieWriteConfig.EMBEDDED_TIMELINE_SERVER_ENABLE.key();
 
   private DatasourceWriter() {}
 
-  /** The configuration under which Hudi would write such rows. Applies the save mode. */
+  /** Returns the configuration with which Hudi would write such rows. Applies the save mode. */
   public static HoodieWriteConfig configure(
       SparkSession spark,
       Dataset<Row> rows,
@@ -40,22 +40,21 @@ public final class DatasourceWriter {
     options.putAll(attempt.options());
     String server = options.put(SERVER, "false");
     ExpectedWarnings.silence();
-    // Hudi refuses an option that differs from the table's, as after an enable beside this writer.
+    // Hudi refuses an option that differs from the table's, as when the table was enabled while
+    // this writer ran. So pass the table's value, and restore the writer's afterwards.
     Map<String, String> own = new HashMap<>();
-    new TableProperties(Objects.requireNonNull(options.get("path")), Sessions.hadoop(spark))
-        .read()
-        .filter(Enablement::isEnabled)
-        .ifPresent(
-            table ->
-                table
-                    .asMap()
-                    .forEach(
-                        (key, value) -> {
-                          if ((Enablement.isChangeable(key) || key.startsWith(TableOptions.PREFIX))
-                              && options.containsKey(key)) {
-                            own.put(key, options.put(key, value));
-                          }
-                        }));
+    Map<String, String> stored =
+        new TableProperties(Objects.requireNonNull(options.get("path")), Sessions.hadoop(spark))
+            .read()
+            .filter(Enablement::isEnabled)
+            .map(Settings::asMap)
+            .orElse(Map.of());
+    for (String key : stored.keySet()) {
+      if ((Enablement.isChangeable(key) || key.startsWith(TableOptions.PREFIX))
+          && options.containsKey(key)) {
+        own.put(key, options.put(key, stored.get(key)));
+      }
+    }
     HoodieWriteConfig config =
         attempt.interceptConfig(
             () -> HudiDatasource.startStreamingWrite(spark, rows, mode, options));

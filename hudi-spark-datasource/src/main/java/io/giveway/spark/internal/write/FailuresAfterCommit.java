@@ -7,7 +7,7 @@ import org.apache.hudi.exception.HoodieException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts the batches in a row that have committed, and then failed. */
+/** Counts the consecutive batches that have committed and then failed. */
 final class FailuresAfterCommit {
   private static final Logger LOG = LoggerFactory.getLogger(FailuresAfterCommit.class);
 

@@ -19,8 +19,8 @@ import org.apache.hudi.index.HoodieIndex;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * A writer's configuration, kept from batch to batch. Hudi derives it from the options, the rows'
- * schema, and the table's properties and schema, so it holds for as long as those stay the same.
+ * Caches a writer's configuration between batches. Hudi derives it from the options, the rows'
+ * schema, and the table's properties and schema, so it is valid for as long as those stay the same.
  */
 final class KeptConfig {
   /**
@@ -47,9 +47,9 @@ final class KeptConfig {
   }
 
   /**
-   * @param options all options that are not the same for every batch, except {@code ofAttempt}
+   * @param options all options that can differ between batches, except {@code ofAttempt}
    * @param ofAttempt options that Hudi only passes on
-   * @param derive has Hudi build the configuration, and create the table if there is none
+   * @param derive makes Hudi build the configuration, and create the table if there is none
    */
   Prepared prepare(
       StructType rows,
@@ -61,7 +61,7 @@ final class KeptConfig {
       return same.get();
     }
     kept = Optional.empty();
-    // Read first: a change in between must not pass for one that the configuration has seen.
+    // Read the inputs first, so that a concurrent change invalidates the cached configuration.
     Optional<Inputs> before =
         table.get().map(found -> inputs(rows, options, found.timeline().metaClient()));
     HoodieWriteConfig config = derive.get();

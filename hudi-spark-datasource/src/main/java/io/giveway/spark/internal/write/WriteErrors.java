@@ -7,7 +7,7 @@ import org.apache.hudi.exception.HoodieException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What becomes of a batch of which Hudi could not write some rows. */
+/** Fails a batch if Hudi could not write some rows, unless the user allows commits with errors. */
 final class WriteErrors {
   private static final Logger LOG = LoggerFactory.getLogger(WriteErrors.class);
 

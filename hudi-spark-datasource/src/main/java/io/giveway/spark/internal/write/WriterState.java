@@ -13,8 +13,8 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hudi.exception.HoodieException;
 
 /**
- * One writer's state in a table: its high-water mark, and whatever else its commits carry. A
- * query's id names the writer, so a new checkpoint starts afresh.
+ * One writer's state in a table: the id of its latest batch, and whatever else its commits store. A
+ * query's id names the writer, so a new checkpoint starts with an empty state.
  */
 public final class WriterState {
   public static final String MARK = "giveway.stream.batch";
@@ -23,7 +23,7 @@ public final class WriterState {
   private final String[] carried;
   private final String run = UUID.randomUUID().toString();
 
-  /** {@code prefixes} are those of further metadata keys that pass from one commit to the next. */
+  /** Metadata keys with one of the {@code prefixes} are also carried from commit to commit. */
   public WriterState(String writer, String... prefixes) {
     this.writer = writer;
     this.carried = ArrayUtils.add(prefixes, "giveway.stream.");
@@ -33,21 +33,18 @@ public final class WriterState {
     return writer;
   }
 
-  /** The latest batch in a state; -1 before the first. */
+  /** Returns the id of the latest batch in a state, or -1 before the first batch. */
   public static long mark(Map<String, String> state) {
     return parse(state).path("batch").asLong(-1);
   }
 
-  public static boolean isOf(String writer, Map<String, String> metadata) {
-    return parse(metadata).path("query").asText().equals(writer);
-  }
-
-  /** The state of the writer's latest commit, also if that is archived. */
+  /** Returns the state of the writer's latest commit, even if that commit is archived. */
   public Map<String, String> read(GuardedTable table, Timeline now) {
     return Settings.of(
             table
                 .writerLog(writer)
-                .newestActive(now, metadata -> isOf(writer, metadata))
+                .newestActive(
+                    now, metadata -> parse(metadata).path("query").asText().equals(writer))
                 .or(() -> table.writerLog(writer).copy(now))
                 .orElse(Map.of()))
         .under(carried);
@@ -62,12 +59,12 @@ public final class WriterState {
         });
   }
 
-  /** Under the lock: throws if a later run has taken over. */
+  /** Throws if a later run has taken over. Call it under the table lock. */
   void confirm(GuardedTable table) {
     table.writerLog(writer).confirm(run);
   }
 
-  /** Puts a batch's state into its commit, and fails if the mark is already past {@code most}. */
+  /** Stores a batch's state in its commit. Fails if the latest batch id is above {@code most}. */
   BeforeCommit recording(Batch batch, long most) {
     return (table, now, instant, metadata) -> {
       confirm(table);

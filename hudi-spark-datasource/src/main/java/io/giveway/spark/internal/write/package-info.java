@@ -1,4 +1,4 @@
-/** The way of one batch: a writer stages its commit, and the committer commits it. */
+/** Writes and commits one batch of a stream, and keeps the writer's state in its commits. */
 @NullMarked
 package io.giveway.spark.internal.write;
 

@@ -15,14 +15,14 @@ import org.apache.hadoop.fs.s3a.S3AFileSystem;
 import org.apache.hadoop.fs.s3a.WriteOperationHelper;
 import org.apache.hadoop.util.functional.RemoteIterators;
 
-/** S3A's multipart uploads, in Hadoop 3.3. An upload that has ended is a file that is not found. */
+/** S3A's multipart uploads in Hadoop 3.3. An ended upload gives a FileNotFoundException. */
 public record S3Uploads(S3AFileSystem s3) {
   /** Returns the upload's id. */
   public String begin(String key) throws IOException {
     return s3.getWriteOperationHelper().initiateMultiPartUpload(key);
   }
 
-  /** Returns the part's ETag. A mark on the content takes it back to its start. */
+  /** Uploads a part and returns its ETag. {@code content} must be marked at its start. */
   public String putPart(String key, String upload, int number, InputStream content, long length)
       throws IOException {
     WriteOperationHelper requests = s3.getWriteOperationHelper();
@@ -32,7 +32,7 @@ public record S3Uploads(S3AFileSystem s3) {
         .getETag();
   }
 
-  /** Takes the ETags by their parts' numbers. False if S3 has other parts. */
+  /** Completes an upload, given the ETags by part number. Returns false if S3 has other parts. */
   public boolean complete(String key, String upload, SortedMap<Integer, String> etags, long length)
       throws IOException {
     List<PartETag> parts = new ArrayList<>();
@@ -55,7 +55,7 @@ public record S3Uploads(S3AFileSystem s3) {
     requests.putObject(requests.createPutObjectRequest(key, content, length, null));
   }
 
-  /** The key of each upload under a folder's key, by the upload's id. */
+  /** Returns the key of each pending upload under a prefix, by upload id. */
   public Map<String, String> pending(String prefix) throws IOException {
     return RemoteIterators.toList(s3.listUploads(prefix)).stream()
         .collect(Collectors.toMap(MultipartUpload::getUploadId, MultipartUpload::getKey));

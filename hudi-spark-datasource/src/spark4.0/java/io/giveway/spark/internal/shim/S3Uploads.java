@@ -21,7 +21,7 @@ import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
-/** S3A's multipart uploads, in Hadoop 3.4. An upload that has ended is a file that is not found. */
+/** S3A's multipart uploads in Hadoop 3.4. An ended upload gives a FileNotFoundException. */
 public record S3Uploads(S3AFileSystem s3) {
   /** Returns the upload's id. */
   public String begin(String key) throws IOException {
@@ -29,7 +29,7 @@ public record S3Uploads(S3AFileSystem s3) {
         .initiateMultiPartUpload(key, PutObjectOptions.keepingDirs());
   }
 
-  /** Returns the part's ETag. A mark on the content takes it back to its start. */
+  /** Uploads a part and returns its ETag. {@code content} must be marked at its start. */
   public String putPart(String key, String upload, int number, InputStream content, long length)
       throws IOException {
     WriteOperationHelper requests = s3.getWriteOperationHelper();
@@ -42,7 +42,7 @@ public record S3Uploads(S3AFileSystem s3) {
         .eTag();
   }
 
-  /** Takes the ETags by their parts' numbers. False if S3 has other parts. */
+  /** Completes an upload, given the ETags by part number. Returns false if S3 has other parts. */
   public boolean complete(String key, String upload, SortedMap<Integer, String> etags, long length)
       throws IOException {
     List<CompletedPart> parts = new ArrayList<>();
@@ -71,13 +71,13 @@ public record S3Uploads(S3AFileSystem s3) {
         null);
   }
 
-  /** The key of each upload under a folder's key, by the upload's id. */
+  /** Returns the key of each pending upload under a prefix, by upload id. */
   public Map<String, String> pending(String prefix) throws IOException {
     return RemoteIterators.toList(s3.listUploads(prefix)).stream()
         .collect(Collectors.toMap(MultipartUpload::uploadId, MultipartUpload::key));
   }
 
-  /** The SDK asks for the content anew at each try. */
+  /** Rewinds the content for each attempt, since the SDK asks for a new stream each time. */
   private static final class Rewinding
       extends UploadContentProviders.BaseContentProvider<InputStream> {
     private final InputStream content;
