@@ -3,7 +3,7 @@ package io.giveway.utilities;
 import io.giveway.utilities.internal.RootCommand;
 import io.giveway.utilities.internal.cli.Launch;
 
-/** The bundle's main class: every command of {@code scripts/giveway}. See {@code --help}. */
+/** The bundle's main class, which runs the commands of {@code scripts/giveway}. */
 public final class Giveway {
   private Giveway() {}
 

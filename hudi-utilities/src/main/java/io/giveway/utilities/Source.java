@@ -8,23 +8,23 @@ import org.apache.spark.sql.SparkSession;
 
 /**
  * Your own source for {@link HoodieStreamer}. Name the class in {@code --source-class}; it needs a
- * public constructor without parameters. One instance serves a whole run, on the driver.
+ * public constructor without parameters. The streamer creates one instance per run, on the driver.
  */
 @FunctionalInterface
 public interface Source {
   /**
-   * Rows, and the position just after them.
+   * A batch of rows, and the source's position after those rows.
    *
-   * @param rows they may be computed more than once, and must be the same each time
-   * @param checkpoint stored in the commit of the rows, so keep secrets out of it
+   * @param rows may be computed more than once, and must give the same result each time
+   * @param checkpoint is stored in the commit that writes the rows, so keep secrets out of it
    */
   record Batch(Dataset<Row> rows, String checkpoint) {}
 
   /**
-   * The next rows, or empty if there are none at present.
+   * Returns the next batch, or empty if there is no new input at present.
    *
-   * @param options those of {@code --props} and {@code --hoodie-conf}
-   * @param checkpoint that of the latest committed batch; empty before the first
+   * @param options the options from {@code --props} and {@code --hoodie-conf}
+   * @param checkpoint the checkpoint of the latest committed batch; empty before the first commit
    * @param limit the value of {@code --source-limit}, in a unit of your choice
    */
   Optional<Batch> fetch(

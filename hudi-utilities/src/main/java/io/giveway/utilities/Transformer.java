@@ -11,9 +11,9 @@ import org.apache.spark.sql.Row;
 @FunctionalInterface
 public interface Transformer {
   /**
-   * The rows to write in place of these. It may be called more than once for a round.
+   * Returns the transformed rows. The streamer may call this more than once for a batch.
    *
-   * @param options those of {@code --props} and {@code --hoodie-conf}
+   * @param options the options from {@code --props} and {@code --hoodie-conf}
    */
   Dataset<Row> apply(Dataset<Row> rows, Map<String, String> options);
 }

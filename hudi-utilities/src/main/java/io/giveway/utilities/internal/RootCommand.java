@@ -11,7 +11,7 @@ import io.giveway.utilities.internal.verify.VerifyCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** Lists the commands. */
+/** The top-level {@code giveway} command, which only lists the subcommands. */
 @CommandLine.Command(
     name = "giveway",
     description = "Clustering that gives way to ingestion, for Apache Hudi on Spark.",

@@ -10,11 +10,11 @@ import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
-/** Gives a table back to stock Hudi. */
+/** Disables Giveway on a table, so that stock Hudi can take the table over. */
 @CommandLine.Command(
     name = "disable",
     description =
-        "Remove the pending plans, and restore the table's settings. Stop its jobs first.")
+        "Remove the pending plans, and restore the table's settings. Stop the table's jobs first.")
 public final class DisableCommand extends TableCommand {
   private @Nullable JobSpark spark;
 

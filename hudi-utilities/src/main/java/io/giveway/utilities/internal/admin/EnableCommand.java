@@ -9,7 +9,7 @@ import picocli.CommandLine;
 @CommandLine.Command(
     name = "enable",
     description =
-        "Record Giveway's settings in the table, so that a job which forgets them obeys them or fails. On an enabled table, change them.")
+        "Record Giveway's settings in the table, so that a job that omits them either uses them or fails. On an enabled table, update the settings.")
 public final class EnableCommand extends TableCommand {
   @Override
   public Integer call() {

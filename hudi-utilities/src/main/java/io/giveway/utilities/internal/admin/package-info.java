@@ -1,4 +1,4 @@
-/** The commands that look after a table: enable, disable and status. */
+/** The administration commands: enable, disable and status. */
 @NullMarked
 package io.giveway.utilities.internal.admin;
 

@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** A command: it prints its results on standard output, and returns its exit code. */
+/**
+ * The base of all commands. A command prints results on standard output and returns an exit code.
+ */
 @CommandLine.Command(sortOptions = false)
 public abstract class BaseCommand implements Callable<Integer> {
   @CommandLine.Spec CommandLine.Model.@Nullable CommandSpec spec;
@@ -25,7 +27,7 @@ public abstract class BaseCommand implements Callable<Integer> {
     return Objects.requireNonNull(spec).commandLine();
   }
 
-  /** The word that a flag's value is, in any letter case. */
+  /** Returns the allowed word that equals the flag's value, ignoring case. Throws if none does. */
   protected static String choice(String flag, String given, List<String> words) {
     return words.stream()
         .filter(given::equalsIgnoreCase)

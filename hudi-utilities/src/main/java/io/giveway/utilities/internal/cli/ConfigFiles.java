@@ -17,7 +17,7 @@ public final class ConfigFiles {
 
   private ConfigFiles() {}
 
-  /** {@code option} is the flag or property that names the file. */
+  /** Reads a file as text. {@code option} is the flag or property that names it, for errors. */
   public static String text(Path file, Configuration hadoop, String option) {
     byte[] bytes;
     try (InputStream in = file.getFileSystem(hadoop).open(file)) {
@@ -28,7 +28,7 @@ public final class ConfigFiles {
     }
     if (bytes.length > MAX_BYTES) {
       throw new GivewayException(
-          "%s is over 1 MiB, which is too much for %s. Is it the right file?"
+          "%s is over 1 MiB, which is too large for %s. Is it the right file?"
               .formatted(file, option));
     }
     try {

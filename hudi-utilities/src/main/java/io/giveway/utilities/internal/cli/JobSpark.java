@@ -11,14 +11,12 @@ import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
 
-/** The Spark session of a command. One that was there before is used, and left running. */
+/** The Spark session of a command. An existing session is reused, and is left running on close. */
 public final class JobSpark implements AutoCloseable {
-  private final boolean ours = SparkSession.getDefaultSession().isEmpty();
+  private final boolean ownsSession = SparkSession.getDefaultSession().isEmpty();
   private final SparkSession spark;
 
-  /**
-   * Settings that {@code spark-submit} has made win over the defaults, but not over {@code flags}.
-   */
+  /** {@code flags} override the settings of {@code spark-submit}, which override the defaults. */
   public JobSpark(String name, Map<String, String> flags) {
     SparkConf conf = new SparkConf();
     flags.forEach(conf::set);
@@ -28,7 +26,7 @@ public final class JobSpark implements AutoCloseable {
     if (conf.get("spark.master").startsWith("local")) {
       conf.setIfMissing("spark.driver.host", "127.0.0.1");
     }
-    // Spark 3.5 would refuse dates before 1582. Hudi has no other calendar than the Gregorian.
+    // Spark 3.5 would refuse dates before 1582. Hudi always uses the Gregorian calendar.
     for (String use : List.of("Read", "Write")) {
       conf.setIfMissing("spark.sql.parquet.datetimeRebaseModeIn" + use, "CORRECTED");
     }
@@ -38,7 +36,7 @@ public final class JobSpark implements AutoCloseable {
     this.spark = SparkSession.builder().config(conf).getOrCreate();
   }
 
-  /** The setting for the user's extensions, and then Hudi's and Giveway's. */
+  /** Returns {@code spark.sql.extensions}: the user's extensions, then Hudi's and Giveway's. */
   public static Map<String, String> extensions() {
     Set<String> extensions =
         new LinkedHashSet<>(Settings.split(new SparkConf().get("spark.sql.extensions", "")));
@@ -57,7 +55,7 @@ public final class JobSpark implements AutoCloseable {
 
   @Override
   public void close() {
-    if (ours) {
+    if (ownsSession) {
       spark.stop();
     }
   }

@@ -24,7 +24,7 @@ public final class Launch {
 
   private Launch() {}
 
-  /** The command is built late, since its class does not load without the right Hudi. */
+  /** Takes a supplier because the command's class does not load with an unsupported Hudi. */
   public static void main(Supplier<Object> command, String[] args) {
     int code;
     try {
@@ -35,7 +35,7 @@ public final class Launch {
       System.err.println(wrongVersion.getMessage());
       code = WRONG_CALL;
     }
-    if (code != OK) { // YARN takes any call of exit for a failure.
+    if (code != OK) { // YARN treats any call of System.exit as a failure.
       System.exit(code);
     }
   }
@@ -55,20 +55,22 @@ public final class Launch {
         .setExecutionExceptionHandler((e, line, parsed) -> report(e, "", line.getErr()));
   }
 
-  /** Prints one message, and returns the exit code. */
+  /** Prints one message for a failure, and returns the exit code. */
   public static int report(Throwable failure, String prefix, PrintWriter err) {
-    Optional<BadInputException> bad = Failures.find(failure, BadInputException.class);
-    if (bad.isPresent()) {
-      err.println(prefix + bad.get().getMessage());
-      return FAILED;
-    }
-    Optional<GivewayException> refusal = Failures.find(failure, GivewayException.class);
-    if (refusal.isPresent()) {
-      err.println(prefix + refusal.get().getMessage());
-      return WRONG_CALL;
+    Optional<Throwable> userError = userError(failure);
+    if (userError.isPresent()) {
+      err.println(prefix + userError.get().getMessage());
+      return userError.get() instanceof BadInputException ? FAILED : WRONG_CALL;
     }
     LOG.error("{}The command failed", prefix, failure);
     err.println(prefix + "Failed: " + Failures.describe(failure));
     return FAILED;
+  }
+
+  /** Finds the cause whose message is written for the user: bad input, or else a refused call. */
+  public static Optional<Throwable> userError(Throwable failure) {
+    return Failures.find(failure, BadInputException.class)
+        .map(Throwable.class::cast)
+        .or(() -> Failures.find(failure, GivewayException.class));
   }
 }

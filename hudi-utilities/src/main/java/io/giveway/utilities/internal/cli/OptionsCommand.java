@@ -9,10 +9,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** A command with Hudi's options from a file and from flags. */
+/** A command that takes Hudi options from {@code --props} and {@code --hoodie-conf}. */
 public abstract class OptionsCommand extends BaseCommand {
 
   @Option(
@@ -26,29 +27,28 @@ public abstract class OptionsCommand extends BaseCommand {
       names = "--hoodie-conf",
       paramLabel = "KEY=VALUE",
       order = 91,
-      description = "One Hudi option, which wins over the file. Can be repeated.")
+      description = "One Hudi option, which overrides the file. Can be repeated.")
   List<String> confs = new ArrayList<>();
 
-  /** With the {@code spark.hadoop.*} settings, as a Spark session would have it. */
   protected final Configuration hadoop() {
     return SparkInternals.defaultHadoopConf();
   }
 
-  /** A table's path. Hudi stores paths in plans, so a relative one will not do. */
+  /** Makes a table's path absolute, because Hudi stores paths in plans. */
   protected final String qualified(String flag, String path) {
     String full = full(flag, path, hadoop());
-    org.apache.hadoop.fs.Path given = new org.apache.hadoop.fs.Path(path);
+    Path given = new Path(path);
     return given.isAbsolute() ? given.toString() : full;
   }
 
-  /** The absolute form of a path, with its scheme. */
+  /** Returns the absolute path with its scheme. {@code what} names the path in errors. */
   public static String full(String what, String path, Configuration hadoop) {
     try {
-      org.apache.hadoop.fs.Path given = new org.apache.hadoop.fs.Path(path);
+      Path given = new Path(path);
       return given.getFileSystem(hadoop).makeQualified(given).toString();
     } catch (IOException | RuntimeException e) {
       throw new GivewayException(
-          "Cannot open %s '%s': %s. Correct it, or add the jars of its file system."
+          "Cannot open %s '%s': %s. Correct the path, or add the jars of its file system."
               .formatted(what, path, Failures.describe(e)));
     }
   }
@@ -62,13 +62,13 @@ public abstract class OptionsCommand extends BaseCommand {
     return options;
   }
 
-  /** Those of the flags alone. */
+  /** Returns only the options from {@code --hoodie-conf}. */
   protected final Map<String, String> confs() {
     Map<String, String> options = new HashMap<>();
     for (String conf : confs) {
       String[] parts = conf.split("=", 2);
       if (parts.length < 2 || parts[0].isBlank()) {
-        // Not the text itself: it may be a secret that lost its key.
+        // Do not print the value: it may be a secret whose key was left out.
         throw new GivewayException(
             "Value number %d of --hoodie-conf is not of the form key=value."
                 .formatted(confs.indexOf(conf) + 1));

@@ -3,27 +3,25 @@ package io.giveway.utilities.internal.cli;
 import io.giveway.clustering.GivewayException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /**
  * Reads the file of {@code --props} in Hudi's dialect: a backslash is an ordinary character, and
- * {@code include=} reads another file. Hudi's own reader turns a byte-order mark, a colon or an
- * indented comment into a wrong key without a word, which is why this one exists.
+ * {@code include=} reads another file. Hudi's own reader is not used because it silently turns a
+ * byte-order mark, a colon or an indented comment into a wrong key.
  */
 public final class PropertiesFile {
 
   private static final Pattern ENTRY =
       Pattern.compile("([\\w.$*/@\\[\\]-]+)(?:\\h*[=:]\\h*|\\h+)(.*)");
   private static final Pattern QUOTED = Pattern.compile("^(?:\"([^\"]*)\"|'([^']*)')$");
-  private static final Pattern EDGES = Pattern.compile("^[\\h\\uFEFF]+|[\\h\\x1A]++$");
+  private static final Pattern PADDING = Pattern.compile("^[\\h\\uFEFF]+|[\\h\\x1A]++$");
 
   private final Configuration hadoop;
   private final Map<String, String> options = new LinkedHashMap<>();
@@ -51,17 +49,17 @@ public final class PropertiesFile {
     List<String> lines =
         ConfigFiles.text(file, hadoop, "--props")
             .lines()
-            .map(line -> EDGES.matcher(line).replaceAll(""))
+            .map(line -> PADDING.matcher(line).replaceAll(""))
             .toList();
-    Iterator<Integer> numbers = IntStream.range(0, lines.size()).iterator();
-    while (numbers.hasNext()) {
-      int number = numbers.next();
+    int next = 0;
+    while (next < lines.size()) {
+      int number = next++;
       StringBuilder line = new StringBuilder(lines.get(number));
       if (line.isEmpty() || line.charAt(0) == '#' || line.charAt(0) == '!') {
         continue;
       }
-      while (!line.isEmpty() && line.charAt(line.length() - 1) == '\\' && numbers.hasNext()) {
-        line.deleteCharAt(line.length() - 1).append(lines.get(numbers.next()));
+      while (!line.isEmpty() && line.charAt(line.length() - 1) == '\\' && next < lines.size()) {
+        line.deleteCharAt(line.length() - 1).append(lines.get(next++));
       }
       entry(file, number + 1, line.toString());
     }

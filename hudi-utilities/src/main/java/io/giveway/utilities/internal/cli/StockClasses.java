@@ -6,30 +6,24 @@ import java.util.Map;
 import java.util.TreeSet;
 import org.apache.commons.lang3.StringUtils;
 
-/**
- * Reads a flag that takes a short name of ours, a class of Hudi's utilities, or the user's own
- * class.
- */
+/** Resolves flags that take a short name, a class of stock Hudi's utilities, or a user's class. */
 public final class StockClasses {
   private static final String STOCK = "org.apache.hudi.utilities.";
 
   private StockClasses() {}
 
-  /**
-   * The short name, if the class is one of the aliases in that package of Hudi's; or else the name
-   * as given.
-   */
+  /** Maps a class in that package of stock Hudi to its short name. Other names are unchanged. */
   public static String shortName(String given, String stockPackage, Map<String, String> aliases) {
     return aliases.getOrDefault(StringUtils.removeStart(given, STOCK + stockPackage + "."), given);
   }
 
-  /** For a name that is none of {@code ours}: refuses it unless it can be a class of the user's. */
+  /** Throws unless a name that is not built in could be the name of a user's class. */
   public static void requireCustom(
-      String flag, String given, Collection<String> ours, Class<?> type) {
+      String flag, String given, Collection<String> builtIn, Class<?> type) {
     if (given.startsWith(STOCK) || !given.contains(".")) {
       throw new GivewayException(
           "%s %s is not supported. Use one of %s, or a class that implements %s."
-              .formatted(flag, given, String.join(", ", new TreeSet<>(ours)), type.getName()));
+              .formatted(flag, given, String.join(", ", new TreeSet<>(builtIn)), type.getName()));
     }
   }
 }

@@ -14,7 +14,7 @@ public abstract class TableCommand extends OptionsCommand {
       description = "The table's folder.")
   String basePath = "";
 
-  /** For commands that need no Spark job. */
+  /** Returns an engine context for work that needs no Spark job. */
   protected final HoodieEngineContext localContext() {
     return new HoodieLocalEngineContext(HadoopFSUtils.getStorageConf(hadoop()));
   }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** The flags of {@code HoodieClusteringJob}. */
+/** The {@code cluster} command, with the flags of Hudi's {@code HoodieClusteringJob}. */
 @CommandLine.Command(
     name = "cluster",
     description = "Schedule and run clustering plans. They give way to writes.",
@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
     exitCodeList = {
       "0:each plan committed or gave way, or there was none",
       "1:a plan failed",
-      "2:a wrong call",
+      "2:invalid flags or options",
       "3:a plan gave way, and --fail-on-reject is set"
     })
 public final class ClusterCommand extends TableCommand {
@@ -53,7 +53,7 @@ public final class ClusterCommand extends TableCommand {
   @Option(
       names = {"--instant-time", "-it"},
       paramLabel = "INSTANT",
-      description = "The one plan to execute or purge. Without it: every pending plan.")
+      description = "The one plan to execute or purge. Default: every pending plan.")
   @Nullable String instant;
 
   @Option(
@@ -67,7 +67,7 @@ public final class ClusterCommand extends TableCommand {
   @Option(
       names = {"--retry", "-rt"},
       paramLabel = "N",
-      description = "How often a failed plan is scheduled and run again. Default: 0.")
+      description = "How many times a failed plan is scheduled and run again. Default: 0.")
   int retries;
 
   @Option(
@@ -75,7 +75,7 @@ public final class ClusterCommand extends TableCommand {
       arity = "0..1",
       paramLabel = "BOOLEAN",
       description =
-          "Take a plan that stock Hudi has started for dead, and run it again. With scheduleAndExecute, a dead plan takes the place of a new round.")
+          "Treat a plan that stock Hudi has started as dead, and run it again. With scheduleAndExecute, no new round is scheduled after a dead plan.")
   boolean retryLastFailed;
 
   @Option(
@@ -88,13 +88,13 @@ public final class ClusterCommand extends TableCommand {
   @Option(
       names = {"--parallelism", "-pl"},
       paramLabel = "N",
-      description = "Hudi's shuffle parallelism, unless its options are set.")
+      description = "The default for Hudi's hoodie.*.shuffle.parallelism options.")
   @Nullable Integer parallelism;
 
   @Option(
       names = {"--spark-master", "-ms"},
       paramLabel = "URL",
-      description = "Default: that of spark-submit, or else local[*].")
+      description = "Default: the master of spark-submit, or else local[*].")
   @Nullable String master;
 
   @Option(
@@ -127,7 +127,7 @@ public final class ClusterCommand extends TableCommand {
     GuardedTable local = GuardedTable.open(localContext(), setup);
     boolean hasPlansAhead = Strategy.of(local).schedulesAhead();
     if (!hasPlansAhead && chosen.equals("execute") && instant == null) {
-      chosen = "scheduleAndExecute"; // Such a table has no plan until a job has sorted its files.
+      chosen = "scheduleAndExecute"; // Catch-up creates a plan only after sorting the files.
     }
     if (chosen.startsWith("schedule")) {
       if (instant != null) {
@@ -196,7 +196,7 @@ public final class ClusterCommand extends TableCommand {
             || now.find(instant).filter(now::isCommittedPlan).isPresent();
     if (!known) {
       throw new GivewayException(
-          "--instant-time %s is no clustering plan of this table. %s"
+          "--instant-time %s matches no clustering plan of this table. %s"
               .formatted(
                   instant,
                   pending.isEmpty()

@@ -25,29 +25,27 @@ import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
 import org.apache.hudi.client.SparkRDDWriteClient;
 
-/** One run of the offline job. It prints a line for each plan, and keeps score. */
+/** One run of the offline clustering job. Prints a line for each plan and tracks the outcomes. */
 final class ClusterJob {
   private final GuardedTable table;
   private final Strategy strategy;
   private final Planner planner;
   private final PlanRunner runner;
   private final int retries;
-  private final Optional<Duration> retryLastFailed;
+  private final Optional<Duration> deadAfter;
   private final Consumer<String> print;
   private final Set<Kind> seen = EnumSet.noneOf(Kind.class);
   private boolean failed;
 
-  /**
-   * {@code retryLastFailed} is the age from which a plan that stock Hudi started counts as dead.
-   */
+  /** A plan that stock Hudi started counts as dead once it is {@code deadAfter} old. */
   ClusterJob(
-      GuardedTable table, int retries, Optional<Duration> retryLastFailed, Consumer<String> print) {
+      GuardedTable table, int retries, Optional<Duration> deadAfter, Consumer<String> print) {
     this.table = table;
     this.strategy = Strategy.of(table);
     this.planner = new Planner(table);
     this.runner = new PlanRunner(table);
     this.retries = retries;
-    this.retryLastFailed = retryLastFailed;
+    this.deadAfter = deadAfter;
     this.print = print;
   }
 
@@ -58,13 +56,8 @@ final class ClusterJob {
     }
     Timeline now = table.timeline();
     for (String id : round.plans()) {
-      print.accept(
-          "plan %s scheduled%s"
-              .formatted(
-                  id,
-                  now.plan(id)
-                      .map(plan -> ": %d files".formatted(plan.slices().size()))
-                      .orElse("")));
+      String files = now.plan(id).map(plan -> ": " + plan.slices().size() + " files").orElse("");
+      print.accept("plan " + id + " scheduled" + files);
     }
   }
 
@@ -87,7 +80,7 @@ final class ClusterJob {
         };
     RoundRunner rounds = new RoundRunner(table, id -> execute(id, retries), () -> false, printer);
     rounds.runPending(table.timeline().plans());
-    if (retryLastFailed.isPresent() && any(Kind.ABANDONED)) {
+    if (deadAfter.isPresent() && any(Kind.ABANDONED)) {
       return;
     }
     if (!planner.isDue(table.timeline(), commits) && !strategy.hasWorkLeft(table)) {
@@ -133,7 +126,7 @@ final class ClusterJob {
       why = "the table has no commit";
     } else if (!planner.isDue(now, commits)) {
       why =
-          "only %d of the %d commits between two rounds have come; see %s and %s"
+          "there have been only %d of the %d commits required between two rounds; see %s and %s"
               .formatted(
                   planner.commitsSinceRound(now),
                   commits,
@@ -163,7 +156,9 @@ final class ClusterJob {
     return round;
   }
 
-  /** An instant has one attempt, so a dead or failed plan is tried again as a new plan. */
+  /**
+   * Runs a plan. An instant can run only once, so a dead or failed plan is retried as a new plan.
+   */
   private PlanOutcome execute(String id, int retriesLeft) {
     Timeline now = table.timeline();
     Optional<Plan> plan = now.plan(id);
@@ -177,13 +172,13 @@ final class ClusterJob {
     List<String> next = again ? plan.map(planner::scheduleAgain).orElse(List.of()) : List.of();
     next.forEach(
         successor -> execute(successor, kind == Kind.FAILED ? retriesLeft - 1 : retriesLeft));
-    boolean goneBeforeWeCame = plan.isEmpty() && (kind == Kind.ABANDONED || kind == Kind.CANCELLED);
-    failed |= goneBeforeWeCame || (kind == Kind.FAILED && next.isEmpty());
+    boolean alreadyRemoved = plan.isEmpty() && (kind == Kind.ABANDONED || kind == Kind.CANCELLED);
+    failed |= alreadyRemoved || (kind == Kind.FAILED && next.isEmpty());
     return outcome;
   }
 
   private boolean isPastRetryAge(Timeline now, Plan plan) {
-    return retryLastFailed
+    return deadAfter
         .filter(age -> !table.now().isBefore(now.writtenAt(plan.instant()).plus(age)))
         .isPresent();
   }

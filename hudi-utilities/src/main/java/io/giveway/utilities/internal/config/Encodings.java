@@ -12,7 +12,7 @@ import org.apache.commons.io.input.BOMInputStream;
 public final class Encodings {
   private Encodings() {}
 
-  /** A byte-order mark wins over the charset. Bytes that are not of the encoding throw. */
+  /** A byte-order mark overrides the charset. The reader throws on bytes that it cannot decode. */
   public static Reader open(InputStream bytes, Charset charset) throws IOException {
     BOMInputStream in =
         BOMInputStream.builder()

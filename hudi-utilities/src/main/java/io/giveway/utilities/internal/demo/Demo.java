@@ -7,6 +7,7 @@ import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.utilities.internal.cli.BaseCommand;
 import io.giveway.utilities.internal.cli.JobSpark;
 import io.giveway.utilities.internal.cli.Launch;
+import io.giveway.utilities.internal.demo.Orders.Order;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** Streams upserts into a local table with clustering beside it, and checks every row. */
+/** Streams upserts into a local table with concurrent clustering, and checks every row. */
 @CommandLine.Command(
     name = "demo",
     description =
@@ -56,7 +58,7 @@ public final class Demo extends BaseCommand {
       Orders orders = new Orders(work.resolve("input"));
       String table = "file:" + work.resolve("orders");
       print("Streaming %d batches of upserts into %s".formatted(Orders.BATCHES, table));
-      print("Every batch updates every day. Clustering runs beside the stream, and catches up.");
+      print("Every batch updates every day. Clustering runs concurrently, and catches up.");
       print("");
       StreamingQuery query = start(spark.session(), work, table);
       boolean ended;
@@ -78,7 +80,8 @@ public final class Demo extends BaseCommand {
     }
     if (Files.exists(dir)
         && !(Files.isDirectory(dir) && FileUtils.isEmptyDirectory(dir.toFile()))) {
-      throw new GivewayException("--dir %s is in use. Name a new or empty folder.".formatted(dir));
+      throw new GivewayException(
+          "--dir %s exists and is not an empty folder. Name a new or empty folder.".formatted(dir));
     }
     return Files.createDirectories(dir).toRealPath();
   }
@@ -109,7 +112,7 @@ public final class Demo extends BaseCommand {
   private void show(SparkSession spark, StreamingQuery query, Orders orders, String path) {
     for (StreamingQueryProgress progress : query.recentProgress()) {
       if (progress.numInputRows() > 0) {
-        once(
+        printOnce(
             "batch %d committed: %s"
                 .formatted(progress.batchId(), orders.summary(progress.batchId())));
       }
@@ -119,32 +122,30 @@ public final class Demo extends BaseCommand {
       history.plans().stream()
           .sorted()
           .flatMap(plan -> history.find(plan).stream())
-          .forEach(end -> once("  " + end.line()));
+          .forEach(end -> printOnce("  " + end.line()));
     }
   }
 
-  private void once(String line) {
+  private void printOnce(String line) {
     if (shown.add(line)) {
       print("%4d s  %s".formatted(Duration.ofNanos(System.nanoTime() - began).toSeconds(), line));
     }
   }
 
   private int check(SparkSession spark, Orders orders, String table) {
-    List<Orders.Order> stored =
+    List<Row> stored =
         spark
             .read()
             .format("hudi")
             .load(table)
             .select("id", "day", "amount", "version")
-            .collectAsList()
-            .stream()
-            .map(
-                row ->
-                    new Orders.Order(
-                        row.getLong(0), row.getString(1), row.getLong(2), row.getLong(3)))
-            .toList();
-    Set<Orders.Order> missing = new HashSet<>(orders.latest());
-    long unexpected = stored.stream().filter(order -> !missing.remove(order)).count();
+            .collectAsList();
+    Set<Order> missing = new HashSet<>(orders.latest());
+    long unexpected =
+        stored.stream()
+            .map(row -> new Order(row.getLong(0), row.getString(1), row.getLong(2), row.getLong(3)))
+            .filter(order -> !missing.remove(order))
+            .count();
     print("");
     if (missing.isEmpty() && unexpected == 0) {
       print(

@@ -32,7 +32,7 @@ final class Orders {
 
   private final List<String> summaries = new ArrayList<>();
 
-  /** Writes a file for each batch, in the order of their modification times. */
+  /** Writes one file per batch, with increasing modification times. */
   Orders(Path folder) throws IOException {
     Files.createDirectories(folder);
 
@@ -47,7 +47,7 @@ final class Orders {
     return summaries.get((int) batch);
   }
 
-  /** What the table must hold in the end. */
+  /** Returns the rows that the table must hold after the last batch. */
   Collection<Order> latest() {
     return latest.values();
   }
@@ -64,7 +64,7 @@ final class Orders {
     long next = latest.size();
     for (int day = 1; day <= DAYS; day++) {
       for (int i = 0; i < NEW_PER_DAY; i++, next++) {
-        orders.put(next, new Order(next, day(day), random.nextInt(1000), batch));
+        orders.put(next, new Order(next, "2026-03-0" + day, random.nextInt(1000), batch));
       }
     }
     latest.putAll(orders);
@@ -72,9 +72,5 @@ final class Orders {
         "%d new rows in %d small files, %d updates"
             .formatted(orders.size() - changed, DAYS, changed));
     return orders.values();
-  }
-
-  private static String day(int day) {
-    return "2026-03-0" + day;
   }
 }

@@ -22,7 +22,7 @@ public final class HudiInternals {
         HoodieSchema.fromAvroSchema(record));
   }
 
-  /** One thread uses it. */
+  /** Returns a converter that is not thread-safe. */
   public static Function<GenericRecord, TypedRow> avroToRow(Schema record, StructType type) {
     scala.Function1<GenericRecord, scala.Option<InternalRow>> toRow =
         AvroConversionUtils.createAvroToInternalRowConverter(
@@ -30,10 +30,7 @@ public final class HudiInternals {
     return avro -> new TypedRow(toRow.apply(avro).get(), type);
   }
 
-  /**
-   * On first use, Hudi's size estimator prints a harmless warning to standard output, which is for
-   * results.
-   */
+  /** Keeps the harmless warning that Hudi's size estimator prints on first use off stdout. */
   public static void loadSizeEstimatorQuietly() {
     PrintStream out = System.out;
     System.setOut(new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8));

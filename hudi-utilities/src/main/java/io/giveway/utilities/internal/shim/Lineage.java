@@ -22,11 +22,11 @@ import org.apache.spark.sql.types.StructType;
 /**
  * What a query does with the columns of its input.
  *
- * @param passed for each column that comes out unchanged, its name there
- * @param used the columns that the result depends on
+ * @param passed maps each input column that passes through unchanged to its output name
+ * @param used the input columns that the result depends on
  */
 public record Lineage(Map<String, String> passed, Set<String> used) {
-  /** Of a query that changes nothing. */
+  /** Returns the lineage of a query that changes nothing. */
   public static Lineage identity(StructType columns) {
     return new Lineage(
         Stream.of(columns.fieldNames()).collect(Collectors.toMap(name -> name, name -> name)),

@@ -14,9 +14,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.storage.StorageLevel;
 import scala.Tuple2;
 
-/**
- * Rows that are computed once, and kept in Spark's memory and on its disks until they are closed.
- */
+/** Rows that are computed once, and cached in Spark's memory and on disk until closed. */
 public final class RowCache implements AutoCloseable {
   private final SparkSession spark;
   private final StructType type;
@@ -38,15 +36,15 @@ public final class RowCache implements AutoCloseable {
     return new RowCache(rows.sparkSession(), TypedRow.read(rows), rows.schema());
   }
 
-  /** It computes the rows. */
+  /** Counts the rows, which also fills the cache. */
   public long count() {
     return rows.count();
   }
 
-  /** How many rows have a value in the column, and how many have none. It takes one Spark job. */
+  /** Counts the rows in which a column is non-null (true) and null (false), in one Spark job. */
   public Map<Boolean, Long> countByPresence(int column) {
     if (rows.getNumPartitions() == 0) {
-      return Map.of(); // Spark refuses to reduce these.
+      return Map.of(); // Spark cannot reduce an RDD without partitions.
     }
     return rows.mapToPair(row -> new Tuple2<>(!row.isNullAt(column), 1L))
         .reduceByKeyLocally(Long::sum);
@@ -57,8 +55,8 @@ public final class RowCache implements AutoCloseable {
   }
 
   /**
-   * The structs of a column as rows. Unlike a select, this keeps their fields' nullability. The
-   * other column has what {@code input_file_name()} is to say of each.
+   * Returns the non-null structs of a column as rows. Unlike a select, this keeps their fields'
+   * nullability. Column {@code file} supplies the result of {@code input_file_name()}.
    */
   public Dataset<Row> structs(int column, int file) {
     StructType struct = (StructType) type.fields()[column].dataType();

@@ -25,7 +25,7 @@ import org.apache.spark.sql.types.DataType;
 public final class SparkInternals {
   private SparkInternals() {}
 
-  /** With the {@code spark.hadoop.*} settings, and without a session. */
+  /** Returns a Hadoop configuration with the {@code spark.hadoop.*} settings. Needs no session. */
   public static Configuration defaultHadoopConf() {
     return SparkHadoopUtil.get().newConfiguration(new SparkConf());
   }
@@ -42,10 +42,7 @@ public final class SparkInternals {
     return ScalaCollections.optional(TypeCoercion.findWiderTypeForTwo(one, other));
   }
 
-  /**
-   * The condition of each part into which Spark's options cut a table of a database; empty text for
-   * all of it.
-   */
+  /** Returns the WHERE clause of each Spark partition of a JDBC table; "" selects all rows. */
   public static List<String> jdbcConditions(Dataset<Row> table) {
     JDBCRelation relation =
         (JDBCRelation)
@@ -56,17 +53,17 @@ public final class SparkInternals {
   }
 
   /**
-   * How far the running jobs are whose descriptions begin with one of the texts. Empty text if
-   * there is none.
+   * Describes the progress of the running jobs whose descriptions start with one of the prefixes.
+   * Returns "" if there is no such job.
    */
-  public static String progress(SparkSession spark, List<String> descriptions) {
+  public static String progress(SparkSession spark, List<String> prefixes) {
     return ScalaCollections.list(
             spark.sparkContext().statusStore().jobsList(List.of(JobExecutionStatus.RUNNING)))
         .stream()
         .filter(
             job ->
                 job.description().isDefined()
-                    && descriptions.stream().anyMatch(job.description().get()::startsWith))
+                    && prefixes.stream().anyMatch(job.description().get()::startsWith))
         .map(
             job ->
                 "; job %d has done %d of %d tasks"
@@ -77,7 +74,7 @@ public final class SparkInternals {
         .collect(Collectors.joining());
   }
 
-  /** Kafka's client must be visible to our own classes, and the connector to Spark. */
+  /** Returns whether Giveway can load Kafka's client, and Spark can load its Kafka connector. */
   public static boolean hasKafkaConnector() {
     try {
       Class.forName("org.apache.kafka.clients.consumer.KafkaConsumer");

@@ -33,11 +33,11 @@ import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Converts between plain Java values and the form in which Spark keeps them. */
+/** Converts between plain Java values and Spark's internal (Catalyst) values. */
 public final class SparkValues {
   private SparkValues() {}
 
-  /** Spark's form of a {@link TypedRow}, a text or a time. */
+  /** Converts a {@link TypedRow}, a string, a date or a timestamp to Spark's internal value. */
   public static Object of(Object plain) {
     if (plain instanceof String text) {
       return UTF8String.fromString(text);
@@ -49,7 +49,7 @@ public final class SparkValues {
         : CatalystTypeConverters.convertToCatalyst(plain);
   }
 
-  /** Unlike {@code createDataFrame}, it takes both of Java's kinds of dates and times. */
+  /** Like {@code createDataFrame}, but accepts both java.sql and java.time dates and times. */
   public static Dataset<Row> frame(SparkSession spark, JavaRDD<Row> rows, StructType type) {
     JavaRDD<InternalRow> converted =
         rows.mapPartitions(
@@ -62,7 +62,7 @@ public final class SparkValues {
     return SparkLine.frame(spark, converted.rdd(), type);
   }
 
-  /** The size of a text, a list or a struct in a packed row; 0 for any other value. */
+  /** Returns the size of a string, array or struct in an unsafe row, and 0 for other values. */
   public static long bytes(Object stored) {
     if (stored instanceof UTF8String text) {
       return text.numBytes();
@@ -72,7 +72,7 @@ public final class SparkValues {
         : stored instanceof UnsafeRow struct ? struct.getSizeInBytes() : 0;
   }
 
-  /** From elements that are in Spark's form. */
+  /** Builds an array from elements that are already Spark's internal values. */
   public static Object array(Object[] elements) {
     return new GenericArrayData(elements);
   }

@@ -7,15 +7,15 @@ import java.util.concurrent.TimeUnit;
 import org.apache.spark.util.SignalUtils;
 
 /**
- * Turns the first SIGTERM or SIGINT into a request to stop. A shutdown hook will not do: Spark's
- * own hook would end the batch.
+ * Turns the first SIGTERM or SIGINT into a request to stop. A shutdown hook cannot do this, because
+ * Spark's own hook would abort the running batch.
  */
 public final class StopSignal implements AutoCloseable {
   private final CountDownLatch asked = new CountDownLatch(1);
 
   public StopSignal() {
     for (String signal : List.of("TERM", "INT")) {
-      // On false, Spark passes the signal on to the JVM's own handler.
+      // If the handler returns false, Spark passes the signal on to the JVM's own handler.
       SignalUtils.register(
           signal,
           () -> {
@@ -30,7 +30,7 @@ public final class StopSignal implements AutoCloseable {
     return asked.getCount() == 0;
   }
 
-  /** Waits for that long, or until a signal comes. An interrupt counts as one. */
+  /** Waits for the given time or until a stop is requested. An interrupt also requests a stop. */
   public void pause(Duration time) {
     try {
       asked.await(time.toNanos(), TimeUnit.NANOSECONDS);
@@ -39,7 +39,7 @@ public final class StopSignal implements AutoCloseable {
     }
   }
 
-  /** From here on a signal ends the process, as usual. */
+  /** Requests a stop. Any later signal ends the process, as usual. */
   @Override
   public void close() {
     asked.countDown();

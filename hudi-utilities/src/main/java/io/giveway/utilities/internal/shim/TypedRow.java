@@ -14,16 +14,14 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/**
- * A row or a nested struct in Spark's own form. It is valid until its reader moves to the next row.
- */
+/** A row or struct in Spark's internal format. It is valid only until the next row is read. */
 public record TypedRow(InternalRow row, StructType type) {
-  /** From values in Spark's form, as {@link SparkValues} makes them. */
+  /** Builds a row from Spark's internal values, such as those from {@link SparkValues}. */
   public static TypedRow of(@Nullable Object[] values, StructType type) {
     return new TypedRow(new GenericInternalRow(values), type);
   }
 
-  /** Each row of a data frame, with the text that {@code label} has for it. */
+  /** Returns each row of a data frame, paired with the row's value of {@code label}. */
   public static JavaRDD<Tuple2<String, TypedRow>> read(Dataset<Row> rows, Column label) {
     StructType type = rows.schema();
     return rows.select(functions.col("*"), label)
@@ -33,33 +31,31 @@ public record TypedRow(InternalRow row, StructType type) {
         .map(row -> new Tuple2<>(row.getString(type.size()), new TypedRow(row, type)));
   }
 
-  /** Each row of a data frame. */
   public static JavaRDD<TypedRow> read(Dataset<Row> rows) {
     StructType type = rows.schema();
     return rows.queryExecution().toRdd().toJavaRDD().map(row -> new TypedRow(row, type));
   }
 
-  /** One that stays valid. */
   public TypedRow copy() {
     return new TypedRow(row.copy(), type);
   }
 
-  /** A field's value in Spark's form. */
+  /** Returns a field as Spark's internal value. */
   public @Nullable Object stored(int i) {
     return row.isNullAt(i) ? null : row.get(i, type.fields()[i].dataType());
   }
 
-  /** A field's value as plain Java. */
+  /** Returns a field as a plain Java value. */
   public @Nullable Object get(int i) {
     return SparkValues.plain(row, i, type.fields()[i].dataType());
   }
 
-  /** The same by name; also null if there is no such field. */
+  /** Returns a field as a plain Java value, or null if there is no such field. */
   public @Nullable Object get(String name) {
     return type.getFieldIndex(name).isEmpty() ? null : get(type.fieldIndex(name));
   }
 
-  /** For writing the row as JSON, or into a column of a map type. */
+  /** Returns the fields by name, for writing the row as JSON or into a map column. */
   @JsonValue
   public Map<String, @Nullable Object> toMap() {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();

@@ -6,7 +6,7 @@ import io.giveway.clustering.GivewayException;
 public final class UserClasses {
   private UserClasses() {}
 
-  /** Refuses a job that lacks a library. {@code what} is such as "A Protobuf source". */
+  /** Throws if a class is missing. {@code what} names its user, such as "A Protobuf source". */
   public static void require(String name, String what, String packages) {
     try {
       load(name);
@@ -23,7 +23,7 @@ public final class UserClasses {
       return result.cast(load(name).getMethod(method).invoke(null));
     } catch (ReflectiveOperationException | ClassCastException | LinkageError e) {
       throw new GivewayException(
-          "Option %s names %s, which is no %s that can be loaded (%s). Correct the name, or add its jar."
+          "Option %s names %s, which cannot be loaded as a %s (%s). Correct the name, or add its jar."
               .formatted(option, name, result.getName(), e));
     }
   }

@@ -4,7 +4,7 @@ import io.giveway.utilities.internal.config.StreamerOptions;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** The columns that say where in Kafka a row is from, as Hudi's streamer names them. */
+/** The columns for a row's Kafka offset, partition, time and key, named as in Hudi's streamer. */
 public final class KafkaColumns {
   public static final String OPTION = StreamerOptions.STOCK_PREFIX + "source.kafka.append.offsets";
 

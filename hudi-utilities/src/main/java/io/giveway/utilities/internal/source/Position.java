@@ -3,15 +3,13 @@ package io.giveway.utilities.internal.source;
 import java.util.Optional;
 
 /**
- * How far the input has been read. The streamer stores both parts in each commit and gives them
- * back; only the source reads them.
+ * How far the input has been read. The streamer stores the position in each commit and passes it
+ * back to the source, which alone interprets it.
  *
- * @param checkpoint in the stock streamer's form, which stock Hudi or {@code --checkpoint} may have
- *     set
- * @param detail what the source needs beyond that, or empty text. It may belong to an older
- *     checkpoint.
- * @param version1 whether it is only under the older of stock's two keys. For a Hudi table as the
- *     source, it is then a requested time, and not a completion time.
+ * @param checkpoint in the format of Hudi's streamer; stock Hudi or {@code --checkpoint} may set it
+ * @param detail any further state of the source, or "". It may belong to an older checkpoint.
+ * @param version1 whether the checkpoint is stored only under the older of stock Hudi's two keys.
+ *     For a Hudi source table, it is then a requested time instead of a completion time.
  */
 public record Position(Optional<String> checkpoint, String detail, boolean version1) {
   public Position(Optional<String> checkpoint, String detail) {

@@ -14,22 +14,23 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.avro.Schema;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.LoggerFactory;
 
-/** The schemas that {@code --schemaprovider-class} gives. They are read anew for each batch. */
+/** Supplies the schemas for {@code --schemaprovider-class}. They are read again for each batch. */
 public final class SchemaProvider {
   public static final OptionGroup PROPERTIES = new OptionGroup();
   public static final Setting<String> SOURCE_URL =
-      declare("registry.url", "Where the registry has the input's schema.");
+      declare("registry.url", "The registry URL of the input's schema.");
   private static final Setting<String> TARGET_URL =
-      declare("registry.targetUrl", "The same for the rows after the transformers.");
+      declare("registry.targetUrl", "The registry URL of the transformed rows' schema.");
   private static final Setting<String> SOURCE_FILE =
       declare("source.schema.file", "The file of the input's Avro schema.");
   private static final Setting<String> TARGET_FILE =
-      declare("target.schema.file", "The same for the rows after the transformers.");
+      declare("target.schema.file", "The file of the transformed rows' Avro schema.");
 
-  private static final Map<String, String> SHORT =
+  private static final Map<String, String> SHORT_NAMES =
       Map.of(
           "FilebasedSchemaProvider",
           "file",
@@ -49,12 +50,12 @@ public final class SchemaProvider {
   private final SchemaRegistry registry;
 
   public SchemaProvider(String provider, Settings settings, Configuration hadoop) {
-    this.kind = StockClasses.shortName(provider, "schema", SHORT);
+    this.kind = StockClasses.shortName(provider, "schema", SHORT_NAMES);
     this.sourceKey = (kind.equals("file") ? SOURCE_FILE : SOURCE_URL).key();
     this.settings = settings;
     this.hadoop = hadoop;
     this.registry = new SchemaRegistry(settings);
-    if (!SHORT.containsValue(kind)) {
+    if (!SHORT_NAMES.containsValue(kind)) {
       throw new GivewayException(
           "--schemaprovider-class %s is not supported. Use FilebasedSchemaProvider or SchemaRegistryProvider, or leave the flag out to infer the schema."
               .formatted(provider));
@@ -74,7 +75,9 @@ public final class SchemaProvider {
     return sourceText().map(text -> parse(sourceKey, text));
   }
 
-  /** What the rows are written as, if that is not what the transformers make of the source's. */
+  /**
+   * Returns the schema to write. If empty, the rows keep the schema that the transformers return.
+   */
   public Optional<StructType> target() {
     return targetText().map(text -> parse(targetKey(), text));
   }
@@ -98,27 +101,25 @@ public final class SchemaProvider {
     return (kind.equals("file") ? TARGET_FILE : TARGET_URL).key();
   }
 
-  private Optional<String> fetch(String key, String addresses) {
-    int subject = addresses.lastIndexOf("/subjects/");
-    return subject < 0
-        ? registry.fetch(key, List.of(addresses), "")
-        : registry.fetch(key, SchemaRegistry.roots(addresses), addresses.substring(subject));
-  }
-
   private static Setting<String> declare(String name, String doc) {
     return PROPERTIES.text(StreamerOptions.STOCK_PREFIX + "schemaprovider." + name, "", doc);
   }
 
   private String read(String key) {
-    String place = StreamerOptions.require(settings, key, "where the Avro schema is");
-    return kind.equals("file")
-        ? ConfigFiles.text(new org.apache.hadoop.fs.Path(place), hadoop, key)
-        : fetch(key, place)
-            .orElseThrow(
-                () ->
-                    new GivewayException(
-                        "The registry has no schema at %s. Correct the subject or its version."
-                            .formatted(key)));
+    String place = StreamerOptions.require(settings, key, "the location of the Avro schema");
+    if (kind.equals("file")) {
+      return ConfigFiles.text(new Path(place), hadoop, key);
+    }
+    int subject = place.lastIndexOf("/subjects/");
+    Optional<String> schema =
+        subject < 0
+            ? registry.fetch(key, List.of(place), "")
+            : registry.fetch(key, SchemaRegistry.roots(place), place.substring(subject));
+    return schema.orElseThrow(
+        () ->
+            new GivewayException(
+                "The registry has no schema at the URL in %s. Correct the subject or its version."
+                    .formatted(key)));
   }
 
   private StructType parse(String key, String text) {
@@ -127,7 +128,7 @@ public final class SchemaProvider {
       return settings.is(KafkaColumns.OPTION, "true") ? KafkaColumns.addTo(type) : type;
     } catch (RuntimeException e) {
       throw new GivewayException(
-          "Option %s gives no Avro schema of a record: %s. Correct the schema."
+          "Option %s does not point to a valid Avro record schema: %s. Correct the schema."
               .formatted(key, Failures.describe(e)));
     }
   }

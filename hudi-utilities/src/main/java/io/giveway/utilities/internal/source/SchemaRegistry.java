@@ -34,14 +34,12 @@ import org.apache.http.ssl.SSLContexts;
 import org.apache.hudi.exception.HoodieException;
 import org.apache.hudi.util.Lazy;
 
-/**
- * Asks a schema registry, with the properties of Confluent's client. Errors leave out its address.
- */
+/** A schema registry client that takes Confluent's properties. Errors never show the address. */
 public final class SchemaRegistry {
-  /** The keys of its properties, as a pattern. They hold secrets that are for nobody else. */
+  /** Matches the registry's property keys. Their values hold secrets, so do not pass them on. */
   public static final String PROPERTIES = "(schema\\.registry|basic\\.auth|bearer\\.auth)\\..*";
 
-  private static final String OWN = "schema.registry.";
+  private static final String PREFIX = "schema.registry.";
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
   private static final int TRIES = 3;
   private static final int MAX_REFERENCES = 1000;
@@ -57,13 +55,13 @@ public final class SchemaRegistry {
           .filter(source -> !source.matches("URL|USER_INFO|STATIC_TOKEN"))
           .isPresent()) {
         throw new GivewayException(
-            "Option %s names a source that Giveway lacks. Give the password in the URL or in basic.auth.user.info, or a token in bearer.auth.token."
+            "Option %s names an unsupported source of credentials. Give the password in the URL or in basic.auth.user.info, or a token in bearer.auth.token."
                 .formatted(key));
       }
     }
   }
 
-  /** Where the registries are, in the order in which they are asked. */
+  /** Returns the base URLs of the registries, in the order in which they are tried. */
   public static List<String> roots(String addresses) {
     return Stream.of(addresses.split(",\\s*(?=https?://)", -1))
         .map(
@@ -74,7 +72,7 @@ public final class SchemaRegistry {
   }
 
   /**
-   * The schema at a path, with those that it refers to in it. Empty if there is none.
+   * Returns the schema at a path with its references inlined, or empty if there is no such schema.
    *
    * @param what names the registry in errors
    */
@@ -109,13 +107,15 @@ public final class SchemaRegistry {
       String other = "/subjects/" + subject + "/versions/" + reference.path("version").asInt();
       if (seen.add(other)
           && (seen.size() > MAX_REFERENCES || resolve(roots, other, parser, seen).isEmpty())) {
-        throw new IOException("it refers to %s, which is missing or one too many".formatted(other));
+        throw new IOException(
+            "the referenced schema %s is missing, or there are over %d references"
+                .formatted(other, MAX_REFERENCES));
       }
     }
     return Optional.of(parser.parse(answer.path("schema").asText()));
   }
 
-  /** Tries each registry in turn, and all again after a pause. */
+  /** Tries each registry in order. If all fail, tries them all again after a pause. */
   private JsonNode ask(List<String> roots, String path) throws IOException, InterruptedException {
     String failure = "";
     for (int tries = 0; tries < TRIES; tries++) {
@@ -138,7 +138,7 @@ public final class SchemaRegistry {
         } catch (IOException e) {
           failure =
               Failures.find(e, SSLException.class).isPresent()
-                  ? "TLS has failed; see " + OWN + "ssl.truststore.location"
+                  ? "TLS has failed; see " + PREFIX + "ssl.truststore.location"
                   : String.valueOf(e.getMessage());
         }
       }
@@ -161,35 +161,35 @@ public final class SchemaRegistry {
   private HttpClient client() {
     try {
       SSLContextBuilder tls = SSLContexts.custom();
-      if (settings.text(OWN + "ssl.truststore.location").isPresent()) {
+      if (settings.text(PREFIX + "ssl.truststore.location").isPresent()) {
         tls.loadTrustMaterial(store("truststore"), null);
       }
-      if (settings.text(OWN + "ssl.keystore.location").isPresent()) {
+      if (settings.text(PREFIX + "ssl.keystore.location").isPresent()) {
         tls.loadKeyMaterial(
             store("keystore"), secret("key").or(() -> secret("keystore")).orElse(new char[0]));
       }
       return HttpCalls.client()
           .sslContext(
-              settings.under(OWN + "ssl.").isEmpty() ? SSLContext.getDefault() : tls.build())
+              settings.under(PREFIX + "ssl.").isEmpty() ? SSLContext.getDefault() : tls.build())
           .build();
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       throw new GivewayException(
-          "The stores in %sssl.* cannot be opened: %s. Give JKS or PKCS12 files, and their passwords."
-              .formatted(OWN, e.getMessage()));
+          "The key store or trust store in %sssl.* cannot be opened: %s. Give JKS or PKCS12 files, and their passwords."
+              .formatted(PREFIX, e.getMessage()));
     }
   }
 
   private KeyStore store(String name) throws IOException, GeneralSecurityException {
     return KeyStore.getInstance(
-        new File(settings.text(OWN + "ssl." + name + ".location").orElseThrow()),
+        new File(settings.text(PREFIX + "ssl." + name + ".location").orElseThrow()),
         secret(name).orElse(null));
   }
 
   private Optional<char[]> secret(String name) {
-    return settings.text(OWN + "ssl." + name + ".password").map(String::toCharArray);
+    return settings.text(PREFIX + "ssl." + name + ".password").map(String::toCharArray);
   }
 
   private Optional<String> property(String name) {
-    return settings.text(name).or(() -> settings.text(OWN + name));
+    return settings.text(name).or(() -> settings.text(PREFIX + name));
   }
 }

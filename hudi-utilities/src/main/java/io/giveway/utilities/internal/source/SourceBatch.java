@@ -7,11 +7,11 @@ import java.util.Set;
 /**
  * The input for one commit.
  *
- * @param next the position just after it
- * @param size how much input it is, in files, messages or commits; 0 if that is not known
- * @param lag how much input is left after it
- * @param partitions the source partitions that it reads, if the source has any
- * @param waiting those of them that have more
+ * @param next the position after this batch
+ * @param size the number of files, messages or commits in the batch; 0 if unknown
+ * @param lag how much input is left after the batch, in the same unit
+ * @param partitions the source partitions that the batch reads, if the source has any
+ * @param waiting the source partitions that have more input
  */
 public record SourceBatch(
     SourceData data,
@@ -22,18 +22,14 @@ public record SourceBatch(
     Set<String> waiting,
     Optional<Gone> gone) {
   /**
-   * The rows that the source no longer has as they were.
+   * The rows that were deleted or replaced in the source.
    *
-   * @param rows with the columns of the batch
-   * @param allOthers whether those are instead all rows that it has
+   * @param rows their old versions, with the columns of the batch
+   * @param allOthers if true, {@code rows} are instead all current rows, and all others are gone
    */
   public record Gone(SourceData rows, boolean allOthers) {}
 
   public SourceBatch(SourceData data, Position next, long size, long lag) {
     this(data, next, size, lag, Set.of(), Set.of(), Optional.empty());
-  }
-
-  public SourceBatch without(Optional<Gone> rows) {
-    return new SourceBatch(data, next, size, lag, partitions, waiting, rows);
   }
 }

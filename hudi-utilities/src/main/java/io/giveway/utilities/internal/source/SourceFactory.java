@@ -10,15 +10,15 @@ import org.apache.spark.sql.SparkSession;
 
 /**
  * A kind of source, found by {@link java.util.ServiceLoader}. Every factory is loaded for every
- * job, so it must touch its optional libraries only in {@link #open}.
+ * job, so a factory may use its optional libraries only in {@link #open}.
  */
 public interface SourceFactory {
   /**
-   * What a source is opened with.
+   * The arguments for opening a source.
    *
-   * @param table the name of the table that it feeds, for messages
+   * @param table the name of the target table, for messages
    * @param given the options as the user wrote them
-   * @param limit that of {@code --source-limit}
+   * @param limit the value of {@code --source-limit}
    * @param transformed whether the rows go through transformers
    */
   record Context(
@@ -30,42 +30,41 @@ public interface SourceFactory {
       OptionalLong limit,
       boolean transformed) {}
 
-  /** The values of {@code --source-class} that choose it. By default, those that have an alias. */
+  /** Returns the {@code --source-class} names that select this factory; by default, its aliases. */
   default Set<String> names() {
     return Set.copyOf(stockAliases().values());
   }
 
-  /**
-   * The name for each stock class, by the class's name under {@code
-   * org.apache.hudi.utilities.sources}.
-   */
+  /** Maps classes under {@code org.apache.hudi.utilities.sources} to their short names. */
   Map<String, String> stockAliases();
 
-  /** The {@code hoodie.streamer.*} properties that it reads. */
+  /** Declares the {@code hoodie.streamer.*} properties that this factory's sources read. */
   OptionGroup properties();
 
   /**
-   * Refuses properties that contradict the rest of the job, before Spark starts. Every factory is
-   * asked, since a user's own source may read the same properties.
+   * Throws if a property contradicts the rest of the job. Called on every factory before Spark
+   * starts, because a user's own source may read the same properties.
    */
   default void check(Settings settings, String tablePath, Configuration hadoop) {}
 
-  /** Hudi's options that this source needs, unless the user has said how rows merge. */
+  /** Returns the source's default merge options. They apply unless the user configures merging. */
   default Map<String, String> merging(String name) {
     return Map.of();
   }
 
-  /** Whether a source schema describes an envelope around the rows, and so not the rows. */
+  /**
+   * Returns whether the source schema describes an envelope around the rows instead of the rows.
+   */
   default boolean hasEnvelope(String name) {
     return false;
   }
 
-  /** Whether {@link SourceReader#key} may find a key. */
+  /** Returns whether {@link SourceReader#key} may find a key. */
   default boolean knowsKey(String name) {
     return false;
   }
 
-  /** Whether it has the present rows of a database, whose partition columns may change. */
+  /** Returns whether the source reads a database, where a row's partition columns may change. */
   default boolean readsDatabase(String name) {
     return hasEnvelope(name);
   }

@@ -6,39 +6,38 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 
-/** A source, as the streamer drives it. */
+/** An open source, from which the streamer fetches batches. */
 public interface SourceReader extends AutoCloseable {
-  /** The keys in a column's metadata of the database's name for its type, and of its scale. */
+  /** The keys in a column's metadata for its SQL type name and its scale. */
   String SQL_TYPE = "giveway.sql.type";
 
   String SQL_SCALE = "giveway.sql.scale";
 
-  /** Empty if the position stays as it is. */
+  /** Returns the next batch, or empty if the position has not advanced. */
   Optional<SourceBatch> fetch(Position from);
 
-  /** The same with so many times the limit of a round. */
+  /** Returns the next batch, with the batch size limit multiplied by {@code times}. */
   default Optional<SourceBatch> fetch(Position from, long times) {
     return fetch(from);
   }
 
   /**
-   * The columns that tell its rows apart, which may be none. Empty while it has no row to show
-   * them.
+   * Returns the source's key columns, possibly none. Empty until a row has arrived to show them.
    */
   default Optional<List<String>> key(Position from) {
     return Optional.of(List.of());
   }
 
   /**
-   * All rows that it has now, if it can tell.
+   * Returns all current rows of the source, or empty if the source cannot list them.
    *
-   * @param comparedWith the columns of a table that they are compared with, if any
+   * @param comparedWith the columns of the table that the rows will be compared with, if any
    */
   default Optional<Dataset<Row>> snapshot(StructType comparedWith) {
     return Optional.empty();
   }
 
-  /** The table has this position now. */
+  /** Called after the position has been committed to the table. */
   default void committed(Position position) {}
 
   @Override

@@ -10,9 +10,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** The position in a table's commits, under the stock streamer's keys. */
+/** Reads and writes the source position in a table's commits, under the keys of Hudi's streamer. */
 final class Checkpoints {
-  /** The name under which the streamer writes. A table has one. */
+  /** The streamer's writer name. It is fixed because a table has only one streamer. */
   static final String WRITER = "streamer";
 
   private static final List<String> KEYS =
@@ -23,38 +23,34 @@ final class Checkpoints {
   /** The key of {@link Position#detail}, for every kind of source. */
   private static final String DETAIL = "giveway.stream.files";
 
-  private static final String IGNORE_KEY = "deltastreamer.checkpoint.ignore_key";
+  private static final List<String> IGNORE_KEYS = List.of("deltastreamer.checkpoint.ignore_key");
 
   /** The values of {@code --checkpoint} and {@code --ignore-checkpoint}. Each takes effect once. */
   record Flags(Optional<String> reset, Optional<String> ignore) {}
 
-  /** The latest that were given, also by an earlier run. */
+  /** The most recent values of the flags, from this run or an earlier one. */
   private final Flags applied;
 
   private Position position;
   private boolean unrecorded;
 
-  /** {@code state} is that of our latest commit. */
+  /** {@code state} is the state in the latest commit of Giveway's streamer. */
   Checkpoints(Optional<GuardedTable> table, Map<String, String> state, Flags flags) {
     Map<String, String> latest = table.flatMap(Checkpoints::latest).orElse(Map.of());
+    Optional<String> lastReset = first(latest, RESET_KEYS);
+    Optional<String> lastIgnore = first(latest, IGNORE_KEYS);
     this.applied =
         new Flags(
-            flags.reset().or(() -> first(latest, RESET_KEYS)).or(() -> first(state, RESET_KEYS)),
-            flags
-                .ignore()
-                .or(() -> first(latest, List.of(IGNORE_KEY)))
-                .or(() -> first(state, List.of(IGNORE_KEY))));
-    boolean ignore =
-        flags.ignore().isPresent() && !flags.ignore().equals(first(latest, List.of(IGNORE_KEY)));
-    boolean reset = flags.reset().isPresent() && !flags.reset().equals(first(latest, RESET_KEYS));
+            flags.reset().or(() -> lastReset).or(() -> first(state, RESET_KEYS)),
+            flags.ignore().or(() -> lastIgnore).or(() -> first(state, IGNORE_KEYS)));
+    boolean ignore = flags.ignore().isPresent() && !flags.ignore().equals(lastIgnore);
+    boolean reset = flags.reset().isPresent() && !flags.reset().equals(lastReset);
     if (reset || ignore) {
       this.position = new Position(flags.reset().filter(unused -> reset), "");
     } else {
-      this.position =
-          new Position(
-              first(latest, KEYS),
-              state.getOrDefault(DETAIL, ""),
-              first(latest, KEYS.subList(0, 1)).isEmpty() && first(latest, KEYS).isPresent());
+      Optional<String> checkpoint = first(latest, KEYS);
+      boolean version1 = checkpoint.isPresent() && first(latest, KEYS.subList(0, 1)).isEmpty();
+      this.position = new Position(checkpoint, state.getOrDefault(DETAIL, ""), version1);
     }
     this.unrecorded =
         reset || (!state.isEmpty() && !first(state, KEYS).equals(position.checkpoint()));
@@ -68,7 +64,7 @@ final class Checkpoints {
     return position;
   }
 
-  /** Whether the flag or the stock streamer has moved the position, and our own state is behind. */
+  /** Returns whether a flag or Hudi's streamer moved the position since Giveway last stored it. */
   boolean isUnrecorded() {
     return unrecorded;
   }
@@ -80,7 +76,7 @@ final class Checkpoints {
       state.remove(KEYS.get(0));
     }
     RESET_KEYS.forEach(key -> state.compute(key, (same, old) -> applied.reset().orElse(null)));
-    state.compute(IGNORE_KEY, (same, old) -> applied.ignore().orElse(null));
+    IGNORE_KEYS.forEach(key -> state.compute(key, (same, old) -> applied.ignore().orElse(null)));
     state.compute(DETAIL, (same, old) -> next.detail().isEmpty() ? null : next.detail());
   }
 
@@ -89,7 +85,7 @@ final class Checkpoints {
     unrecorded = false;
   }
 
-  /** Of whichever streamer wrote last, ours or Hudi's. */
+  /** Returns the metadata of the last commit with a position, by Giveway's or Hudi's streamer. */
   private static Optional<Map<String, String>> latest(GuardedTable table) {
     Timeline now = table.timeline();
     WriterLog log = table.writerLog(WRITER);

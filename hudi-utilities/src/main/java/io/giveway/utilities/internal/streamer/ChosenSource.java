@@ -6,10 +6,7 @@ import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
 import java.util.List;
 
-/**
- * The source that {@code --source-class} names: one that a factory declares, or else the user's
- * class.
- */
+/** The source that {@code --source-class} names: a built-in source, or the user's class. */
 record ChosenSource(String name, SourceFactory factory) {
   static ChosenSource of(String given, List<SourceFactory> factories) {
     for (SourceFactory factory : factories) {
@@ -25,6 +22,19 @@ record ChosenSource(String name, SourceFactory factory) {
 
   SourceReader open(SourceFactory.Context context) {
     return factory.open(name, context);
+  }
+
+  boolean hasEnvelope() {
+    return factory.hasEnvelope(name);
+  }
+
+  /** Returns whether the source is a database table or a Hudi table, which may declare a key. */
+  boolean knowsKey() {
+    return factory.knowsKey(name);
+  }
+
+  boolean readsDatabase() {
+    return factory.readsDatabase(name);
   }
 
   boolean isCustom() {

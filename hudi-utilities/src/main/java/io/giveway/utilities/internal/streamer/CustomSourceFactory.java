@@ -16,10 +16,7 @@ import org.apache.hudi.exception.HoodieException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 
-/**
- * Opens a user's own {@link Source}, whose class is the name. It takes every name that no other
- * factory has, and so is not registered as a service.
- */
+/** Opens a user's {@link Source} by class name. As the fallback, it is not a registered service. */
 final class CustomSourceFactory implements SourceFactory {
 
   @Override
@@ -36,14 +33,13 @@ final class CustomSourceFactory implements SourceFactory {
   public SourceReader open(String name, Context context) {
     Source source = Plugins.build("--source-class", name, Source.class, List.of());
     long limit = context.limit().orElse(Long.MAX_VALUE);
+    boolean emptyCommits = context.settings().is(StreamerOptions.EMPTY_COMMITS, "true");
     return from -> {
       try {
         return source
             .fetch(context.spark(), context.given(), from.checkpoint(), limit)
             .filter(
-                next ->
-                    context.settings().is(StreamerOptions.EMPTY_COMMITS, "true")
-                        || !from.checkpoint().equals(Optional.of(next.checkpoint())))
+                next -> emptyCommits || !from.checkpoint().equals(Optional.of(next.checkpoint())))
             .map(CustomSourceFactory::batch);
       } catch (Exception e) {
         throw new HoodieException(name + " has failed", e);

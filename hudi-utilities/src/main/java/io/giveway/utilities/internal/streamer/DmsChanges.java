@@ -3,7 +3,6 @@ package io.giveway.utilities.internal.streamer;
 import io.giveway.utilities.internal.table.StoredRows;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -13,11 +12,11 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** The rows of AWS DMS: those of a full load, which have no {@code Op}, and then changes. */
+/** Handles the output of AWS DMS: a full load, whose rows have no {@code Op}, and then changes. */
 final class DmsChanges {
   static final String PAYLOAD = "AWSDmsAvroPayload";
 
-  /** Hudi's payload knows no other spelling. */
+  /** Hudi's payload class requires exactly this column name. */
   static final String OP = "Op";
 
   private static final String CHANGED = "_giveway_changed";
@@ -25,7 +24,9 @@ final class DmsChanges {
 
   private DmsChanges() {}
 
-  /** A given schema with an optional {@code Op}, which comes first unless it has one. */
+  /**
+   * Makes {@code Op} a nullable string column, and adds it as the first column if it is missing.
+   */
   static StructType withOp(StructType type) {
     List<StructField> columns = new ArrayList<>(List.of(type.fields()));
     int at = List.of(type.fieldNames()).indexOf(OP);
@@ -36,7 +37,7 @@ final class DmsChanges {
     return DataTypes.createStructType(columns);
   }
 
-  /** What Hudi's {@code AWSDmsTransformer} does. */
+  /** Fills a missing {@code Op} with "", as Hudi's {@code AWSDmsTransformer} does. */
   static Dataset<Row> fillOp(Dataset<Row> rows) {
     return rows.withColumn(
         OP,
@@ -46,9 +47,8 @@ final class DmsChanges {
   }
 
   /**
-   * Puts each key's changes in one task, in their order. Of two with equal ordering values, as
-   * those of one transaction have, Hudi takes the one that it meets last. DMS names its change
-   * files by their times.
+   * Puts all changes of a key into one task, in order. Among rows with equal ordering values, such
+   * as the rows of one transaction, Hudi keeps the last. DMS names its change files by time.
    */
   static Dataset<Row> inOrder(
       Dataset<Row> rows, List<String> keys, List<String> identity, List<String> ordering) {
@@ -58,6 +58,9 @@ final class DmsChanges {
     }
     Column file = functions.substring_index(functions.input_file_name(), "/", -1);
     Column isChange = functions.not(file.startsWith("LOAD"));
+    List<String> sortOrder = new ArrayList<>(List.of(RANK + ".change"));
+    ordering.stream().filter(columns::contains).forEach(sortOrder::add);
+    sortOrder.add(RANK);
     // A change that was cached during the full load has an earlier time than the loaded row.
     return rows.withColumn(
             RANK,
@@ -67,14 +70,7 @@ final class DmsChanges {
             CHANGED,
             functions.max(RANK + ".change").over(Window.partitionBy(StoredRows.columns(identity))))
         .where(RANK + ".change OR NOT " + CHANGED)
-        .sortWithinPartitions(
-            Stream.of(
-                    Stream.of(RANK + ".change"),
-                    ordering.stream().filter(columns::contains),
-                    Stream.of(RANK))
-                .flatMap(names -> names)
-                .map(functions::col)
-                .toArray(Column[]::new))
+        .sortWithinPartitions(sortOrder.stream().map(functions::col).toArray(Column[]::new))
         .drop(RANK, CHANGED);
   }
 }

@@ -10,19 +10,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
 
-/** Prints what the next round would do, and writes nothing. */
+/** Prints what the next batch would do, and writes nothing. */
 record DryRun(SparkSession spark, StreamSetup setup, Consumer<String> print) {
   private static final int ROWS = 5;
 
   void show(String source, SourceReader input, Checkpoints.Flags flags, Pipeline pipeline) {
     Optional<GuardedTable> table =
-        GuardedTable.find(Sessions.context(spark, setup.to().setup().path()), setup.to().setup());
+        GuardedTable.find(Sessions.context(spark, setup.path()), setup.to().setup());
     Map<String, String> state =
         table.map(found -> Checkpoints.writer().read(found, found.timeline())).orElse(Map.of());
     Position from = new Checkpoints(table, state, flags).position();
-    print.accept(
-        "table: %s (%s)"
-            .formatted(setup.to().setup().path(), table.isPresent() ? "exists" : "new"));
+    print.accept("table: %s (%s)".formatted(setup.path(), table.isPresent() ? "exists" : "new"));
     print.accept(
         "keys: %s; ordering: %s; partitions: %s"
             .formatted(setup.keys(), setup.ordering(), setup.partitionFields()));
@@ -33,9 +31,9 @@ record DryRun(SparkSession spark, StreamSetup setup, Consumer<String> print) {
       print.accept("no new input");
       return;
     }
-    try (RoundRows rows = pipeline.run(batch.get(), new Pipeline.Start(table, state, from, true))) {
+    try (BatchRows rows = pipeline.run(batch.get(), new Pipeline.Start(table, state, from, true))) {
       print.accept(
-          "next round: %d rows, %d rejects, lag %d, to checkpoint %s"
+          "next batch: %d rows, %d rejects, lag %d, to checkpoint %s"
               .formatted(
                   rows.written().rowCount(),
                   rows.rejectCount(),

@@ -9,7 +9,6 @@ import io.giveway.utilities.internal.table.StoredRows;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -23,48 +22,49 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * Takes a database's row out of its old partition when its partition column changes. Hudi's usual
- * indexes look for a key only in the row's own partition, and a delete may not even say which that
- * is.
+ * Deletes a database row from its old partition when its partition column changes. Hudi's
+ * non-global indexes look for a key only in the incoming row's partition, and a delete event may
+ * not name the partition at all.
  *
  * @param isDelete whether a row deletes its key
- * @param isUpdate whether it is known to change a row that was there
+ * @param isUpdate whether a row is known to update an existing row
  * @param ordering the columns that order the rows of a key
  */
 record MovedRows(StreamSetup setup, Column isDelete, Column isUpdate, List<String> ordering) {
   private static final String KEY = "_giveway_key";
   private static final String PARTITION = "_giveway_partition";
 
-  /**
-   * The latest row of each key unless that is a delete, and Hudi's keys of the stored rows that are
-   * to go.
-   */
-  record Placed(Dataset<Row> rows, Optional<Dataset<Row>> deletes) {}
+  /** For a change feed whose operation column has the given codes for deletes and updates. */
+  static MovedRows of(
+      StreamSetup setup, String column, String delete, String update, List<String> ordering) {
+    Column operation = functions.col(column);
+    return new MovedRows(
+        setup, operation.eqNullSafe(delete), operation.eqNullSafe(update), ordering);
+  }
 
   /**
-   * Empty if no row can move.
+   * If rows can change their partition, reduces the batch to the latest row of each key that is not
+   * deleted, and deletes the other stored rows of the batch's keys.
    *
-   * @param primaryKey the columns of the database's own key, if they are known
+   * @param primaryKey the columns of the database's primary key, if known
    */
-  Optional<Placed> place(
-      Dataset<Row> rows,
-      Optional<Supplier<Dataset<Row>>> table,
-      Supplier<List<String>> primaryKey,
-      Consumer<RowCache> kept) {
+  void apply(
+      BatchRows batch, Optional<Supplier<Dataset<Row>>> table, Supplier<List<String>> primaryKey) {
+    Dataset<Row> rows = batch.rows();
     List<String> partitions = setup.partitionFields();
+    List<String> columns = List.of(rows.columns());
+    boolean hasAllFields =
+        Stream.concat(setup.keys().stream(), partitions.stream())
+            .allMatch(field -> columns.contains(StringUtils.substringBefore(field, ".")));
     if (!setup.isUpsert()
         || setup.hasGlobalIndex()
         || setup.keys().containsAll(partitions)
-        || !Stream.of(setup.keys(), partitions)
-            .flatMap(List::stream)
-            .allMatch(
-                field ->
-                    List.of(rows.columns()).contains(StringUtils.substringBefore(field, ".")))) {
-      return Optional.empty();
+        || !hasAllFields) {
+      return;
     }
     String scope = scope(primaryKey);
     if (scope.equals("partition")) {
-      return Optional.empty();
+      return;
     }
     Dataset<Row> all = labelled(rows);
     Optional<Dataset<Row>> stored =
@@ -72,21 +72,15 @@ record MovedRows(StreamSetup setup, Column isDelete, Column isUpdate, List<Strin
     if (scope.equals("auto")) {
       requireUnique(all, stored);
     }
+    List<String> order = ordering.stream().filter(columns::contains).toList();
     RowCache latest =
-        RowCache.of(
-            LatestRows.of(
-                    all,
-                    List.of(KEY),
-                    ordering.stream().filter(List.of(rows.columns())::contains).toList())
-                .where(functions.not(isDelete)));
-    kept.accept(latest);
-    return Optional.of(
-        new Placed(
-            latest.frame().drop(KEY, PARTITION),
-            stored.map(
-                old ->
-                    StoredRows.hudiKeys(
-                        StoredRows.lacking(old, latest.frame().select(KEY, PARTITION))))));
+        RowCache.of(LatestRows.of(all, List.of(KEY), order).where(functions.not(isDelete)));
+    batch.keep(latest);
+    batch.replaceRows(latest.frame().drop(KEY, PARTITION));
+    if (stored.isPresent()) {
+      Dataset<Row> stale = StoredRows.lacking(stored.get(), latest.frame().select(KEY, PARTITION));
+      batch.deleteKeys(StoredRows.hudiKeys(stale), Optional.empty());
+    }
   }
 
   private String scope(Supplier<List<String>> primaryKey) {
@@ -106,29 +100,29 @@ record MovedRows(StreamSetup setup, Column isDelete, Column isUpdate, List<Strin
     return columns.containsAll(key) ? "partition" : chosen;
   }
 
-  /** Two rows of one key in two partitions may be one that has moved, or two that share the key. */
+  /**
+   * Throws if a key is in two partitions and could be either one moved row or two distinct rows.
+   */
   private void requireUnique(Dataset<Row> rows, Optional<Dataset<Row>> stored) {
-    Dataset<Row> added =
+    Column insertedInto =
+        functions.when(functions.not(isUpdate.or(isDelete)), functions.col(PARTITION));
+    Dataset<Row> all =
         rows.select(
             functions.col(KEY),
-            functions
-                .when(functions.not(isUpdate.or(isDelete)), functions.col(PARTITION))
-                .as(PARTITION),
+            insertedInto.as(PARTITION),
             functions.when(isDelete, 1).otherwise(0).as("deletes"));
-    Dataset<Row> all =
-        stored
-            .map(
-                old ->
-                    added.union(
-                        old.select(functions.col(KEY), functions.col(PARTITION), functions.lit(0))))
-            .orElse(added);
+    if (stored.isPresent()) {
+      all =
+          all.union(
+              stored.get().select(functions.col(KEY), functions.col(PARTITION), functions.lit(0)));
+    }
     for (Row shared :
         all.groupBy(KEY)
             .agg(functions.expr("count(DISTINCT %s) - sum(deletes)".formatted(PARTITION)).as("n"))
             .where("n > 1")
             .takeAsList(1)) {
       throw new BadInputException(
-          "The key %s is in several partitions, and the feed does not say whether that is one row that has moved. Nothing of this round was committed. If %s is unique in the whole table, set %s=table; otherwise set that to partition."
+          "The key %s is in several partitions, and the feed does not say whether that is one row that has moved. Nothing of this batch was committed. If %s is unique in the whole table, set %s=table; otherwise set that option to partition."
               .formatted(
                   shared.getStruct(0).mkString(", "),
                   String.join(", ", setup.keys()),

@@ -29,10 +29,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.avro.Schema;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.util.Lazy;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -42,11 +42,9 @@ import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Takes a batch's records to rows for the table: schema, transformers, and the check of each row.
- */
+/** Turns a batch's records into table rows: applies the schema and transformers, and validates. */
 final class Pipeline {
-  /** The key in a commit's metadata of the schema that was inferred from the input. */
+  /** The commit metadata key for the schema that was inferred from the input. */
   static final String SCHEMA = "giveway.stream.schema";
 
   private static final String DEBEZIUM = "DebeziumAvroPayload";
@@ -61,27 +59,27 @@ final class Pipeline {
   private final Set<String> reported = new HashSet<>();
 
   /**
-   * What a round begins with.
+   * The table, the stored state and the source position at the start of a batch.
    *
-   * @param last whether no further input is to be waited for
+   * @param last whether the streamer has stopped waiting for more input for this batch
    */
   record Start(
       Optional<GuardedTable> table, Map<String, String> state, Position position, boolean last) {}
 
   /**
-   * What the steps of a round share.
+   * The values that the steps of one batch share.
    *
-   * @param direct whether the input's columns are the table's
-   * @param stored the table's rows; empty while it has none
+   * @param direct whether the input goes to the table without transformers or a target schema
+   * @param stored the table's rows; empty before the table has any
    */
-  private record Round(
+  private record BatchContext(
       SourceBatch fetched,
       Start start,
       Optional<StructType> target,
       boolean direct,
       StructType columns,
       Optional<Supplier<Dataset<Row>>> stored,
-      RoundRows rows) {}
+      BatchRows rows) {}
 
   Pipeline(SparkSession spark, StreamSetup setup, StreamJob job, SourceReader source) {
     this.spark = spark;
@@ -92,62 +90,37 @@ final class Pipeline {
     this.transformers = job.chain();
   }
 
-  RoundRows run(SourceBatch fetched, Start start) {
+  BatchRows run(SourceBatch fetched, Start start) {
     Optional<StructType> target = job.schemas().target();
     StructType columns = schemaOf(start.table());
-    Supplier<Dataset<Row>> stored =
-        Lazy.lazily(() -> spark.read().format("hudi").load(setup.to().setup().path()))::get;
-    RoundRows rows = new RoundRows();
-    boolean done = false;
+    Optional<Supplier<Dataset<Row>>> stored =
+        columns.isEmpty()
+            ? Optional.empty()
+            : Optional.of(Lazy.lazily(() -> setup.readTable(spark))::get);
+    boolean direct = transformers.isEmpty() && target.isEmpty();
+    BatchRows rows = new BatchRows();
     try {
-      run(
-          new Round(
-              fetched,
-              start,
-              target,
-              transformers.isEmpty() && target.isEmpty(),
-              columns,
-              Optional.of(stored).filter(unused -> !columns.isEmpty()),
-              rows));
-      done = true;
+      run(new BatchContext(fetched, start, target, direct, columns, stored, rows));
       return rows;
-    } finally {
-      if (!done) {
-        rows.close();
-      }
+    } catch (Throwable e) {
+      rows.close();
+      throw e;
     }
   }
 
-  private void run(Round round) {
-    RoundRows rows = round.rows();
-    KnownColumns columns = known(round);
+  private void run(BatchContext batch) {
+    BatchRows rows = batch.rows();
+    KnownColumns columns = known(batch);
     Optional<Mirror> mirror =
-        Optional.of(round.fetched().data())
-            .filter(ChangeData.class::isInstance)
-            .map(data -> mirror(round, (ChangeData) data, columns));
+        batch.fetched().data() instanceof ChangeData events
+            ? Optional.of(mirror(batch, events, columns))
+            : Optional.empty();
     ValidatedRows read =
-        read(round, mirror.map(Mirror::data).orElse(round.fetched().data()), columns);
+        read(batch, mirror.map(Mirror::data).orElse(batch.fetched().data()), columns);
     if (read.type().isEmpty()) {
       return;
     }
-    Optional<Mirror.Result> mirrored =
-        mirror.map(
-            found ->
-                found.apply(
-                    read,
-                    transformers.isEmpty() ? Lineage.identity(read.type()) : lineage(read.rows()),
-                    new Mirror.Span(
-                        round.start().position().checkpoint().orElse(""),
-                        round.fetched().next().checkpoint().orElse(""),
-                        round.fetched().lag() == 0,
-                        round.start().last()),
-                    rows::keep));
-    mirrored.ifPresent(
-        result -> {
-          rows.state().putAll(result.state());
-          result.events().ifPresent(rows::replaceRows);
-          result.deletes().ifPresent(keys -> rows.deleteKeys(keys, Optional.empty()));
-        });
+    Optional<Mirror.Result> mirrored = mirror.map(found -> applyMirror(batch, found, read));
     if (transformers.hasDms() && setup.isUpsert()) {
       rows.replaceRows(
           DmsChanges.inOrder(
@@ -156,180 +129,154 @@ final class Pipeline {
               setup.identity(List.of(read.type().fieldNames())),
               setup.ordering()));
     }
-    if (!round.direct() && (!rows.isEmpty() || round.fetched().gone().isPresent())) {
+    if (!batch.direct() && (!rows.isEmpty() || batch.fetched().gone().isPresent())) {
       Dataset<Row> changed = transformers.apply(rows.rows());
-      StructType result = round.target().orElse(changed.schema());
+      StructType result = batch.target().orElse(changed.schema());
       setup.checkColumns(result);
       String origin =
-          "a transformed row of the round that ends at checkpoint "
-              + round.fetched().next().checkpoint().orElse("");
-      report(
-          rows.addStage(
-              resultValidator(result)
-                  .validate(new SourceData.Typed(changed, functions.lit(origin)), result)),
-          "the target schema does not have these fields");
+          "a transformed row of the batch that ends at checkpoint "
+              + batch.fetched().next().checkpoint().orElse("");
+      SourceData data = new SourceData.Typed(changed, functions.lit(origin));
+      ValidatedRows validated = rows.addStage(resultValidator(result).validate(data, result));
+      warnOfIgnoredFields(validated, "the target schema does not have these fields");
     }
     if (rows.written().rowCount() > 0) {
-      place(round, mirrored);
+      moveRows(batch, mirrored);
     }
-    round
-        .fetched()
-        .gone()
-        .filter(gone -> round.stored().isPresent())
-        .ifPresent(gone -> delete(round, gone, columns));
+    if (batch.stored().isPresent()) {
+      batch.fetched().gone().ifPresent(gone -> delete(batch, gone, columns));
+    }
   }
 
-  private KnownColumns known(Round round) {
+  private KnownColumns known(BatchContext batch) {
     Optional<StructType> given =
         job.schemas()
             .source()
-            .filter(type -> !job.isEnveloped())
+            .filter(type -> !job.source().hasEnvelope())
             .map(type -> transformers.hasDms() ? DmsChanges.withOp(type) : type);
-    StructType inferred = stored(round.start().state());
-    return new KnownColumns(
+    StructType inferred = stored(batch.start().state());
+    StructType known =
         given.orElseGet(
             () ->
-                round.direct()
-                    ? (StructType) ColumnNames.withOwners(round.columns(), inferred)
-                    : inferred),
-        given.isPresent(),
-        setup.keys(),
-        transformers.hasDms()
-            ? ListUtils.union(setup.named(), List.of(DmsChanges.OP))
-            : setup.named(),
-        transformers.hasDms() ? DmsChanges.OP : "");
+                batch.direct()
+                    ? (StructType) ColumnNames.withOwners(batch.columns(), inferred)
+                    : inferred);
+    if (transformers.hasDms()) {
+      List<String> named = ListUtils.union(setup.named(), List.of(DmsChanges.OP));
+      return new KnownColumns(known, given.isPresent(), setup.keys(), named, DmsChanges.OP);
+    }
+    return new KnownColumns(known, given.isPresent(), setup.keys(), setup.named(), "");
   }
 
-  private ValidatedRows read(Round round, SourceData data, KnownColumns columns) {
-    RowValidator validator = inputValidator(round, columns);
-    Consumer<StructType> check = round.direct() ? setup::checkColumns : type -> {};
+  private ValidatedRows read(BatchContext batch, SourceData data, KnownColumns columns) {
+    BatchRows rows = batch.rows();
+    RowValidator validator = inputValidator(batch, columns);
+    Consumer<StructType> check = batch.direct() ? setup::checkColumns : type -> {};
     if (columns.fixed()) {
       check.accept(columns.known());
+      ValidatedRows read = rows.addStage(validator.validate(data, columns.known()));
+      warnOfIgnoredFields(read, "the source schema does not have these fields");
+      return read;
     }
-    ValidatedRows read =
-        round
-            .rows()
-            .addStage(
-                columns.fixed()
-                    ? validator.validate(data, columns.known())
-                    : validator.evolve(
-                        data,
-                        new StoredColumns(
-                            spark,
-                            setup,
-                            round.direct(),
-                            round.target().isEmpty() && job.readsTable()),
-                        check));
-    if (!columns.fixed()) {
-      round
-          .rows()
-          .state()
-          .put(SCHEMA, Json.versioned().put("schema", read.type().json()).toString());
-      if (read.hasFractionInKey()
-          || (round.direct() && round.start().state().containsKey(KeySpellings.FRACTIONS))) {
-        KeySpellings.check(read.rows(), round.stored(), setup.keys());
-        round.rows().state().put(KeySpellings.FRACTIONS, Json.versioned().toString());
-      }
+    boolean passesTypes = batch.target().isEmpty() && job.source().knowsKey();
+    StoredColumns stored = new StoredColumns(spark, setup, batch.direct(), passesTypes);
+    ValidatedRows read = rows.addStage(validator.evolve(data, stored, check));
+    rows.state().put(SCHEMA, Json.versioned().put("schema", read.type().json()).toString());
+    if (read.hasFractionInKey()
+        || (batch.direct() && batch.start().state().containsKey(KeyFormats.FRACTIONS))) {
+      KeyFormats.check(read.rows(), batch.stored(), setup.keys());
+      rows.state().put(KeyFormats.FRACTIONS, Json.versioned().toString());
     }
-    report(
-        read,
-        columns.fixed()
-            ? "the source schema does not have these fields"
-            : "these fields have had no value yet, or are inside a map");
+    warnOfIgnoredFields(read, "these fields have had no value yet, or are inside a map");
     return read;
   }
 
-  private Mirror mirror(Round round, ChangeData data, KnownColumns columns) {
-    // Without transformers, a target schema says which types the events are to have.
+  private Mirror mirror(BatchContext batch, ChangeData data, KnownColumns columns) {
+    // Without transformers, the target schema determines the types of the events.
     StructType known =
-        round.target().filter(type -> transformers.isEmpty()).orElse(columns.known());
+        batch.target().filter(type -> transformers.isEmpty()).orElse(columns.known());
     return new Mirror(
         data,
         new MirrorTable(
             settings,
-            round.stored(),
-            round.columns(),
+            batch.stored(),
+            batch.columns(),
             setup.keys(),
             setup.partitionFields(),
             setup.hasPayload(DEBEZIUM),
-            round.direct()),
+            batch.direct()),
         known,
-        round.start().state());
+        batch.start().state());
+  }
+
+  private Mirror.Result applyMirror(BatchContext batch, Mirror mirror, ValidatedRows read) {
+    BatchRows rows = batch.rows();
+    Lineage lineage = transformers.isEmpty() ? Lineage.identity(read.type()) : lineage(read.rows());
+    Mirror.Span span =
+        new Mirror.Span(
+            batch.start().position().checkpoint().orElse(""),
+            batch.fetched().next().checkpoint().orElse(""),
+            batch.fetched().lag() == 0,
+            batch.start().last());
+    Mirror.Result result = mirror.apply(read, lineage, span, rows::keep);
+    rows.state().putAll(result.state());
+    result.events().ifPresent(rows::replaceRows);
+    result.deletes().ifPresent(keys -> rows.deleteKeys(keys, Optional.empty()));
+    return result;
   }
 
   private Lineage lineage(Dataset<Row> rows) {
     return Lineage.of(rows, transformers.apply(rows));
   }
 
-  /** Moves the rows of a database whose partition has changed. */
-  private void place(Round round, Optional<Mirror.Result> mirrored) {
-    Dataset<Row> rows = round.rows().rows();
-    List<String> columns = List.of(rows.columns());
+  /** Moves database rows whose partition column has changed to their new partition. */
+  private void moveRows(BatchContext batch, Optional<Mirror.Result> mirrored) {
+    List<String> columns = List.of(batch.rows().rows().columns());
     MovedRows moves;
-    if (round.fetched().data() instanceof ChangeData events
+    if (batch.fetched().data() instanceof ChangeData events
         && columns.contains(Connector.OPERATION)
         && setup.hasPayload(DEBEZIUM)) {
-      Column operation = functions.col(Connector.OPERATION);
-      moves =
-          new MovedRows(
-              setup,
-              operation.eqNullSafe("d"),
-              operation.eqNullSafe("u"),
-              events.connector().placeColumns());
+      moves = MovedRows.of(setup, Connector.OPERATION, "d", "u", events.connector().placeColumns());
     } else if (columns.contains(DmsChanges.OP) && setup.hasPayload(DmsChanges.PAYLOAD)) {
-      Column operation = functions.col(DmsChanges.OP);
-      moves =
-          new MovedRows(
-              setup,
-              operation.eqNullSafe("D"),
-              operation.eqNullSafe("U"),
-              transformers.hasDms() ? List.of() : setup.ordering());
-    } else if (job.readsDatabase() && mirrored.isEmpty()) {
+      List<String> ordering = transformers.hasDms() ? List.of() : setup.ordering();
+      moves = MovedRows.of(setup, DmsChanges.OP, "D", "U", ordering);
+    } else if (job.source().readsDatabase() && mirrored.isEmpty()) {
       moves = new MovedRows(setup, functions.lit(false), functions.lit(false), setup.ordering());
     } else {
       return;
     }
-    moves
-        .place(
-            rows,
-            round.stored(),
-            () ->
-                mirrored
-                    .map(Mirror.Result::key)
-                    .orElseGet(() -> source.key(round.start().position()).orElse(List.of())),
-            round.rows()::keep)
-        .ifPresent(
-            placed -> {
-              round.rows().replaceRows(placed.rows());
-              placed.deletes().ifPresent(keys -> round.rows().deleteKeys(keys, Optional.empty()));
-            });
+    Supplier<List<String>> primaryKey =
+        () ->
+            mirrored
+                .map(Mirror.Result::key)
+                .orElseGet(() -> source.key(batch.start().position()).orElse(List.of()));
+    moves.apply(batch.rows(), batch.stored(), primaryKey);
   }
 
-  /** The rows that the source has lost take the way that they once took, and so show their keys. */
-  private void delete(Round round, SourceBatch.Gone gone, KnownColumns columns) {
-    RoundRows rows = round.rows();
+  /**
+   * Deletes the rows that are gone from the source. To get their keys in the table, it validates
+   * and transforms them as it did when they were written.
+   */
+  private void delete(BatchContext batch, SourceBatch.Gone gone, KnownColumns columns) {
+    BatchRows rows = batch.rows();
     ValidatedRows old =
-        rows.keep(inputValidator(round, columns).setAsideBad(gone.rows(), rows.read().type()));
-    if (!round.direct()) {
+        rows.keep(inputValidator(batch, columns).setAsideBad(gone.rows(), rows.read().type()));
+    if (!batch.direct()) {
       StructType result = rows.written().type();
-      old =
-          rows.keep(
-              resultValidator(result)
-                  .setAsideBad(
-                      new SourceData.Typed(transformers.apply(old.rows()), functions.lit("")),
-                      result));
+      SourceData changed = new SourceData.Typed(transformers.apply(old.rows()), functions.lit(""));
+      old = rows.keep(resultValidator(result).setAsideBad(changed, result));
     }
     if (gone.allOthers()) {
       rows.deleteKeys(
-          StoredRows.hudiKeys(round.stored().orElseThrow().get()), Optional.of(old.rows()));
+          StoredRows.hudiKeys(batch.stored().orElseThrow().get()), Optional.of(old.rows()));
     } else if (old.rowCount() > 0) {
       rows.delete(Deletes.of(old.rows()));
     }
   }
 
-  private RowValidator inputValidator(Round round, KnownColumns columns) {
+  private RowValidator inputValidator(BatchContext batch, KnownColumns columns) {
     return new RowValidator(
-        spark, settings, columns, round.direct() ? required() : RowCheck.NOTHING);
+        spark, settings, columns, batch.direct() ? required() : RowCheck.NOTHING);
   }
 
   private RowValidator resultValidator(StructType type) {
@@ -347,10 +294,10 @@ final class Pipeline {
   }
 
   /**
-   * The event time of each source partition. Transformers drop the column that tells them apart, so
-   * they run on each partition in turn.
+   * Returns the event time of each source partition. Transformers drop the column that identifies
+   * the source partition, so they run on each partition separately.
    */
-  EventTimes times(RoundRows rows, SourceBatch fetched) {
+  EventTimes times(BatchRows rows, SourceBatch fetched) {
     if (rows.written().rowCount() == 0
         || settings.find(PartitionOptions.EVENT_TIME_FIELD).isEmpty()) {
       return EventTimes.NONE;
@@ -379,7 +326,7 @@ final class Pipeline {
         .withColumn(ValidatedRows.SOURCE, functions.lit(partition));
   }
 
-  private void report(ValidatedRows rows, String reason) {
+  private void warnOfIgnoredFields(ValidatedRows rows, String reason) {
     List<String> unseen =
         rows.ignored().stream()
             .filter(name -> reported.size() < 1000 && reported.add(name))
@@ -394,8 +341,8 @@ final class Pipeline {
     return table
         .map(found -> found.config().getSchema())
         .filter(text -> !text.isEmpty())
-        .map(text -> new org.apache.avro.Schema.Parser().parse(text))
-        .filter(schema -> schema.getType() == org.apache.avro.Schema.Type.RECORD)
+        .map(text -> new Schema.Parser().parse(text))
+        .filter(schema -> schema.getType() == Schema.Type.RECORD)
         .map(AvroSchemas::type)
         .orElse(new StructType());
   }

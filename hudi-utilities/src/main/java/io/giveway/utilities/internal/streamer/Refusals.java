@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Gathers what is wrong with a call, so that one run names all of it. */
+/** Collects configuration errors, so that one run reports all of them. */
 final class Refusals {
   private final Set<String> messages = new LinkedHashSet<>();
 
@@ -14,7 +14,7 @@ final class Refusals {
     messages.add(message);
   }
 
-  /** Empty if the step is refused. */
+  /** Returns the step's result. If the step is refused, records the error and returns empty. */
   <T> Optional<T> attempt(Supplier<T> step) {
     try {
       return Optional.of(step.get());

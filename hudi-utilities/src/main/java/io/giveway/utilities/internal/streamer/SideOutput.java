@@ -22,19 +22,17 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 
 /**
- * The archive or the rejects: rolling files whose state is in the table's commits. Only what a
- * commit has is published, and a restart publishes all of that, so each line is there once.
+ * Writes the archive or the rejects as rolling files whose state is in the table's commits. Only
+ * committed files are published, and a restart publishes all of them, so each line appears once.
  */
 final class SideOutput {
   private final String key;
-  private final String note;
+  private final String statusFile;
   private final TableWriter writer;
   private final RollingFiles files;
-  private final boolean wanted;
+  private final boolean enabled;
 
-  /**
-   * The files of the latest commit's state that are published. Readers may have taken them away.
-   */
+  /** The published files of the latest commit's state. Readers may have removed them since. */
   private final Set<String> published = new TreeSet<>();
 
   private RollingState current;
@@ -49,11 +47,10 @@ final class SideOutput {
       Ingestion ingestion) {
     String folder = setup.settings().get(option);
     this.key = "giveway.stream." + name;
-    this.note = name + "-published";
+    this.statusFile = name + "-published";
     this.writer = ingestion.writer();
-    this.wanted = !folder.isEmpty();
-    String table =
-        OptionsCommand.full("the table", setup.to().setup().path(), Sessions.hadoop(spark));
+    this.enabled = !folder.isEmpty();
+    String table = OptionsCommand.full("the table", setup.path(), Sessions.hadoop(spark));
     this.files =
         new RollingFiles(
             spark,
@@ -61,11 +58,12 @@ final class SideOutput {
             FileFormat.JSON,
             name + "-" + DigestUtils.sha256Hex(table).substring(0, 12));
     RollingState empty =
-        RollingState.empty(wanted ? RollingFiles.check(spark, setup.settings(), folder) : "");
+        RollingState.empty(enabled ? RollingFiles.check(spark, setup.settings(), folder) : "");
     writer
         .log()
         .ifPresent(
-            log -> log.note(note).path("files").forEach(file -> published.add(file.asText())));
+            log ->
+                log.note(statusFile).path("files").forEach(file -> published.add(file.asText())));
     Optional.ofNullable(ingestion.state().get(key))
         .map(text -> RollingState.fromJson(Json.parse(text)))
         .ifPresent(stored -> publish(stored.rollAll()));
@@ -74,16 +72,11 @@ final class SideOutput {
     this.pending = empty;
   }
 
-  /**
-   * Appends one column of lines. They are published only after a commit has stored their state with
-   * {@link #record}.
-   */
+  /** Appends a column of lines. They are published only after {@link #record} and a commit. */
   void write(Dataset<Row> lines) {
-    if (wanted) {
-      pending =
-          files
-              .write(current, lines.select(functions.lit(""), lines.col(lines.columns()[0])))
-              .state();
+    if (enabled) {
+      Dataset<Row> rows = lines.select(functions.lit(""), lines.col(lines.columns()[0]));
+      pending = files.write(current, rows).state();
     }
   }
 
@@ -96,7 +89,7 @@ final class SideOutput {
     RollingState older = current;
     published.clear();
     adopt(files.rollDue(pending));
-    if (wanted) {
+    if (enabled) {
       files.release(older, current);
     }
     sweepOnce(current);
@@ -107,15 +100,15 @@ final class SideOutput {
   }
 
   /**
-   * Publishes the open files. Not for a run that failed, whose last commit may or may not be in.
+   * Publishes the open files. Do not call after a failure: the last commit's outcome is unknown.
    */
   void finish() {
     adopt(current.rollAll());
   }
 
-  /** Waits until the table exists: only then has this run fenced out the earlier ones. */
+  /** Cleans up after earlier runs, but only once the table exists, which fences those runs out. */
   private void sweepOnce(RollingState durable) {
-    if (wanted && !swept && writer.table().isPresent()) {
+    if (enabled && !swept && writer.table().isPresent()) {
       files.sweepEarlierRuns(durable);
       swept = true;
     }
@@ -130,7 +123,9 @@ final class SideOutput {
     for (FileState file : state.rolled()) {
       if (published.add(file.path().getName())) {
         files.publish(new RollingState(state.folder(), List.of(), List.of(file)));
-        writer.log().ifPresent(log -> log.note(note, Json.versioned(Map.of("files", published))));
+        writer
+            .log()
+            .ifPresent(log -> log.note(statusFile, Json.versioned(Map.of("files", published))));
       }
     }
     return new RollingState(state.folder(), state.open(), List.of());

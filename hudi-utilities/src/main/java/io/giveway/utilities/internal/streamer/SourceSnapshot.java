@@ -18,7 +18,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
-/** All rows that a table's source has now, after the streamer's transformers. */
+/** Reads all current rows of a table's source, and applies the streamer's transformers. */
 public final class SourceSnapshot {
   private final Map<String, String> given;
   private final Settings settings;
@@ -26,7 +26,7 @@ public final class SourceSnapshot {
   private final Transformers chain;
   private final SchemaProvider schemas;
 
-  /** {@code name} is that of {@code --source-class}, or empty text. */
+  /** {@code name} is the value of {@code --source-class}, or "" to choose by the properties. */
   public SourceSnapshot(
       String name,
       List<String> transformers,
@@ -35,30 +35,26 @@ public final class SourceSnapshot {
     List<SourceFactory> factories =
         ServiceLoader.load(SourceFactory.class).stream().map(ServiceLoader.Provider::get).toList();
     this.given = new HashMap<>(properties);
-    given.keySet().removeIf(TableList::isOwn);
-    this.settings = Settings.of(StreamerProperties.normalise(given));
+    given.keySet().removeIf(TableList::isMultiTableOnly);
+    Map<String, String> options = StreamerProperties.normalise(properties);
+    List<String> steps =
+        Settings.of(options).text(TableList.TRANSFORMERS).map(Settings::split).orElse(transformers);
+    options.keySet().removeIf(TableList::isMultiTableOnly);
+    this.settings = Settings.of(options);
     boolean hasTable =
         settings.text(StreamerOptions.STOCK_PREFIX + "source.hoodieincr.path").isPresent();
     ChosenSource named =
         ChosenSource.of(name.isEmpty() ? hasTable ? "hudi" : "jdbc" : name, factories);
-    this.source =
-        named.factory().hasEnvelope(named.name()) ? ChosenSource.of("jdbc", factories) : named;
+    this.source = named.hasEnvelope() ? ChosenSource.of("jdbc", factories) : named;
     if (!source.name().matches("jdbc|hudi")) {
       throw new GivewayException(
           "A table can be compared only with the sources jdbc and hudi, not with %s."
               .formatted(name));
     }
-    this.chain =
-        new Transformers(
-            Settings.of(StreamerProperties.normalise(properties))
-                .text(TableList.TRANSFORMERS)
-                .map(Settings::split)
-                .orElse(transformers),
-            given,
-            hadoop);
+    this.chain = new Transformers(steps, given, hadoop);
     if (chain.isEmpty() && settings.text(Transformers.SQL).isPresent()) {
       throw new GivewayException(
-          "Option %s is set. Give --transformer-class sql as to the streamer; or, if that does not use it, add --hoodie-conf %1$s="
+          "Option %s is set. Give --transformer-class sql, as for the streamer. If the streamer does not use the query, add --hoodie-conf %1$s="
               .formatted(Transformers.SQL));
     }
     this.schemas = new SchemaProvider("infer", settings, hadoop);
@@ -67,7 +63,7 @@ public final class SourceSnapshot {
     refusals.throwIfAny();
   }
 
-  /** {@code columns} are those of the table at that path. */
+  /** Reads the rows. {@code path} and {@code columns} describe the table to compare them with. */
   public Dataset<Row> read(SparkSession spark, String path, StructType columns) {
     try (SourceReader reader =
         source.open(

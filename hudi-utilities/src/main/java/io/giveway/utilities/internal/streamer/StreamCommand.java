@@ -9,17 +9,15 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** The flags of {@code HoodieStreamer}. */
+/** The {@code stream} command, with the flags of Hudi's {@code HoodieStreamer}. */
 @CommandLine.Command(
     name = "stream",
     description = "Stream files, Kafka or a database into a table, with clustering that gives way.",
-    exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:the input was read, or a signal ended the run",
-      "1:a round failed, and committed nothing",
-      "2:a wrong call"
-    },
-    modelTransformer = UnsupportedFlags.class)
+      "1:a batch failed, and committed nothing",
+      "2:invalid flags or options"
+    })
 public final class StreamCommand extends StreamFlags {
   @Option(
       names = "--target-base-path",
@@ -31,7 +29,7 @@ public final class StreamCommand extends StreamFlags {
   @Option(
       names = "--target-table",
       paramLabel = "NAME",
-      description = "Default: the table's name, or that of its folder.")
+      description = "Default: the existing table's name, or else the folder's name.")
   @Nullable String tableName;
 
   @Override
@@ -41,16 +39,12 @@ public final class StreamCommand extends StreamFlags {
       check(refusals);
       Map<String, String> named =
           tableName == null ? Map.of() : Map.of(StreamSetup.NAME, tableName);
+      String path = qualified("--target-base-path", basePath);
       StreamJob.Table table =
-          new StreamJob.Table(
-              Optional.empty(),
-              qualified("--target-base-path", basePath),
-              Map.copyOf(options()),
-              named,
-              transformers);
+          new StreamJob.Table(Optional.empty(), path, Map.copyOf(options()), named, transformers);
       StreamJob job = StreamJob.of(this, table, hadoop(), refusals);
       try (JobSpark spark = new JobSpark("streamer-" + job.setup().name(), sparkFlags())) {
-        Optional<Watch> watch = watch(spark.session(), job.name(), table.path(), "");
+        Optional<Watch> watch = watch(spark.session(), job.name(), path, "");
         try {
           job.run(spark.session(), stop, watch, this::print);
           return Launch.OK;

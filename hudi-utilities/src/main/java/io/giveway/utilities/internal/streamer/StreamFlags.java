@@ -16,13 +16,18 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The flags that the streamers of one table and of many share. */
+/** The flags that {@code stream} and {@code stream-tables} share. */
+@Command(exitCodeListHeading = "%nExit codes:%n", modelTransformer = UnsupportedFlags.class)
 abstract class StreamFlags extends OptionsCommand {
   private static final String MERGE = "hoodie.write.record.merge.";
   private static final String WRITE = "hoodie.datasource.write.";
   private static final List<String> TYPES = List.of("COPY_ON_WRITE", "MERGE_ON_READ");
+  private static final List<String> FORMATS = List.of("PARQUET", "ORC", "HFILE");
+  private static final List<String> MERGE_MODES =
+      List.of("EVENT_TIME_ORDERING", "COMMIT_TIME_ORDERING", "CUSTOM");
   private static final List<String> OPERATIONS =
       Settings.split(
           "UPSERT, INSERT, BULK_INSERT, INSERT_OVERWRITE, INSERT_OVERWRITE_TABLE, DELETE, DELETE_PARTITION");
@@ -37,20 +42,20 @@ abstract class StreamFlags extends OptionsCommand {
       names = "--source-class",
       paramLabel = "CLASS",
       description =
-          "json (the default), csv, parquet, avro, orc, json-kafka, avro-kafka, proto-kafka, debezium-postgres, debezium-mysql, jdbc, hudi, sql, one of their stock classes, or your own.")
+          "json (the default), csv, parquet, avro, orc, json-kafka, avro-kafka, proto-kafka, debezium-postgres, debezium-mysql, jdbc, hudi, sql, the matching class of stock Hudi, or your own class.")
   String source = "json";
 
   @Option(
       names = "--source-limit",
       paramLabel = "N",
-      description = "The most that one round reads: bytes of files, or messages.")
+      description = "The maximum size of a batch: bytes of files, or messages.")
   long sourceLimit = Long.MAX_VALUE;
 
   @Option(
       names = "--schemaprovider-class",
       paramLabel = "CLASS",
       description =
-          "file, registry or one of their stock classes. Without it, the schema is inferred.")
+          "file, registry or the matching class of stock Hudi. Default: infer the schema.")
   String schemaProvider = "infer";
 
   @Option(
@@ -58,7 +63,7 @@ abstract class StreamFlags extends OptionsCommand {
       split = ",",
       paramLabel = "CLASS",
       description =
-          "sql, sql-file, flatten, dms, one of their stock classes, or your own. Several run in order.")
+          "sql, sql-file, flatten, dms, the matching class of stock Hudi, or your own. Several run in order.")
   List<String> transformers = new ArrayList<>();
 
   @Option(
@@ -71,7 +76,8 @@ abstract class StreamFlags extends OptionsCommand {
   @Option(
       names = {"--source-ordering-field", "--source-ordering-fields"},
       paramLabel = "FIELDS",
-      description = "Of two rows with one key, the one that is greater here wins.")
+      description =
+          "Of two rows with the same key, the row with the greater value in these fields wins.")
   @Nullable String ordering;
 
   @Option(names = "--payload-class", paramLabel = "CLASS", description = "Hudi's payload class.")
@@ -79,25 +85,24 @@ abstract class StreamFlags extends OptionsCommand {
 
   @Option(
       names = "--filter-dupes",
-      description = "With an insert: drop rows whose keys the table has.")
+      description = "With an insert: drop rows whose keys are already in the table.")
   boolean filterDupes;
 
   @Option(
       names = "--continuous",
-      description = "Run round after round, until SIGTERM. Without it: one round.")
+      description = "Run batch after batch, until SIGTERM. Default: one batch.")
   boolean continuous;
 
   @Option(
       names = "--min-sync-interval-seconds",
       paramLabel = "N",
-      description = "The least time from the start of one round to that of the next.")
+      description = "The minimum time between the starts of two batches.")
   int interval;
 
   @Option(
       names = "--checkpoint",
       paramLabel = "POSITION",
-      description =
-          "Go on from here. It takes effect once, however often the job restarts with it.")
+      description = "Resume from this position. Applied only once, even if the job restarts.")
   @Nullable String checkpoint;
 
   @Option(
@@ -116,13 +121,13 @@ abstract class StreamFlags extends OptionsCommand {
   @Option(
       names = "--spark-master",
       paramLabel = "URL",
-      description = "Default: that of spark-submit, or else local[*].")
+      description = "Default: the master of spark-submit, or else local[*].")
   String master = "";
 
   @Option(
       names = "--ignore-checkpoint",
       paramLabel = "WORD",
-      description = "Begin as if there were no checkpoint. It takes effect once for each word.")
+      description = "Start as if there were no checkpoint. Applied once for each new WORD.")
   @Nullable String ignoreCheckpoint;
 
   @Option(
@@ -134,7 +139,7 @@ abstract class StreamFlags extends OptionsCommand {
   @Option(
       names = {"--merge-strategy-id", "--record-merge-strategy-id"},
       paramLabel = "ID",
-      description = "That of a custom merger.")
+      description = "The strategy ID of a custom merger.")
   @Nullable String mergeStrategy;
 
   @Option(
@@ -152,40 +157,40 @@ abstract class StreamFlags extends OptionsCommand {
   @Option(
       names = "--sync-tool-classes",
       paramLabel = "CLASSES",
-      description = "What --enable-sync runs, in place of Hive sync.")
+      description = "The sync tools that --enable-sync runs instead of Hive sync.")
   @Nullable String syncTools;
 
-  @Option(names = "--force-empty-sync", description = "Sync also after a round without input.")
+  @Option(names = "--force-empty-sync", description = "Sync even when there is no new input.")
   boolean emptySync;
 
   @Option(
       names = "--allow-commit-on-no-checkpoint-change",
-      description = "Commit also if the source's position has not moved.")
+      description = "Commit even if the source's position has not moved.")
   boolean emptyCommits;
 
-  @Option(names = "--retry-on-source-failures", description = "Read again if reading fails.")
+  @Option(names = "--retry-on-source-failures", description = "Retry if reading the source fails.")
   boolean retry;
 
   @Option(
       names = "--retry-interval-seconds",
       paramLabel = "N",
-      description = "The pause before that. Default: 30.")
+      description = "The pause before a retry. Default: 30.")
   int retrySeconds = 30;
 
-  @Option(names = "--max-retry-count", paramLabel = "N", description = "How often. Default: 3.")
+  @Option(names = "--max-retry-count", paramLabel = "N", description = "Retry limit. Default: 3.")
   int retries = 3;
 
   @Option(
       names = "--post-write-termination-strategy-class",
       paramLabel = "CLASS",
       description =
-          "NoNewDataTerminationStrategy ends a continuous run after max.rounds.without.new.data.to.shutdown rounds without input; by default 3.")
+          "NoNewDataTerminationStrategy ends a continuous run after max.rounds.without.new.data.to.shutdown fetches without input; by default 3.")
   String termination = "";
 
   @Option(
       names = "--max-pending-clustering",
       paramLabel = "N",
-      description = "The most plans that a round of clustering schedules.")
+      description = "The maximum number of plans that a round of clustering schedules.")
   @Nullable Integer maxPlans;
 
   @Option(
@@ -197,23 +202,22 @@ abstract class StreamFlags extends OptionsCommand {
   @Option(
       names = "--dry-run",
       description =
-          "Print what the next round would read, and all that is unsupported. Write nothing.")
+          "Print what the next batch would read, and any unsupported settings. Write nothing.")
   boolean dryRun;
 
-  /** Hudi's options that the flags stand for. They win over the properties, as in stock. */
+  /** Translates the flags to Hudi options. As in stock Hudi, they override the properties. */
   final Map<String, String> flags() {
     Map<String, String> flags = new HashMap<>();
 
     if (tableType != null) {
       flags.put(StreamSetup.TYPE, choice("--table-type", tableType, TYPES));
     }
-    Optional.ofNullable(ordering).ifPresent(fields -> flags.put(StreamSetup.ORDERING, fields));
-    Optional.ofNullable(payload)
-        .ifPresent(
-            name ->
-                flags.put(
-                    WRITE + "payload.class",
-                    name.replace("hudi.payload.AWSDms", "hudi.common.model.AWSDms")));
+    putIfGiven(flags, StreamSetup.ORDERING, ordering);
+    if (payload != null) {
+      flags.put(
+          WRITE + "payload.class",
+          payload.replace("hudi.payload.AWSDms", "hudi.common.model.AWSDms"));
+    }
     String chosen = choice("--op", operation, OPERATIONS);
     flags.put(StreamSetup.OPERATION, chosen.toLowerCase(Locale.ROOT));
     if (filterDupes) {
@@ -222,14 +226,9 @@ abstract class StreamFlags extends OptionsCommand {
             "--filter-dupes would drop the updates of --op %s. Remove it, or use --op INSERT."
                 .formatted(chosen));
       }
-      flags.putAll(
-          Map.of(
-              WRITE + "insert.drop.duplicates",
-              "true",
-              "hoodie.combine.before.insert",
-              "true",
-              WRITE + "row.writer.enable",
-              "false"));
+      flags.put(WRITE + "insert.drop.duplicates", "true");
+      flags.put("hoodie.combine.before.insert", "true");
+      flags.put(WRITE + "row.writer.enable", "false");
     }
     if (commitOnErrors) {
       flags.put(TableWriter.COMMIT_ON_ERRORS, "true");
@@ -241,40 +240,34 @@ abstract class StreamFlags extends OptionsCommand {
       flags.put("hoodie.datasource.meta.sync.enable", "true");
     }
 
-    Optional.ofNullable(mergeMode)
-        .ifPresent(
-            mode ->
-                flags.put(
-                    MERGE + "mode",
-                    choice(
-                        "--merge-mode",
-                        mode,
-                        List.of("EVENT_TIME_ORDERING", "COMMIT_TIME_ORDERING", "CUSTOM"))));
-    Optional.ofNullable(mergeStrategy).ifPresent(id -> flags.put(MERGE + "strategy.id", id));
-    Optional.ofNullable(mergers)
-        .ifPresent(names -> flags.put(MERGE + "custom.implementation.classes", names));
-    Optional.ofNullable(fileFormat)
-        .ifPresent(
-            format ->
-                flags.put(
-                    "hoodie.table.base.file.format",
-                    choice("--base-file-format", format, List.of("PARQUET", "ORC", "HFILE"))));
-    Optional.ofNullable(syncTools)
-        .ifPresent(names -> flags.put("hoodie.meta.sync.client.tool.class", names));
-    Optional.ofNullable(maxPlans)
-        .ifPresent(most -> flags.put(Options.PLANS_PER_ROUND.key(), most.toString()));
+    if (mergeMode != null) {
+      flags.put(MERGE + "mode", choice("--merge-mode", mergeMode, MERGE_MODES));
+    }
+    if (fileFormat != null) {
+      flags.put("hoodie.table.base.file.format", choice("--base-file-format", fileFormat, FORMATS));
+    }
+    putIfGiven(flags, MERGE + "strategy.id", mergeStrategy);
+    putIfGiven(flags, MERGE + "custom.implementation.classes", mergers);
+    putIfGiven(flags, "hoodie.meta.sync.client.tool.class", syncTools);
+    putIfGiven(flags, Options.PLANS_PER_ROUND.key(), maxPlans);
     if (emptyCommits) {
       flags.put(StreamerOptions.EMPTY_COMMITS, "true");
     }
     return flags;
   }
 
-  /** Adds what is wrong with the flags, and says which have no effect. */
+  private static void putIfGiven(Map<String, String> flags, String key, @Nullable Object value) {
+    if (value != null) {
+      flags.put(key, value.toString());
+    }
+  }
+
+  /** Adds an error for each invalid flag, and warns of flags that have no effect. */
   final void check(Refusals refusals) {
     UnsupportedFlags.check(commandLine(), refusals);
     if (sourceLimit < 1 || interval < 0 || retries < 0 || retrySeconds < 0) {
       refusals.add(
-          "--source-limit must be 1 or more, and --min-sync-interval-seconds and those of retries 0 or more.");
+          "--source-limit must be 1 or more, and --min-sync-interval-seconds, --max-retry-count and --retry-interval-seconds 0 or more.");
     }
     if (!termination.matches(
         "|(org\\.apache\\.hudi\\.utilities\\.(delta)?streamer\\.)?NoNewDataTerminationStrategy")) {
@@ -284,19 +277,16 @@ abstract class StreamFlags extends OptionsCommand {
     }
   }
 
-  /** None for a dry run, which writes nothing. */
+  /** Starts monitoring a table's job. Returns empty for a dry run, which must write nothing. */
   final Optional<Watch> watch(SparkSession spark, String name, String path, String prefix) {
     return dryRun
         ? Optional.empty()
-        : Optional.of(
-            new Watch(
-                spark,
-                name,
-                path,
-                line -> {
-                  commandLine().getErr().println(prefix + line);
-                  commandLine().getErr().flush();
-                }));
+        : Optional.of(new Watch(spark, name, path, line -> printError(prefix + line)));
+  }
+
+  final void printError(String line) {
+    commandLine().getErr().println(line);
+    commandLine().getErr().flush();
   }
 
   final Map<String, String> sparkFlags() {

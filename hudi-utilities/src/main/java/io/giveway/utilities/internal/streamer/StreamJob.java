@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 
-/** The checked job of one table. */
+/** The validated streaming job of one table. */
 record StreamJob(
     String name,
     StreamFlags flags,
@@ -27,14 +27,14 @@ record StreamJob(
     ChosenSource source,
     Transformers chain,
     SchemaProvider schemas) {
-  private static final String IDLE_ROUNDS = "max.rounds.without.new.data.to.shutdown";
+  private static final String MAX_IDLE_FETCHES = "max.rounds.without.new.data.to.shutdown";
 
   /**
-   * What differs from table to table.
+   * The settings that differ from table to table.
    *
-   * @param name with its database; by default it comes from the options
-   * @param given the properties
-   * @param forced options that win over those
+   * @param name the table's name with its database; if empty, it comes from the options
+   * @param given the properties as the user wrote them
+   * @param forced options that override the properties
    */
   record Table(
       Optional<String> name,
@@ -43,64 +43,48 @@ record StreamJob(
       Map<String, String> forced,
       List<String> transformers) {}
 
-  /** Needs no Spark. Throws with all refusals, also those that it was given. */
+  /** Validates a job without Spark. Throws with all errors, including those in {@code refusals}. */
   static StreamJob of(StreamFlags flags, Table table, Configuration hadoop, Refusals refusals) {
     List<SourceFactory> factories =
         ServiceLoader.load(SourceFactory.class).stream().map(ServiceLoader.Provider::get).toList();
     Optional<ChosenSource> source =
         refusals.attempt(() -> ChosenSource.of(flags.source, factories));
-    table
-        .transformers()
-        .forEach(
-            name -> refusals.check(() -> new Transformers(List.of(name), table.given(), hadoop)));
+    for (String name : table.transformers()) {
+      refusals.check(() -> new Transformers(List.of(name), table.given(), hadoop));
+    }
     Optional<Transformers> chain =
         refusals.attempt(() -> new Transformers(table.transformers(), table.given(), hadoop));
-    StreamerProperties.check(
-        table.given(),
-        factories,
-        source,
-        chain.filter(Transformers::hasCustom).isPresent(),
-        refusals);
+    boolean customTransformer = chain.filter(Transformers::hasCustom).isPresent();
+    StreamerProperties.check(table.given(), factories, source, customTransformer, refusals);
     Map<String, String> options = StreamerProperties.normalise(table.given());
-    if (!options.getOrDefault(IDLE_ROUNDS, "1").matches("[1-9]\\d{0,8}")) {
-      refusals.add("Option %s must be a whole number, 1 or more.".formatted(IDLE_ROUNDS));
+    if (!options.getOrDefault(MAX_IDLE_FETCHES, "1").matches("[1-9]\\d{0,8}")) {
+      refusals.add("Option %s must be a whole number, 1 or more.".formatted(MAX_IDLE_FETCHES));
     }
-    if (source.filter(found -> found.factory().knowsKey(found.name())).isPresent()
-        || chain.filter(Transformers::hasDms).isPresent()) {
+    boolean sourceKnowsKey = source.filter(ChosenSource::knowsKey).isPresent();
+    if (sourceKnowsKey || chain.filter(Transformers::hasDms).isPresent()) {
       // A record index would otherwise keep a row in its first partition.
       options.putIfAbsent("hoodie.record.index.update.partition.path", "true");
     }
     Map<String, String> forced = new HashMap<>(refusals.attempt(flags::flags).orElse(Map.of()));
     forced.putAll(table.forced());
+    Map<String, String> merging =
+        source.map(found -> found.factory().merging(found.name())).orElse(Map.of());
     Optional<StreamSetup> setup =
-        refusals.attempt(
-            () ->
-                StreamSetup.of(
-                    table.path(),
-                    hadoop,
-                    options,
-                    forced,
-                    source.map(found -> found.factory().merging(found.name())).orElse(Map.of())));
+        refusals.attempt(() -> StreamSetup.of(table.path(), hadoop, options, forced, merging));
     Settings settings = setup.map(StreamSetup::settings).orElse(Settings.of(options));
     factories.forEach(
         factory -> refusals.check(() -> factory.check(settings, table.path(), hadoop)));
     Optional<SchemaProvider> schemas =
         refusals.attempt(() -> new SchemaProvider(flags.schemaProvider, settings, hadoop));
-    if (source.filter(found -> found.factory().knowsKey(found.name())).isEmpty()
+    if (!sourceKnowsKey
         || settings.text("hoodie.table.version").isPresent()
         || !settings.is(StreamSetup.OPERATION, "upsert")) {
       setup.ifPresent(found -> refusals.check(found::requireKey));
     }
     refusals.throwIfAny();
-    String name = setup.orElseThrow().name();
+    String database = settings.text("hoodie.database.name").map(name -> name + ".").orElse("");
     return new StreamJob(
-        table
-            .name()
-            .orElse(
-                settings
-                    .text("hoodie.database.name")
-                    .map(database -> database + "." + name)
-                    .orElse(name)),
+        table.name().orElse(database + setup.orElseThrow().name()),
         flags,
         table.given(),
         setup.orElseThrow(),
@@ -109,25 +93,12 @@ record StreamJob(
         schemas.orElseThrow());
   }
 
-  boolean isEnveloped() {
-    return source.factory().hasEnvelope(source.name());
-  }
-
-  /** Whether the source is a table, in a database or of Hudi. */
-  boolean readsTable() {
-    return source.factory().knowsKey(source.name());
-  }
-
-  boolean readsDatabase() {
-    return source.factory().readsDatabase(source.name());
-  }
-
-  /** {@code watch} is empty for a dry run. */
+  /** Runs the job. {@code watch} is empty for a dry run. */
   void run(SparkSession spark, StopSignal stop, Optional<Watch> watch, Consumer<String> print) {
     StreamSetup typed =
         schemas
             .targetText()
-            .or(() -> schemas.sourceText().filter(text -> chain.isEmpty() && !isEnveloped()))
+            .or(() -> schemas.sourceText().filter(text -> chain.isEmpty() && !source.hasEnvelope()))
             .map(setup::withSchema)
             .orElse(setup);
     Checkpoints.Flags start =
@@ -155,9 +126,9 @@ record StreamJob(
         return;
       }
       try (Streamer streamer =
-          new Streamer(spark, keyed.get(), pipeline, start, rules(), stop, watch.get())) {
+          new Streamer(spark, keyed.get(), pipeline, start, flags, stop, watch.get())) {
         if (flags.continuous) {
-          streamer.runUntilStopped(input, Duration.ofSeconds(flags.interval), print);
+          streamer.runUntilStopped(input, maxIdleFetches(), print);
         } else {
           streamer.runOnce(input, print);
         }
@@ -165,7 +136,7 @@ record StreamJob(
     }
   }
 
-  /** A continuous run waits for the first row that shows it. */
+  /** Asks the source for its key. A continuous run waits for the first row that shows the key. */
   private Optional<List<String>> key(SourceReader input, Checkpoints.Flags start, StopSignal stop) {
     Position from = new Position(start.reset(), "");
     Optional<List<String>> key = input.key(from);
@@ -180,14 +151,9 @@ record StreamJob(
     return key;
   }
 
-  private Streamer.Rules rules() {
-    return new Streamer.Rules(
-        flags.retry ? flags.retries : 0,
-        Duration.ofSeconds(flags.retrySeconds),
-        flags.termination.isEmpty()
-            ? Long.MAX_VALUE
-            : Long.parseLong(given.getOrDefault(IDLE_ROUNDS, "3")),
-        flags.emptyCommits,
-        flags.emptySync);
+  private long maxIdleFetches() {
+    return flags.termination.isEmpty()
+        ? Long.MAX_VALUE
+        : Long.parseLong(given.getOrDefault(MAX_IDLE_FETCHES, "3"));
   }
 }

@@ -6,6 +6,7 @@ import io.giveway.clustering.internal.config.TableSetup;
 import io.giveway.spark.internal.config.PartitionOptions;
 import io.giveway.spark.internal.config.StreamOptions;
 import io.giveway.spark.internal.write.TableWriter;
+import io.giveway.spark.internal.write.TableWriter.Destination;
 import io.giveway.table.internal.config.Settings;
 import io.giveway.table.internal.config.TableProperties;
 import io.giveway.utilities.internal.config.StreamerOptions;
@@ -19,16 +20,20 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
+import org.slf4j.LoggerFactory;
 
 /**
- * The streamer's checked options.
+ * The streamer's validated options.
  *
- * @param settings all of them, with the table's
- * @param to those for the table alone, so that no credential of a source gets there
+ * @param settings all options, merged with the table's properties
+ * @param to only the options for writing, so that no source credential reaches the table
  */
-record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
+record StreamSetup(String name, Settings settings, Destination to) {
   static final String NAME = "hoodie.table.name";
   static final String TYPE = "hoodie.datasource.write.table.type";
   static final String ORDERING = "hoodie.table.ordering.fields";
@@ -37,9 +42,12 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
 
   private static final String PARTITION = "hoodie.datasource.write.partitionpath.field";
   private static final String SYNC = "hoodie.datasource.hive_sync.";
+  private static final String ERROR_TABLE = "hoodie.errortable.";
+  private static final String SOURCE_OPTIONS =
+      "hoodie\\.(delta)?streamer\\.(?!keygen\\.).*|(ssl|sasl)\\..*|" + SchemaRegistry.PROPERTIES;
 
   /**
-   * {@code merging} is how the source's rows merge, unless the user or the table says otherwise.
+   * {@code merging} has the source's merge options, for a new table where the user has set none.
    */
   static StreamSetup of(
       String path,
@@ -69,56 +77,77 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
                 .formatted(path, stored, value.get(), options.get(option)));
       }
     }
-    // As in Hudi's streamer. The row writer makes other keys of times than an upsert does.
+    // As in Hudi's streamer. The row writer formats time keys differently from an upsert.
     options.putIfAbsent("hoodie.datasource.write.row.writer.enable", "false");
-    options.putAll(ErrorTable.asRejects(Settings.of(options), path));
+    mapErrorTable(options, path);
     if (!options.containsKey(SYNC + "jdbcurl")) {
       options.putIfAbsent(SYNC + "mode", "hms");
     }
     Map<String, String> forTable = new HashMap<>(options);
-    forTable
-        .keySet()
-        .removeIf(
-            key ->
-                key.matches(
-                    "hoodie\\.(delta)?streamer\\.(?!keygen\\.).*|(ssl|sasl)\\..*|"
-                        + SchemaRegistry.PROPERTIES));
+    forTable.keySet().removeIf(key -> key.matches(SOURCE_OPTIONS));
     forTable.put("path", path);
     TableSetup setup = TableSetup.ofWritingJob(path, hadoop, forTable);
-    StreamSetup checked =
-        new StreamSetup(
-            options.getOrDefault(NAME, ""),
-            setup.settings().with(options),
-            new TableWriter.Destination(setup, forTable, SaveMode.Append, false));
-    checked.check();
-    return checked;
+    Settings settings = setup.settings().with(options);
+    if (settings.get(StreamOptions.IGNORE_FAILED_BATCH)) {
+      throw new GivewayException(
+          "Option %s applies only to Structured Streaming. Remove it; to set bad rows aside, use %s."
+              .formatted(StreamOptions.IGNORE_FAILED_BATCH.key(), StreamerOptions.REJECTS.key()));
+    }
+    Destination to = new Destination(setup, forTable, SaveMode.Append, false);
+    return new StreamSetup(options.getOrDefault(NAME, ""), settings, to);
+  }
+
+  /** If the error table of Hudi's streamer is enabled, uses its path as the folder for rejects. */
+  private static void mapErrorTable(Map<String, String> options, String table) {
+    Settings settings = Settings.of(options);
+    if (!settings.is(ERROR_TABLE + "enable", "true")) {
+      return;
+    }
+    String rejects = StreamerOptions.REJECTS.key();
+    String source = settings.text(rejects).isPresent() ? rejects : ERROR_TABLE + "base.path";
+    String folder = StreamerOptions.require(settings, source, "the folder for bad rows");
+    LoggerFactory.getLogger(StreamSetup.class)
+        .warn(
+            "Bad rows of {} go to {} as JSON lines, not into a Hudi table. Of the options {}*, only enable and base.path have an effect.",
+            table,
+            folder,
+            ERROR_TABLE);
+    options.put(rejects, folder);
   }
 
   /**
-   * From table version 9 on, Hudi orders MySQL's changes by two other columns than the one that
-   * command lines name.
+   * From table version 9 on, Hudi orders MySQL changes by binlog file and position. Replaces {@code
+   * _event_seq}, which command lines name, with those two columns.
    */
   private static void orderByBinlog(Settings table, Map<String, String> options) {
     String binlog = "_event_bin_file,_event_pos";
-    boolean becomesSo =
+    boolean isNewMySqlTable =
         table.asMap().isEmpty()
             && options.getOrDefault("hoodie.write.table.version", "9").equals("9")
             && options
                 .getOrDefault("hoodie.datasource.write.payload.class", "")
                 .endsWith(".MySqlDebeziumAvroPayload");
-    if (becomesSo || table.is(ORDERING, binlog)) {
+    if (isNewMySqlTable || table.is(ORDERING, binlog)) {
       for (String key : List.of(ORDERING, "hoodie.datasource.write.precombine.field")) {
         options.replace(key, "_event_seq", binlog);
       }
     }
   }
 
-  /** The same, for a table that is created with the types of an Avro schema. */
+  /** Returns a copy that creates the table with the types of the given Avro schema. */
   StreamSetup withSchema(String schema) {
     Map<String, String> options = new HashMap<>(to.options());
     options.put(TableWriter.DECLARED_SCHEMA, schema);
     return new StreamSetup(
-        name, settings, new TableWriter.Destination(to.setup(), options, to.mode(), to.isQuery()));
+        name, settings, new Destination(to.setup(), options, to.mode(), to.isQuery()));
+  }
+
+  String path() {
+    return to.setup().path();
+  }
+
+  Dataset<Row> readTable(SparkSession spark) {
+    return spark.read().format("hudi").load(path());
   }
 
   List<String> keys() {
@@ -128,8 +157,8 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
   }
 
   /**
-   * What tells the table's rows apart: the key, and unless the index is global, those partition
-   * fields that are among the columns.
+   * Returns the fields that identify a row: the key and, unless the index is global, the partition
+   * fields that are among {@code columns}.
    */
   List<String> identity(List<String> columns) {
     boolean global = hasGlobalIndex();
@@ -152,8 +181,8 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
   }
 
   /**
-   * Whether the table merges by a payload whose name ends so, or by the merge mode that stands for
-   * it.
+   * Returns whether the table merges by a payload class whose name has the given ending, or by the
+   * merge mode that stands in for that class.
    */
   boolean hasPayload(String ending) {
     return Stream.of(
@@ -164,25 +193,19 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
         .anyMatch(name -> name.endsWith(ending));
   }
 
-  /** Whether neither the user nor the table names the key that the operation needs. */
+  /** Returns whether the operation needs a key that neither the user nor the table names. */
   boolean lacksKey() {
     return keys().isEmpty() && (isUpsert() || settings.is(OPERATION, "delete"));
   }
 
-  /** The same with the key that the source has found, which may be none. */
+  /** Returns a copy with the key that the source has found. Throws if a required key is empty. */
   StreamSetup withKey(List<String> fields, Configuration hadoop) {
     String key = fields.stream().map(ColumnNames::legal).collect(Collectors.joining(","));
     Map<String, String> options = new HashMap<>(to.options());
     options.put(KEY, key);
-    StreamSetup keyed =
-        new StreamSetup(
-            name,
-            settings.with(Map.of(KEY, key)),
-            new TableWriter.Destination(
-                TableSetup.ofWritingJob(to.setup().path(), hadoop, options),
-                options,
-                to.mode(),
-                to.isQuery()));
+    TableSetup setup = TableSetup.ofWritingJob(path(), hadoop, options);
+    Destination destination = new Destination(setup, options, to.mode(), to.isQuery());
+    StreamSetup keyed = new StreamSetup(name, settings.with(Map.of(KEY, key)), destination);
     keyed.requireKey();
     return keyed;
   }
@@ -192,7 +215,7 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
         ORDERING, "hoodie.datasource.write.precombine.field", "hoodie.table.precombine.field");
   }
 
-  /** The fields that options name, other than the key's. */
+  /** Returns the fields that options name, other than the key fields. */
   List<String> named() {
     return Stream.of(
             ordering(),
@@ -208,12 +231,12 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
   }
 
   /**
-   * A misspelt key would turn all input into rejects, and a misspelt partition field spoil the
-   * table.
+   * Throws if an option names a missing column. A misspelt key would turn all input into rejects,
+   * and a misspelt partition field would put rows into the wrong partition.
    */
   void checkColumns(StructType type) {
     requireColumns(type, KEY, keys());
-    // A key generator of the user's may give a name any meaning.
+    // A custom key generator may interpret the partition fields in any way.
     if (settings
         .text("hoodie.datasource.write.keygenerator.class")
         .or(() -> settings.text("hoodie.table.keygenerator.class"))
@@ -229,7 +252,7 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
       if (!type.isEmpty()
           && !List.of(type.fieldNames()).contains(StringUtils.substringBefore(field, "."))) {
         throw new GivewayException(
-            "Option %s names %s, which the rows do not have. Use some of: %s."
+            "Option %s names %s, which the rows do not have. The columns are: %s."
                 .formatted(option, field, String.join(", ", type.fieldNames())));
       }
     }
@@ -249,14 +272,6 @@ record StreamSetup(String name, Settings settings, TableWriter.Destination to) {
       throw new GivewayException(
           "Option %s is missing. Name the key's columns in it, or use --op INSERT for rows without a key."
               .formatted(KEY));
-    }
-  }
-
-  private void check() {
-    if (settings.get(StreamOptions.IGNORE_FAILED_BATCH)) {
-      throw new GivewayException(
-          "Option %s is for Spark's streams. Remove it; %s puts bad rows aside."
-              .formatted(StreamOptions.IGNORE_FAILED_BATCH.key(), StreamerOptions.REJECTS.key()));
     }
   }
 }

@@ -9,31 +9,31 @@ import io.giveway.utilities.internal.cli.Launch;
 import io.giveway.utilities.internal.shim.StopSignal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** The flags of {@code HoodieMultiTableStreamer}. */
+/** The {@code stream-tables} command, with the flags of {@code HoodieMultiTableStreamer}. */
 @CommandLine.Command(
     name = "stream-tables",
     description = "Stream into many tables, in one Spark application.",
-    exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:each table's input was read, or a signal ended the run",
-      "1:a table has failed; the others went on",
-      "2:a wrong call"
-    },
-    modelTransformer = UnsupportedFlags.class)
+      "1:a table has failed; the other tables continued",
+      "2:invalid flags or options"
+    })
 public final class StreamTablesCommand extends StreamFlags {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
@@ -48,11 +48,11 @@ public final class StreamTablesCommand extends StreamFlags {
   @Option(
       names = "--base-path-prefix",
       paramLabel = "PATH",
-      description = "The tables are in <database>/<table> under it.")
+      description = "Each table is stored in PATH/<database>/<table>.")
   @Nullable String pathPrefix;
 
   @Option(names = "--target-table", hidden = true)
-  @Nullable String unusedAsInStock;
+  @Nullable String ignoredAsInStockHudi;
 
   @Override
   public Integer call() {
@@ -63,51 +63,44 @@ public final class StreamTablesCommand extends StreamFlags {
     TableList tables =
         new TableList(options(), confs(), folder, Optional.ofNullable(pathPrefix), hadoop());
     List<String> names = tables.names();
-    // Single rounds take turns, so that memory does not grow with the number of tables.
+    // Single batches run one at a time, so that memory does not grow with the number of tables.
     ExecutorService threads =
         Executors.newFixedThreadPool(continuous && !dryRun ? names.size() : 1);
     try (StopSignal stop = new StopSignal();
         JobSpark spark = new JobSpark("multi-table-streamer", sparkFlags())) {
       Set<String> paths = ConcurrentHashMap.newKeySet();
-      List<CompletableFuture<Integer>> runs =
-          names.stream()
-              .map(
-                  name ->
-                      CompletableFuture.supplyAsync(
-                          () -> run(name, tables, paths, SparkLine.copy(spark.session()), stop),
-                          threads))
-              .toList();
+      Map<String, CompletableFuture<Integer>> runs = new LinkedHashMap<>();
+      for (String name : names) {
+        Supplier<Integer> job =
+            () -> run(name, tables, paths, SparkLine.copy(spark.session()), stop);
+        runs.put(name, CompletableFuture.supplyAsync(job, threads));
+      }
       List<String> failed =
-          IntStream.range(0, names.size())
-              .filter(i -> runs.get(i).join() != Launch.OK)
-              .mapToObj(names::get)
+          runs.entrySet().stream()
+              .filter(run -> run.getValue().join() != Launch.OK)
+              .map(Map.Entry::getKey)
               .toList();
-      print(
-          "%d of %d tables failed%s"
-              .formatted(
-                  failed.size(),
-                  names.size(),
-                  failed.isEmpty() ? "" : ": " + String.join(", ", failed)));
+      String list = failed.isEmpty() ? "" : ": " + String.join(", ", failed);
+      print("%d of %d tables failed%s".formatted(failed.size(), names.size(), list));
       return failed.isEmpty() ? Launch.OK : Launch.FAILED;
     } finally {
       threads.shutdown();
     }
   }
 
-  /** Each table has its own session, since its transformers may make views. */
+  /** Runs one table. Each table gets its own session, because its transformers may create views. */
   private int run(
       String name, TableList tables, Set<String> paths, SparkSession spark, StopSignal stop) {
     String prefix = name + ": ";
     SparkSession.setActiveSession(spark);
-    StreamJob.Table table;
     Optional<Watch> watch;
     try {
-      table = tables.table(name, transformers);
-      if (!paths.add(table.path())) {
+      String path = tables.table(name, transformers).path();
+      if (!paths.add(path)) {
         throw new GivewayException(
-            "Another table has the folder %s. Give each its own.".formatted(table.path()));
+            "Another table already uses the folder %s. Use a separate one.".formatted(path));
       }
-      watch = watch(spark, name, table.path(), prefix);
+      watch = watch(spark, name, path, prefix);
     } catch (RuntimeException e) {
       Launch.report(e, prefix, commandLine().getErr());
       return Launch.FAILED;
@@ -119,7 +112,7 @@ public final class StreamTablesCommand extends StreamFlags {
     }
   }
 
-  /** A continuous run tries a failed table again, with its own properties read anew. */
+  /** Runs a table's job. A continuous run retries after a failure, and rereads the table's file. */
   private int runUntilDone(
       String name, TableList tables, SparkSession spark, StopSignal stop, Optional<Watch> watch) {
     String prefix = name + ": ";
@@ -132,11 +125,11 @@ public final class StreamTablesCommand extends StreamFlags {
         StreamJob.of(this, tables.table(name, transformers), hadoop(), new Refusals())
             .run(spark, stop, watch, line -> print(prefix + line));
         return Launch.OK;
-      } catch (Throwable e) { // An Error too, or it would go unseen while the others run.
+      } catch (Throwable e) { // Also an Error, which would go unnoticed while other tables run.
         watch.ifPresent(found -> found.failed(e));
         Launch.report(e, prefix, commandLine().getErr());
         code = Launch.FAILED;
-        // A run that is to end when its input does must not wait for a table that never reads.
+        // A run that ends when its input ends must not wait forever for a table that keeps failing.
         if (!continuous
             || watch.isEmpty()
             || !termination.isEmpty()
@@ -145,10 +138,7 @@ public final class StreamTablesCommand extends StreamFlags {
         }
       }
       pause = watch.get().hasCommittedSince(began) ? FIRST_PAUSE : pause;
-      commandLine()
-          .getErr()
-          .println("%sthe next try is in %d s".formatted(prefix, pause.toSeconds()));
-      commandLine().getErr().flush();
+      printError("%sthe next try is in %d s".formatted(prefix, pause.toSeconds()));
       stop.pause(pause);
     }
     return code;

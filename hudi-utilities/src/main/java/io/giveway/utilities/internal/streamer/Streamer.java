@@ -31,32 +31,20 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.LoggerFactory;
 
-/**
- * One run of the streamer. A batch's rows, position, archive and rejects are all in one commit.
- * Messages for users call a batch a round, as Hudi's streamer does.
- */
+/** One run of the streamer. A batch's rows, position, archive and rejects are in one commit. */
 final class Streamer implements AutoCloseable {
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final int MAX_WAITS = 4;
 
-  /**
-   * What to do when the source fails or has nothing.
-   *
-   * @param idleRounds so many rounds in a row without input end a continuous run
-   */
-  record Rules(
-      int retries, Duration retryPause, long idleRounds, boolean emptyCommits, boolean emptySync) {}
+  /** A batch that has been fetched, validated and transformed. */
+  private record ReadBatch(SourceBatch fetched, BatchRows rows) {}
 
-  /** A batch that has been read. */
-  private record Round(SourceBatch fetched, RoundRows rows) {}
-
-  private final Rules rules;
-  private final Runnable sync;
+  private final SparkSession spark;
+  private final StreamSetup setup;
+  private final StreamFlags flags;
   private final Pipeline pipeline;
   private final StopSignal stop;
   private final Watch watch;
-  private final String name;
-  private final Counters counters;
   private final Ingestion ingestion;
   private final Checkpoints checkpoints;
   private final List<SideOutput> sides;
@@ -70,30 +58,22 @@ final class Streamer implements AutoCloseable {
       StreamSetup setup,
       Pipeline pipeline,
       Checkpoints.Flags start,
-      Rules rules,
+      StreamFlags flags,
       StopSignal stop,
       Watch watch) {
-    this.rules = rules;
-    this.sync =
-        () ->
-            HudiDatasource.sync(
-                spark,
-                GuardedTable.open(
-                        Sessions.context(spark, setup.to().setup().path()),
-                        setup.to().setup().with(syncing(setup)))
-                    .config());
+    this.spark = spark;
+    this.setup = setup;
+    this.flags = flags;
     this.pipeline = pipeline;
     this.stop = stop;
     this.watch = watch;
-    this.name = watch.name();
-    this.counters = watch.counters();
     this.ingestion =
         new Ingestion(
             spark,
             setup.to(),
             Checkpoints.writer(),
             () -> closed || (stop.isAsked() && !writing),
-            counters);
+            watch.counters());
     this.checkpoints = new Checkpoints(ingestion.writer().table(), ingestion.state(), start);
     this.archive = new SideOutput(spark, setup, StreamerOptions.ARCHIVE, "archive", ingestion);
     this.rejects = new SideOutput(spark, setup, StreamerOptions.REJECTS, "rejects", ingestion);
@@ -103,37 +83,39 @@ final class Streamer implements AutoCloseable {
   }
 
   void runOnce(SourceReader input, Consumer<String> print) {
-    Optional<Round> round = read(input);
-    String line = round.map(found -> ingest(input, found, Instant.now())).orElseGet(this::noInput);
+    Optional<ReadBatch> batch = read(input);
+    String line = batch.map(found -> ingest(input, found, Instant.now())).orElseGet(this::noInput);
     sides.forEach(SideOutput::finish);
     ingestion.finish(
-        round.filter(found -> found.fetched().lag() > 0).isPresent()
+        batch.filter(found -> found.fetched().lag() > 0).isPresent()
             ? InputState.FLOWING
             : InputState.ENDED);
-    print.accept(line + clustering());
+    print.accept(line + planCounts());
   }
 
-  void runUntilStopped(SourceReader input, Duration interval, Consumer<String> print) {
+  /** Runs until a stop signal, or until {@code maxIdle} fetches in a row have found no input. */
+  void runUntilStopped(SourceReader input, long maxIdle, Consumer<String> print) {
+    Duration interval = Duration.ofSeconds(flags.interval);
     long idle = 0;
     while (!stop.isAsked()) {
       Instant began = Instant.now();
-      Optional<Round> round = read(input);
-      if (round.isPresent()) {
+      Optional<ReadBatch> batch = read(input);
+      if (batch.isPresent()) {
         idle = 0;
-        String line = ingest(input, round.get(), began.plus(interval));
-        print.accept(line + clustering());
+        String line = ingest(input, batch.get(), began.plus(interval));
+        print.accept(line + planCounts());
       } else {
         noInput();
         ingestion.whenIdle();
         sides.forEach(SideOutput::whenIdle);
-        if (++idle >= rules.idleRounds()) {
+        if (++idle >= maxIdle) {
           ingestion.finish(InputState.ENDED);
           break;
         }
       }
       stop.pause(
           Duration.between(
-              Instant.now(), began.plus(round.isEmpty() && interval.isZero() ? POLL : interval)));
+              Instant.now(), began.plus(batch.isEmpty() && interval.isZero() ? POLL : interval)));
     }
     sides.forEach(SideOutput::finish);
     print.accept("stopped at checkpoint " + checkpoints.position().checkpoint().orElse("none"));
@@ -145,7 +127,7 @@ final class Streamer implements AutoCloseable {
     ingestion.close();
   }
 
-  private Optional<Round> read(SourceReader input) {
+  private Optional<ReadBatch> read(SourceReader input) {
     for (int tries = 0; ; tries++) {
       try {
         watch.step("read");
@@ -154,43 +136,36 @@ final class Streamer implements AutoCloseable {
         return fetched.map(batch -> complete(input, batch));
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
         writing = false;
-        if (tries >= rules.retries()
+        if (!flags.retry
+            || tries >= flags.retries
             || stop.isAsked()
             || Failures.find(e, GivewayException.class).isPresent()) {
           throw e;
         }
         LoggerFactory.getLogger(Streamer.class)
-            .warn(
-                "Reading for {} has failed, and is tried again in {} s",
-                name,
-                rules.retryPause().toSeconds(),
-                e);
-        stop.pause(rules.retryPause());
+            .warn("{}: reading failed; retrying in {} s", watch.name(), flags.retrySeconds, e);
+        stop.pause(Duration.ofSeconds(flags.retrySeconds));
       }
     }
   }
 
   /**
-   * A round may need input that comes after it, such as the snapshot that repairs its rows. It then
-   * grows past its limit, and waits a moment for what is on its way.
+   * Runs the pipeline. A batch may need later input, such as the snapshot that repairs its rows.
+   * The batch then grows past its limit, and waits briefly for input that is still arriving.
    */
-  private Round complete(SourceReader input, SourceBatch first) {
+  private ReadBatch complete(SourceReader input, SourceBatch first) {
     SourceBatch fetched = first;
     long times = 1;
     for (int waits = 0; ; ) {
       watch.fetched(fetched);
+      boolean last = waits >= MAX_WAITS;
       try {
-        return new Round(
-            fetched,
-            pipeline.run(
-                fetched,
-                new Pipeline.Start(
-                    ingestion.writer().table(),
-                    ingestion.state(),
-                    checkpoints.position(),
-                    waits >= MAX_WAITS)));
+        Pipeline.Start start =
+            new Pipeline.Start(
+                ingestion.writer().table(), ingestion.state(), checkpoints.position(), last);
+        return new ReadBatch(fetched, pipeline.run(fetched, start));
       } catch (MoreInputException e) {
-        if (waits >= MAX_WAITS) {
+        if (last) {
           throw e;
         } else if (fetched.lag() == 0) {
           stop.pause(POLL);
@@ -204,10 +179,12 @@ final class Streamer implements AutoCloseable {
     }
   }
 
-  /** No further batch begins before {@code next}. Returns the line of progress. */
-  private String ingest(SourceReader input, Round round, Instant next) {
-    SourceBatch fetched = round.fetched();
-    try (RoundRows rows = round.rows()) {
+  /**
+   * Commits a batch and returns its progress line. {@code next} is the next batch's earliest start.
+   */
+  private String ingest(SourceReader input, ReadBatch batch, Instant next) {
+    SourceBatch fetched = batch.fetched();
+    try (BatchRows rows = batch.rows()) {
       watch.step("write");
       long rejected = rows.rejectCount();
       archive.write(rows.read().copies());
@@ -223,11 +200,11 @@ final class Streamer implements AutoCloseable {
       if (rows.isEmpty()) {
         ingestion.store(change, InputState.FLOWING);
       } else {
-        Batch batch =
+        Batch write =
             ingestion
                 .batch(ingestion.lastBatch() + 1, rows::rows, pipeline.times(rows, fetched), change)
                 .deleting(rows.deletes());
-        ingestion.writer().write(batch);
+        ingestion.writer().write(write);
       }
       checkpoints.committed(fetched.next());
       watch.committed(rows.written().rowCount(), rejected, fetched.lag());
@@ -236,7 +213,8 @@ final class Streamer implements AutoCloseable {
       writing = false;
       watch.step("table services");
       ingestion.afterCommit(Duration.between(Instant.now(), next));
-      watch.rested(true);
+      watch.batchEnded(true);
+      // This format is documented, and users may parse it. Here "round" means a batch.
       return "round at %s: %d rows, %d rejects, lag %d"
           .formatted(
               Instant.now().truncatedTo(ChronoUnit.SECONDS),
@@ -247,22 +225,26 @@ final class Streamer implements AutoCloseable {
   }
 
   private String noInput() {
-    if (checkpoints.isUnrecorded() || rules.emptyCommits()) {
+    if (checkpoints.isUnrecorded() || flags.emptyCommits) {
       ingestion.store(moveTo(checkpoints.position(), Map.of()), InputState.FLOWING);
       checkpoints.committed(checkpoints.position());
     }
-    if (rules.emptySync() && ingestion.writer().table().isPresent()) {
-      sync.run();
+    if (flags.emptySync && ingestion.writer().table().isPresent()) {
+      sync();
     }
-    watch.rested(false);
+    watch.batchEnded(false);
     return "no new input";
   }
 
-  /** With the policy metastore, a sync must not add partitions before they are complete. */
-  private static Map<String, String> syncing(StreamSetup setup) {
-    return PartitionCommit.kinds(setup.settings()).contains("metastore")
-        ? AnnouncedSync.instead(setup.settings())
-        : Map.of();
+  private void sync() {
+    // With the metastore policy, a sync must not add partitions before they are complete.
+    Map<String, String> options =
+        PartitionCommit.kinds(setup.settings()).contains("metastore")
+            ? AnnouncedSync.instead(setup.settings())
+            : Map.of();
+    GuardedTable table =
+        GuardedTable.open(Sessions.context(spark, setup.path()), setup.to().setup().with(options));
+    HudiDatasource.sync(spark, table.config());
   }
 
   private UnaryOperator<Map<String, String>> moveTo(Position position, Map<String, String> more) {
@@ -275,11 +257,11 @@ final class Streamer implements AutoCloseable {
     };
   }
 
-  private String clustering() {
+  private String planCounts() {
     return "; plans: %d committed, %d gave way, %d failed"
         .formatted(
-            counters.get(Counters.Counter.PLANS_COMMITTED),
-            counters.get(Counters.Counter.PLANS_GIVEN_WAY),
-            counters.get(Counters.Counter.PLANS_FAILED));
+            watch.counters().get(Counters.Counter.PLANS_COMMITTED),
+            watch.counters().get(Counters.Counter.PLANS_GIVEN_WAY),
+            watch.counters().get(Counters.Counter.PLANS_FAILED));
   }
 }

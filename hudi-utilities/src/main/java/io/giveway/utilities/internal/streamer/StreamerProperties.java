@@ -13,24 +13,24 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** The {@code hoodie.streamer.*} properties of a job, which may also have stock's older prefix. */
+/** Handles the {@code hoodie.streamer.*} properties, also under stock Hudi's older prefix. */
 final class StreamerProperties {
   private static final String PREFIX = StreamerOptions.STOCK_PREFIX;
   private static final String OLD_PREFIX = "hoodie.deltastreamer.";
 
   private StreamerProperties() {}
 
-  /** Adds each option under its present name, which wins over the older one. */
+  /** Returns a copy with each option also under its current name, which overrides the old name. */
   static Map<String, String> normalise(Map<String, String> given) {
     Map<String, String> options = new HashMap<>(given);
-    given.forEach((key, value) -> options.putIfAbsent(presentName(key), value));
+    given.forEach((key, value) -> options.putIfAbsent(currentName(key), value));
     return options;
   }
 
   /**
-   * Refuses wrong values, and properties that nobody declares. A job with a source or transformer
-   * of the user's may have any others, except beside those of the chosen source and of the schema
-   * provider, where an unknown one is a typo or a feature that Giveway lacks.
+   * Refuses invalid values and undeclared properties. A job with a custom source or transformer may
+   * have undeclared properties, except under the prefixes of the chosen source and of the schema
+   * provider: there, an unknown property is a typo or a feature that Giveway lacks.
    */
   static void check(
       Map<String, String> given,
@@ -49,7 +49,7 @@ final class StreamerProperties {
             .map(option -> area(option.key()))
             .toList();
     for (Map.Entry<String, String> entry : given.entrySet()) {
-      String name = presentName(entry.getKey());
+      String name = currentName(entry.getKey());
       List<Setting<?>> declared =
           groups.stream()
               .flatMap(group -> group.list().stream())
@@ -69,11 +69,11 @@ final class StreamerProperties {
     }
   }
 
-  private static String presentName(String key) {
+  private static String currentName(String key) {
     return key.startsWith(OLD_PREFIX) ? PREFIX + key.substring(OLD_PREFIX.length()) : key;
   }
 
-  /** The first word after the prefix. */
+  /** Returns the first segment of a key after the prefix. */
   private static String area(String key) {
     return StringUtils.substringBefore(StringUtils.removeStart(key, PREFIX), ".");
   }

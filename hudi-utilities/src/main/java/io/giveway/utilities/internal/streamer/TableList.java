@@ -11,10 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 
-/**
- * The tables of Hudi's multi-table streamer, from its properties and its folder of further
- * properties.
- */
+/** The tables of the multi-table streamer, from the common and the per-table properties. */
 record TableList(
     Map<String, String> common,
     Map<String, String> forced,
@@ -23,22 +20,21 @@ record TableList(
     Configuration hadoop) {
   private static final String INGESTION = StreamerOptions.STOCK_PREFIX + "ingestion.";
   static final String TRANSFORMERS = StreamerOptions.STOCK_PREFIX + "transformer.class";
+  private static final String TOPIC = StreamerOptions.STOCK_PREFIX + "source.kafka.topic";
   private static final String REGISTRY = StreamerOptions.STOCK_PREFIX + "schemaprovider.registry.";
 
-  /** Each as {@code database.table}. */
+  /** Returns the table names, each as {@code database.table}. */
   List<String> names() {
-    return Settings.split(
-            StreamerOptions.require(
-                settings(Map.of()),
-                INGESTION + "tablesToBeIngested",
-                "a list such as shop.orders,shop.users"))
-        .stream()
+    String key = INGESTION + "tablesToBeIngested";
+    String list =
+        StreamerOptions.require(settings(Map.of()), key, "a list such as shop.orders,shop.users");
+    return Settings.split(list).stream()
         .map(name -> name.contains(".") ? name : "default." + name)
         .distinct()
         .toList();
   }
 
-  /** {@code transformers} are those of the flag. */
+  /** Reads a table's properties. {@code transformers} apply unless the properties name others. */
   StreamJob.Table table(String name, List<String> transformers) {
     String file =
         settings(Map.of())
@@ -54,26 +50,10 @@ record TableList(
                         "Give --base-path-prefix, or set %stargetBasePath in %s."
                             .formatted(INGESTION, file)));
     Map<String, String> given = new HashMap<>(own.asMap());
-    Map.of("url", "sourceUrlSuffix", "targetUrl", "targetUrlSuffix")
-        .forEach(
-            (url, suffix) ->
-                own.text(REGISTRY + "baseUrl")
-                    .ifPresent(
-                        base ->
-                            own.text(REGISTRY + "urlSuffix")
-                                .or(() -> own.text(REGISTRY + suffix))
-                                .ifPresent(
-                                    end ->
-                                        given.putIfAbsent(
-                                            REGISTRY + url,
-                                            base
-                                                + StreamerOptions.require(
-                                                    own,
-                                                    StreamerOptions.STOCK_PREFIX
-                                                        + "source.kafka.topic",
-                                                    "the topic to read")
-                                                + end))));
-    given.keySet().removeIf(TableList::isOwn);
+    registryUrl(own, "sourceUrlSuffix").ifPresent(url -> given.putIfAbsent(REGISTRY + "url", url));
+    registryUrl(own, "targetUrlSuffix")
+        .ifPresent(url -> given.putIfAbsent(REGISTRY + "targetUrl", url));
+    given.keySet().removeIf(TableList::isMultiTableOnly);
     given.putIfAbsent("hoodie.metrics.reporter.metricsname.prefix", name);
     return new StreamJob.Table(
         Optional.of(name),
@@ -83,8 +63,20 @@ record TableList(
         own.text(TRANSFORMERS).map(Settings::split).orElse(transformers));
   }
 
-  /** Whether only {@code stream-tables} has that property. */
-  static boolean isOwn(String key) {
+  /** Joins the registry's base URL, the topic and a suffix, if the base and a suffix are set. */
+  private static Optional<String> registryUrl(Settings own, String suffixKey) {
+    Optional<String> base = own.text(REGISTRY + "baseUrl");
+    Optional<String> suffix =
+        own.text(REGISTRY + "urlSuffix").or(() -> own.text(REGISTRY + suffixKey));
+    if (base.isEmpty() || suffix.isEmpty()) {
+      return Optional.empty();
+    }
+    String topic = StreamerOptions.require(own, TOPIC, "the topic to read");
+    return Optional.of(base.get() + topic + suffix.get());
+  }
+
+  /** Returns whether the property exists only for {@code stream-tables}. */
+  static boolean isMultiTableOnly(String key) {
     return key.matches(
         "hoodie\\.(delta)?streamer\\.(ingestion\\..*|transformer\\.class|schemaprovider\\.registry\\.(baseUrl|.*Suffix))");
   }

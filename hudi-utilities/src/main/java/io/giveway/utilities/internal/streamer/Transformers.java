@@ -2,6 +2,7 @@ package io.giveway.utilities.internal.streamer;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.spark.internal.shim.Plugins;
+import io.giveway.spark.internal.support.ColumnTypes;
 import io.giveway.table.internal.config.OptionGroup;
 import io.giveway.table.internal.config.Settings;
 import io.giveway.utilities.Transformer;
@@ -26,16 +27,16 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
-/** The chain of {@code --transformer-class}. */
+/** The chain of transformers that {@code --transformer-class} lists. */
 final class Transformers {
   static final OptionGroup PROPERTIES = new OptionGroup();
 
-  /** A family, since each may end in the id of a step. */
+  /** Declared as a prefix, because each key may end in the ID of a step. */
   static final String SQL = PROPERTIES.family(StreamerOptions.STOCK_PREFIX + "transformer.sql");
 
   private static final String SQL_FILE = SQL + ".file";
 
-  private static final Map<String, String> SHORT =
+  private static final Map<String, String> SHORT_NAMES =
       Map.of(
           "SqlQueryBasedTransformer",
           "sql",
@@ -50,7 +51,7 @@ final class Transformers {
   private boolean custom;
   private boolean dms;
 
-  /** A name may be {@code id:class}. For that step, an option that ends in {@code .id} wins. */
+  /** A name may be {@code id:class}. For that step, {@code key.id} overrides {@code key}. */
   Transformers(List<String> names, Map<String, String> given, Configuration hadoop) {
     for (String entry : names) {
       String suffix = "." + StringUtils.substringBefore(entry, ":").strip();
@@ -88,7 +89,7 @@ final class Transformers {
   }
 
   private Transformer build(String name, Settings settings, Configuration hadoop) {
-    return switch (StockClasses.shortName(name, "transform", SHORT)) {
+    return switch (StockClasses.shortName(name, "transform", SHORT_NAMES)) {
       case "sql" -> sql(SQL, List.of(StreamerOptions.require(settings, SQL, "a query on <SRC>")));
       case "sql-file" -> {
         Path file = new Path(StreamerOptions.require(settings, SQL_FILE, "a file of SQL"));
@@ -101,14 +102,15 @@ final class Transformers {
       case "flatten" ->
           (rows, options) -> rows.select(flatten(rows.schema(), "", "").toArray(Column[]::new));
       default -> {
-        StockClasses.requireCustom("--transformer-class", name, SHORT.values(), Transformer.class);
+        StockClasses.requireCustom(
+            "--transformer-class", name, SHORT_NAMES.values(), Transformer.class);
         custom = true;
         yield Plugins.build("--transformer-class", name, Transformer.class, List.of());
       }
     };
   }
 
-  /** As in stock, a statement ends at a semicolon; here, only at one that ends its line. */
+  /** Splits at semicolons like stock Hudi, but only at those that end a line. */
   private static List<String> statements(String script) {
     return Stream.of(script.split("(?m);\\h*$", -1))
         .filter(statement -> !statement.replaceAll("(?m)^\\h*--.*", "").isBlank())
@@ -139,12 +141,14 @@ final class Transformers {
     };
   }
 
-  /** {@code path} and {@code alias} are what the fields' paths and new names begin with. */
+  /**
+   * Lists the leaf fields. {@code path} prefixes their paths, and {@code alias} their new names.
+   */
   private static Stream<Column> flatten(StructType type, String path, String alias) {
     return Stream.of(type.fields())
         .flatMap(
             field -> {
-              String quoted = path + "`" + field.name().replace("`", "``") + "`";
+              String quoted = path + ColumnTypes.quoted(field.name());
               return field.dataType() instanceof StructType inner
                   ? flatten(inner, quoted + ".", alias + field.name() + "_")
                   : Stream.of(functions.col(quoted).as(alias + field.name()));

@@ -5,18 +5,15 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/**
- * The stock streamer's flags that Giveway lacks, or has no use for. They are parsed, so as to be
- * named.
- */
+/** Parses the flags of Hudi's streamer that Giveway lacks or ignores, to report them by name. */
 final class UnsupportedFlags implements CommandLine.IModelTransformer {
-  private static final String NEEDLESS =
-      "ingestion goes first, and clustering and compaction look after their own plans, one round at a time";
+  private static final String NO_EFFECT =
+      "ingestion has priority, and clustering and compaction manage their own plans, one round at a time";
 
-  /** What to do instead, and for which flags. */
-  private static final Map<String, String> CURES =
+  /** Maps each piece of advice to the flags that it applies to. */
+  private static final Map<String, String> ADVICE =
       Map.of(
-          NEEDLESS,
+          NO_EFFECT,
           "--max-pending-compactions --delta-sync-scheduling-weight --delta-sync-scheduling-minshare --compact-scheduling-weight --compact-scheduling-minshare"
               + " --cluster-scheduling-weight --cluster-scheduling-minshare --retry-last-pending-inline-clustering -rc --retry-last-pending-inline-compaction",
           "Give the position with --checkpoint",
@@ -28,7 +25,7 @@ final class UnsupportedFlags implements CommandLine.IModelTransformer {
 
   @Override
   public CommandSpec transform(CommandSpec command) {
-    for (String flags : CURES.values()) {
+    for (String flags : ADVICE.values()) {
       for (String flag : flags.split(" ", -1)) {
         command.addOption(
             OptionSpec.builder(flag).hidden(true).arity("0..1").type(String.class).build());
@@ -38,13 +35,14 @@ final class UnsupportedFlags implements CommandLine.IModelTransformer {
   }
 
   static void check(CommandLine command, Refusals refusals) {
-    for (Map.Entry<String, String> cure : CURES.entrySet()) {
-      for (String flag : cure.getValue().split(" ", -1)) {
+    for (Map.Entry<String, String> advice : ADVICE.entrySet()) {
+      for (String flag : advice.getValue().split(" ", -1)) {
         boolean given = command.getParseResult().hasMatchedOption(flag);
-        if (given && cure.getKey().equals(NEEDLESS)) {
-          command.getErr().println("The flag %s has no effect: %s.".formatted(flag, NEEDLESS));
+        if (given && advice.getKey().equals(NO_EFFECT)) {
+          command.getErr().println("The flag %s has no effect: %s.".formatted(flag, NO_EFFECT));
         } else if (given) {
-          refusals.add("The stock flag %s is not supported. %s.".formatted(flag, cure.getKey()));
+          refusals.add(
+              "Stock Hudi's flag %s is not supported. %s.".formatted(flag, advice.getKey()));
         }
       }
     }

@@ -1,6 +1,5 @@
 package io.giveway.utilities.internal.streamer;
 
-import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.spark.internal.ingest.StreamerHealth;
 import io.giveway.spark.internal.service.Counters;
@@ -9,7 +8,7 @@ import io.giveway.table.internal.config.TableProperties;
 import io.giveway.table.internal.table.TakenOverException;
 import io.giveway.table.internal.util.Failures;
 import io.giveway.table.internal.util.Threads;
-import io.giveway.utilities.internal.rows.BadInputException;
+import io.giveway.utilities.internal.cli.Launch;
 import io.giveway.utilities.internal.shim.SparkInternals;
 import io.giveway.utilities.internal.source.SourceBatch;
 import java.time.Duration;
@@ -31,8 +30,8 @@ import org.apache.spark.sql.SparkSession;
 import org.slf4j.LoggerFactory;
 
 /**
- * Shows how a table's job fares: in the metrics, in the note that {@code status} reads, in the
- * descriptions of Spark's jobs, and in lines of progress. It outlasts the job's failures.
+ * Reports the state of a table's job: in the metrics, in the status file that {@code status} reads,
+ * in Spark's job descriptions, and in progress lines. One instance spans the job's retries.
  */
 final class Watch implements AutoCloseable {
   private static final Duration PROGRESS = Duration.ofSeconds(15);
@@ -56,8 +55,8 @@ final class Watch implements AutoCloseable {
   private Optional<GuardedTable> reported = Optional.empty();
   private String step = "";
   private Instant began = Instant.MAX;
-  private Instant noted = Instant.MIN;
-  private boolean replaced;
+  private Instant statusTime = Instant.MIN;
+  private boolean takenOver;
 
   Watch(SparkSession spark, String name, String path, Consumer<String> progress) {
     this.spark = spark;
@@ -99,13 +98,13 @@ final class Watch implements AutoCloseable {
     return counters;
   }
 
-  /** The job has its table, if that exists, and no earlier run can commit to it. */
+  /** Called once the job has claimed its table, if that exists, so no earlier run can commit. */
   synchronized void started(Optional<GuardedTable> table) {
     reported = table;
-    note();
+    writeStatus();
   }
 
-  /** Describes the calling thread's Spark jobs from now on. */
+  /** Starts a step, and names it in the description of the calling thread's Spark jobs. */
   synchronized void step(String next) {
     began = step.isEmpty() ? Instant.now() : began;
     step = next;
@@ -122,30 +121,27 @@ final class Watch implements AutoCloseable {
     lastCommit.set(System.currentTimeMillis());
     lag.set(left);
     failure = "";
-    note();
+    writeStatus();
   }
 
-  /** The round has ended, with a commit or without input. */
-  synchronized void rested(boolean hadInput) {
+  synchronized void batchEnded(boolean hadInput) {
     step = "";
     if (!hadInput && (lag.getAndSet(0) > 0 || !failure.isEmpty())) {
       failure = "";
-      note();
+      writeStatus();
     }
   }
 
-  /** A job that another has replaced leaves the note to that one. */
+  /** Records a failure. If another job has taken over, leaves the status file to that job. */
   synchronized void failed(Throwable cause) {
     step = "";
-    replaced = Failures.find(cause, TakenOverException.class).isPresent();
-    failure =
-        StringUtils.abbreviate(
-            Failures.find(cause, BadInputException.class)
-                .map(Throwable::getMessage)
-                .or(() -> Failures.find(cause, GivewayException.class).map(Throwable::getMessage))
-                .orElseGet(() -> Failures.describe(cause)),
-            2000);
-    note();
+    takenOver = Failures.find(cause, TakenOverException.class).isPresent();
+    String message =
+        Launch.userError(cause)
+            .map(Throwable::getMessage)
+            .orElseGet(() -> Failures.describe(cause));
+    failure = StringUtils.abbreviate(message, 2000);
+    writeStatus();
     reported.ifPresent(counters::reportTo);
   }
 
@@ -158,7 +154,7 @@ final class Watch implements AutoCloseable {
     ticks.cancel(false);
     clock.shutdown();
     state = StreamerHealth.STOPPED;
-    note();
+    writeStatus();
     counters.close();
     spark.sparkContext().setLocalProperty("spark.job.description", null);
   }
@@ -167,23 +163,23 @@ final class Watch implements AutoCloseable {
     Duration running = Duration.between(step.isEmpty() ? Instant.now() : began, Instant.now());
     if (running.compareTo(PROGRESS) >= 0) {
       progress.accept(
-          "round running for %d s: %s; lag %d%s"
+          "batch running for %d s: %s; lag %d%s"
               .formatted(
                   running.toSeconds(),
                   step,
                   lag.get(),
                   SparkInternals.progress(spark, List.of(name + ": ", path + ": "))));
     }
-    if (!clock.isShutdown() && noted.isBefore(Instant.now().minus(StreamerHealth.HEARTBEAT))) {
-      note();
+    if (!clock.isShutdown() && statusTime.isBefore(Instant.now().minus(StreamerHealth.HEARTBEAT))) {
+      writeStatus();
     }
   }
 
-  /** A folder that is no table yet gets none: Hudi would take it for a broken one. */
-  private void note() {
+  /** Writes nothing until the table exists: Hudi would treat the folder as a broken table. */
+  private void writeStatus() {
     try {
-      if (!replaced && new TableProperties(path, Sessions.hadoop(spark)).read().isPresent()) {
-        noted = Instant.now();
+      if (!takenOver && new TableProperties(path, Sessions.hadoop(spark)).read().isPresent()) {
+        statusTime = Instant.now();
         new StreamerHealth(
                 name,
                 failure.isEmpty() ? state : StreamerHealth.FAILED,
@@ -191,13 +187,13 @@ final class Watch implements AutoCloseable {
                 earlier.rows() + rows.get(),
                 earlier.rejects() + rejects.get(),
                 lastCommit.get(),
-                noted.toEpochMilli(),
+                statusTime.toEpochMilli(),
                 failure)
             .write(storage, path);
       }
     } catch (HoodieIOException e) {
       LoggerFactory.getLogger(Watch.class)
-          .warn("Cannot note in {} how its streamer fares", path, e);
+          .warn("Cannot write the streamer's status file in {}", path, e);
     }
   }
 }

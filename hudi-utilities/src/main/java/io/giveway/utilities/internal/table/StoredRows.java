@@ -15,17 +15,17 @@ import org.apache.spark.sql.types.StringType;
 
 /** Looks rows up in the table that is being written. */
 public final class StoredRows {
-  /** Up to so many keys go into a filter, by which files are skipped. */
+  /** Up to this many keys are looked up with an IN filter, which lets Hudi skip files. */
   private static final int LISTED_KEYS = 1000;
 
   private StoredRows() {}
 
-  /** The stored rows that have one of the keys. Both sides have the keys' columns. */
+  /** Returns the stored rows that match a key. The columns of {@code keys} form the key. */
   public static Dataset<Row> having(Dataset<Row> stored, Dataset<Row> keys) {
     return having(stored, Stream.of(keys.columns()).map(ColumnTypes::quoted).toList(), keys);
   }
 
-  /** The same for the keys that some rows have, in fields such as {@code user.id}. */
+  /** Returns the stored rows that match one of {@code rows} on fields such as {@code user.id}. */
   public static Dataset<Row> having(Dataset<Row> stored, List<String> fields, Dataset<Row> rows) {
     List<Column> key = fields.stream().map(functions::col).toList();
     Dataset<Row> keys = rows.select(key.toArray(Column[]::new));
@@ -41,12 +41,12 @@ public final class StoredRows {
     return join(stored, key, keys, "left_semi");
   }
 
-  /** The stored rows that have none of the keys. */
+  /** Returns the stored rows that match none of the keys. */
   public static Dataset<Row> lacking(Dataset<Row> stored, Dataset<Row> keys) {
     return join(stored, List.of(columns(List.of(keys.columns()))), keys, "left_anti");
   }
 
-  /** Hudi's own key and partition path of each. */
+  /** Selects Hudi's meta fields for the record key and the partition path. */
   public static Dataset<Row> hudiKeys(Dataset<Row> stored) {
     return stored.select(
         HoodieRecord.RECORD_KEY_METADATA_FIELD, HoodieRecord.PARTITION_PATH_METADATA_FIELD);

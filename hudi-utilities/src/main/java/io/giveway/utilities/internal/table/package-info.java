@@ -1,4 +1,4 @@
-/** Questions to the table that a job writes. */
+/** Lookups in the table that a job writes. */
 @NullMarked
 package io.giveway.utilities.internal.table;
 

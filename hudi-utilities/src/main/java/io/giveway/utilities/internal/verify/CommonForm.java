@@ -24,7 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
@@ -44,14 +44,14 @@ import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells the values of one column alike on both sides, whichever of its types the table has given
- * it.
+ * Formats a column's values so that equal values give equal text in the source and in the table,
+ * whichever type the table uses for the column.
  *
- * @param scale that of the source's column
- * @param zone the one in which the table holds a time that has none in the source
+ * @param scale the scale of the source's column
+ * @param zone the time zone in which the table stores timestamps that have no zone in the source
  */
 record CommonForm(Kind kind, long scale, ZoneId zone) implements Serializable {
-  /** What the source's values are. For a list, what its elements are. */
+  /** The kind of the source's values or, for a list, of its elements. */
   enum Kind {
     NUMBER,
     FLOAT,
@@ -67,12 +67,12 @@ record CommonForm(Kind kind, long scale, ZoneId zone) implements Serializable {
       Pattern.compile(
           "\"((?:[^\"\\\\]++|\\\\.)*+)\"=>(?:NULL|\"((?:[^\"\\\\]++|\\\\.)*+)\")", Pattern.DOTALL);
 
-  /** Empty if the table has the column in a form that cannot be compared. */
+  /** Returns empty if the column's type in the table cannot be compared with its source type. */
   static Optional<CommonForm> of(StructField source, DataType stored, ZoneId zone) {
-    Metadata about = source.metadata();
+    Metadata metadata = source.metadata();
     String name =
-        about.contains(SourceReader.SQL_TYPE)
-            ? StringUtils.removeStart(about.getString(SourceReader.SQL_TYPE), "_")
+        metadata.contains(SourceReader.SQL_TYPE)
+            ? StringUtils.removeStart(metadata.getString(SourceReader.SQL_TYPE), "_")
             : "";
     DataType given = source.dataType();
     DataType held = stored;
@@ -94,7 +94,9 @@ record CommonForm(Kind kind, long scale, ZoneId zone) implements Serializable {
         ? Optional.of(
             new CommonForm(
                 kind,
-                about.contains(SourceReader.SQL_SCALE) ? about.getLong(SourceReader.SQL_SCALE) : 6,
+                metadata.contains(SourceReader.SQL_SCALE)
+                    ? metadata.getLong(SourceReader.SQL_SCALE)
+                    : 6,
                 zone))
         : Optional.empty();
   }
@@ -120,7 +122,7 @@ record CommonForm(Kind kind, long scale, ZoneId zone) implements Serializable {
             : type instanceof TimestampType && !name.equals("timetz") ? Kind.INSTANT : Kind.OTHER;
   }
 
-  /** Of a plain value of either side. */
+  /** Formats a plain Java value from either the source or the table. */
   String text(@Nullable Object value) {
     if (value == null) {
       return "null";
@@ -187,18 +189,15 @@ record CommonForm(Kind kind, long scale, ZoneId zone) implements Serializable {
         value.toString().replaceFirst("^(-?)(\\d+):(\\d+):(.*)", "$1PT$2H$3M$4S"));
   }
 
-  /** JSON, or PostgreSQL's text of an hstore. */
+  /** Parses JSON, or PostgreSQL's text format of an hstore. */
   private static @Nullable Object parse(String text) {
     Map<String, @Nullable Object> hstore = new HashMap<>();
     if (text.isEmpty() || HSTORE_ENTRY.matcher(text).lookingAt()) {
-      UnaryOperator<@Nullable String> unescaped =
-          part -> part == null ? null : part.replaceAll("(?s)\\\\(.)", "$1");
-      HSTORE_ENTRY
-          .matcher(text)
-          .results()
-          .forEach(
-              entry ->
-                  hstore.put(unescaped.apply(entry.group(1)), unescaped.apply(entry.group(2))));
+      Matcher entry = HSTORE_ENTRY.matcher(text);
+      while (entry.find()) {
+        String value = entry.group(2);
+        hstore.put(unescape(entry.group(1)), value == null ? null : unescape(value));
+      }
       return hstore;
     }
     SourceRecord json =
@@ -207,7 +206,11 @@ record CommonForm(Kind kind, long scale, ZoneId zone) implements Serializable {
     return json.error().isEmpty() ? json.parsed().get("value") : text;
   }
 
-  /** The order of a map's entries does not count. */
+  private static String unescape(String text) {
+    return text.replaceAll("(?s)\\\\(.)", "$1");
+  }
+
+  /** Formats any other value. Map entries are sorted, because their order does not matter. */
   private static String other(@Nullable Object value) {
     if (value instanceof TypedRow row) {
       return other(row.toMap());

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.MurmurHash3;
@@ -29,19 +28,23 @@ import org.apache.spark.sql.types.StructType;
 import scala.collection.Seq;
 
 /**
- * Compares the rows of a source and a table as multisets. It takes a count and a digest of each
- * range of the keys' hashes, and looks at single keys only in the ranges that differ.
+ * Compares the rows of a source and a table as multisets. It compares a row count and a digest for
+ * each range of key hashes, and compares individual keys only in the ranges that differ.
  */
 final class Comparison {
   private static final int RANGES = 4096;
 
-  /** A row's key, the digest of each compared column, and whether it is the source's. */
+  /** A row's key, the digest of each compared column, and whether the row is from the source. */
   private static final StructType DIGESTS =
       StructType.fromDDL("key STRING, columns ARRAY<LONG>, source BOOLEAN");
 
-  /** A column of the source, its position in the table or -1, and its form. */
-  private record Pair(String name, int source, int table, CommonForm form)
-      implements Serializable {}
+  /** A column's positions in the source and in the table (-1 if absent), and how to format it. */
+  private record Pair(String name, int source, int table, CommonForm form) implements Serializable {
+    String text(TypedRow row, boolean isSource) {
+      int position = isSource ? source : table;
+      return form.text(position < 0 ? null : row.get(position));
+    }
+  }
 
   private final Dataset<Row> source;
   private final Dataset<Row> table;
@@ -49,7 +52,7 @@ final class Comparison {
   private final List<Pair> key = new ArrayList<>();
   private final List<String> skipped = new ArrayList<>();
 
-  /** Without a key, each row is its own. */
+  /** If there are no key fields, all compared columns together form the key. */
   Comparison(Dataset<Row> source, Dataset<Row> table, List<String> keyFields) {
     this.source = withFields(source, keyFields);
     this.table = withFields(table, keyFields);
@@ -82,7 +85,7 @@ final class Comparison {
     }
   }
 
-  /** Returns whether they are equal. */
+  /** Prints the differences, and returns whether the source and the table are equal. */
   boolean report(int maxKeys, Consumer<String> print) {
     try (RowCache both =
         new RowCache(
@@ -121,7 +124,7 @@ final class Comparison {
       }
       if (!skipped.isEmpty()) {
         print.accept(
-            "not compared, since the table has them in another form: "
+            "not compared, since the table stores them in an incompatible type: "
                 + String.join(", ", skipped));
       }
       print.accept(
@@ -155,20 +158,15 @@ final class Comparison {
     return TypedRow.read(rows)
         .map(
             row -> {
-              Function<Pair, String> text =
-                  pair ->
-                      pair.form()
-                          .text(
-                              isSource
-                                  ? row.get(pair.source())
-                                  : pair.table() < 0 ? null : row.get(pair.table()));
               String name =
                   named.stream()
-                      .map(pair -> pair.name() + "=" + readable(pair, text.apply(pair)))
+                      .map(pair -> pair.name() + "=" + readable(pair, pair.text(row, isSource)))
                       .collect(Collectors.joining(", "));
               Object[] digests =
                   columns.stream()
-                      .map(pair -> MurmurHash3.hash128x64(text.apply(pair).getBytes(UTF_8))[0])
+                      .map(
+                          pair ->
+                              MurmurHash3.hash128x64(pair.text(row, isSource).getBytes(UTF_8))[0])
                       .toArray();
               return TypedRow.of(
                   new Object[] {SparkValues.of(name), SparkValues.array(digests), isSource},
@@ -182,7 +180,7 @@ final class Comparison {
         : text;
   }
 
-  /** With a column of its own for each field such as {@code user.id}. */
+  /** Adds a top-level column for each nested field, such as {@code user.id}. */
   private static Dataset<Row> withFields(Dataset<Row> rows, List<String> fields) {
     return rows.withColumns(
         fields.stream()

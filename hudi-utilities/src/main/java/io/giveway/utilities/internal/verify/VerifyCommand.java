@@ -13,17 +13,17 @@ import org.apache.spark.sql.Row;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** Compares a table with the database's table or the Hudi table that it follows. */
+/** Compares a table with the database table or Hudi table that it is loaded from. */
 @CommandLine.Command(
     name = "verify",
     description =
         "Compare a table with its JDBC source or its source table, and list the keys that differ. Changes nothing.",
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
-      "0:they are equal",
-      "1:one of them could not be read",
-      "2:a wrong call",
-      "3:they differ"
+      "0:the table equals its source",
+      "1:the table or its source could not be read",
+      "2:invalid flags or options",
+      "3:the table differs from its source"
     })
 public final class VerifyCommand extends OptionsCommand {
   @Option(
@@ -37,20 +37,20 @@ public final class VerifyCommand extends OptionsCommand {
       names = "--source-class",
       paramLabel = "CLASS",
       description =
-          "jdbc or hudi. Default: the one whose properties are set. A mirror of Debezium's is compared by jdbc.")
+          "jdbc or hudi. Default: the source whose properties are set. Use jdbc for a Debezium mirror.")
   String source = "";
 
   @Option(
       names = "--transformer-class",
       split = ",",
       paramLabel = "CLASS",
-      description = "The streamer's transformers, which the source's rows then go through.")
+      description = "The streamer's transformers, to apply to the source's rows before comparing.")
   List<String> transformers = new ArrayList<>();
 
   @Option(
       names = "--max-keys",
       paramLabel = "N",
-      description = "The most keys to list. Default: 100.")
+      description = "The maximum number of keys to list. Default: 100.")
   int maxKeys = 100;
 
   @Override

@@ -1,6 +1,8 @@
 package io.giveway.utilities.internal.source.file;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
 import io.giveway.clustering.GivewayException;
 import io.giveway.table.internal.util.Json;
 import io.giveway.utilities.internal.source.Position;
@@ -12,40 +14,36 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which files have been read: the listed ones, and as a rule all up to a modification time.
+ * Records which files have been read: the listed files and, as a rule, all files up to a time.
  *
- * @param greatest the newest modification time read, which is stock's checkpoint
- * @param floor every file up to this time has been read, unless it has arrived since
- * @param recent the modification time of each later one, by a digest of its path, time and length
- * @param older the files up to the floor that the folder had; null if that is not known
+ * @param greatest the newest modification time read, which is stock Hudi's checkpoint
+ * @param floor every file modified up to this time has been read, unless it arrived later
+ * @param recent the modification time of each file read above the floor, keyed by a digest of the
+ *     file's path, time and length
+ * @param older the folder's files up to the floor; null if unknown
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record FilePosition(long greatest, long floor, Map<String, Long> recent, @Nullable Older older) {
   /** Keeps a commit's metadata small. */
   private static final int MAX_LISTED = 20_000;
 
-  /** The letters of a short digest. */
-  private static final int SHORT = 10;
+  private static final int SHORT_DIGEST = 10;
 
   /**
    * The old files of a folder.
    *
-   * @param folder a digest of its path
-   * @param digests the short one of each, joined; empty text if there are too many
+   * @param folder a digest of the folder's path
+   * @param digests the files' short digests, concatenated; "" if there are too many files
    */
   record Older(String folder, int count, String digests) {}
 
-  /**
-   * The list of files is ignored if stock Hudi or a flag has moved the checkpoint since it was
-   * stored.
-   */
+  /** Parses a position. Ignores the file list if stock Hudi or a flag has moved the checkpoint. */
   static FilePosition of(Position position) {
     if (position.checkpoint().isEmpty()) {
       return new FilePosition(Long.MIN_VALUE, Long.MIN_VALUE, Map.of(), null);
@@ -64,47 +62,38 @@ record FilePosition(long greatest, long floor, Map<String, Long> recent, @Nullab
         .orElse(new FilePosition(time, time, Map.of(), null));
   }
 
-  /** Those of a folder's files that have not been read. */
   List<FileStatus> unread(Path folder, List<FileStatus> files) {
     Optional<Set<String>> known =
         older(folder)
-            .filter(old -> old.digests().length() == old.count() * SHORT)
-            .map(
-                old ->
-                    IntStream.range(0, old.count())
-                        .mapToObj(i -> old.digests().substring(i * SHORT, (i + 1) * SHORT))
-                        .collect(Collectors.toSet()));
+            .filter(old -> old.digests().length() == old.count() * SHORT_DIGEST)
+            .map(old -> Sets.newHashSet(Splitter.fixedLength(SHORT_DIGEST).split(old.digests())));
     return files.stream()
         .filter(
             file ->
                 file.getModificationTime() > floor
                     ? !recent.containsKey(digest(file))
-                    : known
-                        .filter(read -> !read.contains(digest(file).substring(0, SHORT)))
-                        .isPresent())
+                    : known.isPresent() && !known.get().contains(shortDigest(file)))
         .toList();
   }
 
-  /** How many files have arrived below the floor, if the old ones are too many to tell which. */
+  /** Counts files that arrived late, below the floor, when there are too many to identify them. */
   long passedOver(Path folder, List<FileStatus> files) {
+    long belowFloor = files.stream().filter(file -> file.getModificationTime() <= floor).count();
     return older(folder)
         .filter(old -> old.digests().isEmpty() && old.count() > 0)
-        .map(
-            old ->
-                Math.max(
-                    0,
-                    files.stream().filter(file -> file.getModificationTime() <= floor).count()
-                        - old.count()))
+        .map(old -> Math.max(0, belowFloor - old.count()))
         .orElse(0L);
   }
 
-  /** The position after the first {@code count} of the unread files, which are sorted by time. */
+  /**
+   * Returns the position after the first {@code count} of {@code fresh}, which is sorted by time.
+   */
   FilePosition after(
       Path folder, List<FileStatus> files, List<FileStatus> fresh, int count, Duration lookBack) {
     Map<String, Long> all = new TreeMap<>(recent);
     fresh.subList(0, count).forEach(file -> all.put(digest(file), file.getModificationTime()));
     long newest = Math.max(greatest, fresh.get(count - 1).getModificationTime());
-    // A file dated in the future must not hide the ones that come before that time.
+    // A file dated in the future must not hide the files that arrive before that date.
     long now = System.currentTimeMillis();
     long wanted = Math.min(newest, now) - lookBack.toMillis() - 1;
     long crowded =
@@ -126,9 +115,7 @@ record FilePosition(long greatest, long floor, Map<String, Long> recent, @Nullab
     String digests =
         old.size() > MAX_LISTED
             ? ""
-            : old.stream()
-                .map(file -> digest(file).substring(0, SHORT))
-                .collect(Collectors.joining());
+            : old.stream().map(FilePosition::shortDigest).collect(Collectors.joining());
     return new FilePosition(
         newest, next, all, new Older(digest(folder.toUri().getPath()), old.size(), digests));
   }
@@ -137,19 +124,19 @@ record FilePosition(long greatest, long floor, Map<String, Long> recent, @Nullab
     return new Position(Optional.of(Long.toString(greatest)), Json.versioned(this).toString());
   }
 
-  /** The files of a folder that has moved are not new. */
+  /** Returns empty if the folder has moved, so that its old files are not treated as new. */
   private Optional<Older> older(Path folder) {
     return Optional.ofNullable(older)
         .filter(old -> old.folder().equals(digest(folder.toUri().getPath())));
   }
 
+  private static String shortDigest(FileStatus file) {
+    return digest(file).substring(0, SHORT_DIGEST);
+  }
+
   private static String digest(FileStatus file) {
-    return digest(
-        file.getPath().toUri().getPath()
-            + "\n"
-            + file.getModificationTime()
-            + "\n"
-            + file.getLen());
+    String path = file.getPath().toUri().getPath();
+    return digest(path + "\n" + file.getModificationTime() + "\n" + file.getLen());
   }
 
   private static String digest(String text) {

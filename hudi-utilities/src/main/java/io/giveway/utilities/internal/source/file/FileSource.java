@@ -22,26 +22,28 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The files under a folder, the oldest first. */
+/** Reads the files under a folder, the oldest first. */
 final class FileSource implements SourceReader {
+  private static final Logger LOG = LoggerFactory.getLogger(FileSource.class);
   private static final Pattern SKIPPED_NAMES =
       Pattern.compile(
           "(?is)([._]|~\\$).*|.*(~|\\.(tmp|temp|_COPYING_|part|partial|filepart|crdownload|inprogress|swp))");
 
   private final SparkSession spark;
-  private final FormatReader reading;
+  private final FormatReader reader;
   private final long limit;
   private final Duration lookBack;
   private final Path root;
   private final Configuration hadoop;
   private final String table;
-  private long reported;
+  private long reportedSkips;
 
-  FileSource(SourceFactory.Context context, FormatReader reading) {
+  FileSource(SourceFactory.Context context, FormatReader reader) {
     this.spark = context.spark();
-    this.reading = reading;
+    this.reader = reader;
     this.table = context.table();
     this.limit = context.limit().orElse(Long.MAX_VALUE);
     this.lookBack = context.settings().get(StreamerOptions.LOOK_BACK);
@@ -69,16 +71,15 @@ final class FileSource implements SourceReader {
       throw new UncheckedIOException(e);
     }
     long passedOver = read.passedOver(folder, files);
-    if (passedOver > reported) {
-      LoggerFactory.getLogger(FileSource.class)
-          .warn(
-              "{}: {} files have arrived in {} with a modification time before {}, and are not read, since the folder has too many old files to tell which. Touch them; and move old files away.",
-              table,
-              passedOver,
-              root,
-              Instant.ofEpochMilli(read.floor()));
+    if (passedOver > reportedSkips) {
+      LOG.warn(
+          "{}: {} files have arrived in {} with a modification time before {}, and are not read, because the folder has too many old files to identify them. Update their modification times, and move old files away.",
+          table,
+          passedOver,
+          root,
+          Instant.ofEpochMilli(read.floor()));
     }
-    reported = passedOver;
+    reportedSkips = passedOver;
     List<FileStatus> fresh = new ArrayList<>(read.unread(folder, files));
     if (fresh.isEmpty()) {
       return Optional.empty();
@@ -94,7 +95,7 @@ final class FileSource implements SourceReader {
     List<FileStatus> chosen = List.copyOf(fresh.subList(0, count));
     return Optional.of(
         new SourceBatch(
-            reading.read(spark, chosen),
+            reader.read(spark, chosen),
             read.after(folder, files, fresh, count, lookBack).position(),
             count,
             fresh.size() - count));
@@ -110,8 +111,7 @@ final class FileSource implements SourceReader {
         try {
           collect(fs, entry.getPath(), files);
         } catch (FileNotFoundException e) {
-          LoggerFactory.getLogger(FileSource.class)
-              .debug("{} has gone since it was listed", entry.getPath(), e);
+          LOG.debug("{} was deleted after it was listed", entry.getPath(), e);
         }
       } else if (entry.getLen() > 0) {
         files.add(entry);

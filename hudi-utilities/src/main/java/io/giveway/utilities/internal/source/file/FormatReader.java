@@ -12,7 +12,6 @@ import io.giveway.utilities.internal.format.JsonFile;
 import io.giveway.utilities.internal.format.RecordLimits;
 import io.giveway.utilities.internal.format.RecordReader;
 import io.giveway.utilities.internal.format.TextFile;
-import io.giveway.utilities.internal.rows.BadInputException;
 import io.giveway.utilities.internal.rows.KnownColumns;
 import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.rows.SourceRecord;
@@ -36,10 +35,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.functions;
 import org.apache.spark.util.SerializableConfiguration;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
@@ -68,26 +64,10 @@ final class FormatReader implements Serializable {
 
   SourceData read(SparkSession spark, List<FileStatus> files) {
     return switch (format) {
-      case "parquet" -> ParquetFiles.read(spark, files);
-      case "orc" -> orc(spark, files);
+      case "parquet" -> ColumnarFiles.parquet(spark, files);
+      case "orc" -> ColumnarFiles.orc(spark, files);
       default -> columns -> records(spark, files, columns);
     };
-  }
-
-  private static SourceData orc(SparkSession spark, List<FileStatus> files) {
-    try {
-      Dataset<Row> rows =
-          spark
-              .read()
-              .options(ParquetFiles.OPTIONS)
-              .orc(files.stream().map(file -> file.getPath().toString()).toArray(String[]::new));
-      return new SourceData.Typed(
-          rows, functions.concat(functions.input_file_name(), functions.lit(", a row")));
-    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      throw new BadInputException(
-          "The ORC files from %s on cannot be read together: %s. Move a damaged file away, or read them one by one with --source-limit 1."
-              .formatted(files.get(0).getPath(), Failures.describe(e)));
-    }
   }
 
   private JavaRDD<SourceRecord> records(
@@ -108,17 +88,17 @@ final class FormatReader implements Serializable {
         .flatMap(uri -> read(new Path(URI.create(uri)), hadoop.value().value(), columns));
   }
 
-  /** The file is closed at its end, or else when the task ends. */
+  /** Reads a file's records. Closes the file after the last record, or else when the task ends. */
   private Iterator<SourceRecord> read(Path file, Configuration hadoop, KnownColumns columns) {
-    // Emptied on closing, so that a task with many files does not keep their buffers.
+    // Cleared on close, so that a task with many files does not keep their buffers.
     AtomicReference<RecordReader> open =
-        new AtomicReference<>(naming(file, () -> open(file, hadoop, columns)));
+        new AtomicReference<>(withFileName(file, () -> open(file, hadoop, columns)));
     TaskCompletionListener close = task -> IOUtils.closeQuietly(open.getAndSet(null));
     TaskContext.get().addTaskCompletionListener(close);
     return new AbstractIterator<>() {
       @Override
       protected @Nullable SourceRecord computeNext() {
-        SourceRecord next = naming(file, () -> Objects.requireNonNull(open.get()).next());
+        SourceRecord next = withFileName(file, () -> Objects.requireNonNull(open.get()).next());
         if (next != null) {
           return next;
         }
@@ -138,8 +118,8 @@ final class FormatReader implements Serializable {
     };
   }
 
-  /** Runs a step, and names the file in its error. */
-  private <T extends @Nullable Object> T naming(Path file, IOSupplier<T> step) {
+  /** Runs a step, and adds the file's name to any error. */
+  private <T extends @Nullable Object> T withFileName(Path file, IOSupplier<T> step) {
     try {
       return step.get();
     } catch (CharacterCodingException e) {

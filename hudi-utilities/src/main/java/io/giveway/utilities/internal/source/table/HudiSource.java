@@ -17,10 +17,13 @@ import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.shim.RowCache;
 import io.giveway.utilities.internal.source.Position;
 import io.giveway.utilities.internal.source.SourceBatch;
+import io.giveway.utilities.internal.source.SourceBatch.Gone;
 import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hudi.common.model.HoodieRecord;
@@ -34,7 +37,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.LoggerFactory;
 
-/** The changes of another Hudi table, deletes included. */
+/** Reads the changes of another Hudi table, including deletes. */
 final class HudiSource implements SourceReader {
   private static final String REQUESTED = "resumeFromInstantRequestTime:";
   private static final String COMPLETED = "resumeFromInstantCompletionTime:";
@@ -67,23 +70,24 @@ final class HudiSource implements SourceReader {
       return Optional.empty();
     } else if (whole) {
       return Optional.of(
-          batch(everything(changes, log), log, log.latest(), log.commits().size(), 0));
+          batch(
+              everything(changes, log),
+              log,
+              log.latest(),
+              log.commits().size(),
+              0,
+              Optional.empty()));
     }
     boolean requested = isRequestedTime(from);
+    Function<HoodieInstant, String> time =
+        requested ? HoodieInstant::requestedTime : HoodieInstant::getCompletionTime;
     List<HoodieInstant> unread =
-        start
-            .map(
-                time ->
-                    log.commits().stream()
-                        .filter(
-                            commit ->
-                                (requested ? commit.requestedTime() : commit.getCompletionTime())
-                                            .compareTo(time)
-                                        > 0
-                                    && log.isWrite(commit))
-                        .toList())
-            .orElseGet(
-                () -> Lists.reverse(log.commits()).stream().filter(log::isWrite).limit(1).toList());
+        start.isEmpty()
+            ? Lists.reverse(log.commits()).stream().filter(log::isWrite).limit(1).toList()
+            : log.commits().stream()
+                .filter(commit -> time.apply(commit).compareTo(start.get()) > 0)
+                .filter(log::isWrite)
+                .toList();
     try {
       if (start.isPresent() && from.detail().equals(detail(start.get()))) {
         log.requireCommit(start.get());
@@ -97,7 +101,11 @@ final class HudiSource implements SourceReader {
             next(changes, log, start, unread, start.isEmpty() || requested == log.goesByRequest()));
   }
 
-  /** What is unread by another clock than the log's is no range of it, and so is read at once. */
+  /**
+   * Reads the next unread commits. If the checkpoint is a requested time and the log is ordered by
+   * completion time, or the reverse, the commits are not a range of the log and are all read at
+   * once.
+   */
   private SourceBatch next(
       TableChanges changes,
       CommitLog log,
@@ -125,20 +133,13 @@ final class HudiSource implements SourceReader {
       rows.count();
       Column written =
           functions.col(TableChanges.TYPE).isin(TableChanges.INSERT, TableChanges.AFTER);
-      return batch(
-              rows.frame().where(isRange ? written : written.and(isUnread)),
-              log,
-              until,
-              count,
-              unread.size() - count)
-          .without(
-              gone(
-                  rows.frame()
-                      .where(
-                          keepsPlaces(log)
-                              ? functions.col(TableChanges.TYPE).equalTo(TableChanges.DELETE)
-                              : functions.not(written)),
-                  false));
+      Column removed =
+          updatesKeepKeys(log)
+              ? functions.col(TableChanges.TYPE).equalTo(TableChanges.DELETE)
+              : functions.not(written);
+      Dataset<Row> upserts = rows.frame().where(isRange ? written : written.and(isUnread));
+      Optional<Gone> gone = gone(rows.frame().where(removed), false);
+      return batch(upserts, log, until, count, unread.size() - count, gone);
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       Optional<LostHistoryException> cleaned = Failures.find(e, LostHistoryException.class);
       if (cleaned.isEmpty()) {
@@ -165,15 +166,10 @@ final class HudiSource implements SourceReader {
     kept = Optional.empty();
   }
 
-  /** Whether an update in the source leaves a row's key and partition in the table as they are. */
-  private boolean keepsPlaces(CommitLog log) {
-    List<String> fixed =
-        List.of(
-            log.timeline()
-                .metaClient()
-                .getTableConfig()
-                .getRecordKeyFields()
-                .orElse(new String[0]));
+  /** Returns whether a source update cannot change a row's key or partition in the target. */
+  private boolean updatesKeepKeys(CommitLog log) {
+    HoodieTableConfig source = log.timeline().metaClient().getTableConfig();
+    List<String> fixed = List.of(source.getRecordKeyFields().orElse(new String[0]));
     return !context.transformed()
         && Stream.of(
                 "hoodie.datasource.write.recordkey.field",
@@ -191,7 +187,10 @@ final class HudiSource implements SourceReader {
             .allMatch(name -> name.startsWith("org.apache.hudi."));
   }
 
-  /** The present rows that are new; and all others, by which the deleted keys are found. */
+  /**
+   * Falls back to a scan of the whole source table. The batch has the rows that are new, and lists
+   * all current rows so that the deleted keys can be found.
+   */
   private SourceBatch scan(
       TableChanges changes,
       CommitLog log,
@@ -201,26 +200,24 @@ final class HudiSource implements SourceReader {
     LoggerFactory.getLogger(HudiSource.class)
         .warn("{} catches up by a scan of {}, since {}", context.table(), path, why.reason());
     Dataset<Row> all = everything(changes, log);
-    return batch(all.where(isNew), log, log.latest(), 0, 0)
-        .without(gone(all, true).filter(rows -> findsDeletes));
+    Optional<Gone> gone = gone(all, true).filter(rows -> findsDeletes);
+    return batch(all.where(isNew), log, log.latest(), 0, 0, gone);
   }
 
   private Dataset<Row> everything(TableChanges changes, CommitLog log) {
     return SparkLine.frame(spark, changes.between("", log.latest()).rdd(), changes.columns());
   }
 
-  private SourceBatch batch(Dataset<Row> rows, CommitLog log, String until, long size, long lag) {
-    return new SourceBatch(
-        data(rows),
-        new Position(Optional.of(until), detail(until), log.goesByRequest()),
-        size,
-        lag);
+  private SourceBatch batch(
+      Dataset<Row> rows, CommitLog log, String until, long size, long lag, Optional<Gone> gone) {
+    Position next = new Position(Optional.of(until), detail(until), log.goesByRequest());
+    return new SourceBatch(data(rows), next, size, lag, Set.of(), Set.of(), gone);
   }
 
-  private Optional<SourceBatch.Gone> gone(Dataset<Row> rows, boolean allOthers) {
+  private Optional<Gone> gone(Dataset<Row> rows, boolean allOthers) {
     return settings.get(StreamerOptions.DELETES)
             && settings.is("hoodie.datasource.write.operation", "upsert")
-        ? Optional.of(new SourceBatch.Gone(data(rows), allOthers))
+        ? Optional.of(new Gone(data(rows), allOthers))
         : Optional.empty();
   }
 
@@ -228,7 +225,7 @@ final class HudiSource implements SourceReader {
     return TableSourceFactory.data(changes.drop(TableChanges.TYPE), "a row of " + path, context);
   }
 
-  /** Says that the checkpoint is the position of a commit, and not any time. */
+  /** Returns the detail that marks a checkpoint as a commit's position, not an arbitrary time. */
   static String detail(String position) {
     return Json.versioned().put("commit", position).toString();
   }
@@ -251,7 +248,7 @@ final class HudiSource implements SourceReader {
         StringUtils.removeStart(StringUtils.removeStart(checkpoint, REQUESTED), COMPLETED);
     if (!time.matches("\\d{1,17}")) {
       throw new GivewayException(
-          "The checkpoint '%.60s' is no instant time. Give one with --checkpoint."
+          "The checkpoint '%.60s' is not an instant time. Give one with --checkpoint."
               .formatted(checkpoint));
     }
     return time;

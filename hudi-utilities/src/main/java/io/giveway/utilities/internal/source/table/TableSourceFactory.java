@@ -23,7 +23,7 @@ public final class TableSourceFactory implements SourceFactory {
   static final Setting<String> PATH =
       ALL.text(PREFIX + "hoodieincr.path", "", "The Hudi table to read.");
   static final Setting<Integer> COMMITS =
-      ALL.count(PREFIX + "hoodieincr.num_instants", 1, 5, "The most commits that a round reads.");
+      ALL.count(PREFIX + "hoodieincr.num_instants", 1, 5, "The most commits that a batch reads.");
   static final Setting<String> MISSING =
       ALL.matching(
           PREFIX + "hoodieincr.missing.checkpoint.strategy",
@@ -37,9 +37,9 @@ public final class TableSourceFactory implements SourceFactory {
       ALL.flag(
           PREFIX + "hoodieincr.drop.all.meta.fields.from.source",
           "false",
-          "Hide `_hoodie_partition_path` from the transformers too.");
+          "Hide `_hoodie_partition_path` from the transformers, like the other meta fields.");
   private static final Setting<String> SQL =
-      ALL.text(PREFIX + "sql.sql.query", "", "The query whose rows each round writes.");
+      ALL.text(PREFIX + "sql.sql.query", "", "The query whose rows each batch writes.");
 
   @Override
   public Map<String, String> stockAliases() {
@@ -57,7 +57,7 @@ public final class TableSourceFactory implements SourceFactory {
       return new HudiSource(context);
     }
     String query = StreamerOptions.require(context.settings(), SQL.key(), "the query to run");
-    // It leaves the position alone, so that it can fill a table between two runs on another source.
+    // The position is unchanged, so a query can backfill between two runs of another source.
     return from ->
         Optional.of(
             new SourceBatch(
@@ -69,7 +69,7 @@ public final class TableSourceFactory implements SourceFactory {
     return name.equals("hudi");
   }
 
-  /** Of Hudi's meta fields, transformers get the partition path. */
+  /** Drops Hudi's meta fields, except the partition path if there are transformers to use it. */
   static SourceData.Typed data(Dataset<Row> rows, String origin, Context context) {
     boolean keepsPath = context.transformed() && !context.settings().get(NO_META);
     String[] meta =

@@ -1,5 +1,6 @@
 package io.giveway.utilities.internal.source.file;
 
+import io.giveway.spark.internal.support.ColumnTypes;
 import io.giveway.table.internal.shim.SparkLine;
 import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.rows.BadInputException;
@@ -31,9 +32,9 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Parquet files with Spark, also those with times that Spark refuses by default. */
-final class ParquetFiles {
-  static final Map<String, String> OPTIONS =
+/** Reads ORC and Parquet files with Spark, including timestamps that Spark refuses by default. */
+final class ColumnarFiles {
+  private static final Map<String, String> OPTIONS =
       Map.of(
           "mergeSchema",
           "true",
@@ -45,8 +46,7 @@ final class ParquetFiles {
           "false",
           "ignoreMissingFiles",
           "false",
-          // For files that do not name their calendar: Parquet's is the Gregorian, also before
-          // 1582.
+          // If a file names no calendar, assume Parquet's: Gregorian, even before 1582.
           "datetimeRebaseMode",
           "CORRECTED",
           "int96RebaseMode",
@@ -55,20 +55,27 @@ final class ParquetFiles {
   private static final DateTimeFormatter NANOS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSSSS", Locale.ROOT);
 
-  private ParquetFiles() {}
+  private ColumnarFiles() {}
 
-  static SourceData read(SparkSession spark, List<FileStatus> files) {
+  static SourceData orc(SparkSession spark, List<FileStatus> files) {
+    try {
+      return new SourceData.Typed(
+          spark.read().options(OPTIONS).orc(paths(files)),
+          functions.concat(functions.input_file_name(), functions.lit(", a row")));
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      throw new BadInputException(
+          "The ORC files from %s on cannot be read together: %s. Move a damaged file away, or read them one by one with --source-limit 1."
+              .formatted(files.get(0).getPath(), Failures.describe(e)));
+    }
+  }
+
+  static SourceData parquet(SparkSession spark, List<FileStatus> files) {
     SparkSession reader = SparkLine.copy(spark);
     reader.conf().set("spark.sql.legacy.parquet.nanosAsLong", "true");
     Dataset<Row> rows;
     Map<String, Boolean> nanos;
     try {
-      rows =
-          reader
-              .read()
-              .options(OPTIONS)
-              .parquet(
-                  files.stream().map(file -> file.getPath().toString()).toArray(String[]::new));
+      rows = reader.read().options(OPTIONS).parquet(paths(files));
       nanos = nanosecondColumns(files, SparkInternals.hadoopConf(spark));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       throw new BadInputException(
@@ -86,9 +93,13 @@ final class ParquetFiles {
     return new SourceData.Typed(rows.withColumns(times), origin);
   }
 
-  /** A timestamp if that loses nothing, and otherwise text with all digits. */
+  private static String[] paths(List<FileStatus> files) {
+    return files.stream().map(file -> file.getPath().toString()).toArray(String[]::new);
+  }
+
+  /** Converts nanoseconds to a timestamp if that is lossless, and otherwise to a string. */
   private static Column time(Dataset<Row> rows, String name, boolean utc) {
-    Column count = functions.col("`" + name.replace("`", "``") + "`");
+    Column count = functions.col(ColumnTypes.quoted(name));
     UDF1<@Nullable Long, @Nullable String> format =
         nanos ->
             nanos == null
@@ -101,7 +112,7 @@ final class ParquetFiles {
         : text;
   }
 
-  /** By name, and whether each is in UTC. */
+  /** Maps the name of each nanosecond timestamp column to whether the column is in UTC. */
   private static Map<String, Boolean> nanosecondColumns(
       List<FileStatus> files, Configuration hadoop) {
     return files.parallelStream()

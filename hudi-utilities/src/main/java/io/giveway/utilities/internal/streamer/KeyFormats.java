@@ -13,45 +13,44 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * A key in CSV is text. A program that has written 1 may later write 1.0, and each row would be
- * there twice.
+ * Detects a CSV key that is formatted both as 1 and as 1.0. Keys in CSV are text, so the table
+ * would hold such a row twice.
  */
-final class KeySpellings {
-  /** The key in a commit's metadata of a mark that some key is spelt as 1.0 is. */
+final class KeyFormats {
+  /** The commit metadata key that records that some record key is formatted like 1.0. */
   static final String FRACTIONS = "giveway.stream.key-fractions";
 
-  private KeySpellings() {}
+  private KeyFormats() {}
 
-  /** Refuses a key that the round or the table also has in the other spelling. */
+  /** Throws if the batch or the table also has one of the batch's keys in the other format. */
   static void check(
       Dataset<Row> rows, Optional<Supplier<Dataset<Row>>> table, List<String> fields) {
-    Column[] spelt =
+    Column[] formatted =
         fields.stream()
             .map(field -> functions.col(field).cast(DataTypes.StringType))
             .toArray(Column[]::new);
     Column[] plain =
-        Stream.of(spelt)
+        Stream.of(formatted)
             .map(text -> functions.regexp_replace(text, "^(-?\\d+)\\.0+$", "$1"))
             .toArray(Column[]::new);
     UnaryOperator<Dataset<Row>> keys =
-        all ->
-            all.select(
-                functions.array(plain).as("plain"), functions.concat_ws(", ", spelt).as("spelt"));
+        frame ->
+            frame.select(
+                functions.array(plain).as("plain"),
+                functions.concat_ws(", ", formatted).as("text"));
     Dataset<Row> own = keys.apply(rows);
-    Dataset<Row> all =
-        table
-            .map(
-                stored ->
-                    own.union(
-                        keys.apply(stored.get()).join(own.select("plain"), "plain", "left_semi")))
-            .orElse(own);
+    Dataset<Row> all = own;
+    if (table.isPresent()) {
+      all =
+          own.union(keys.apply(table.get().get()).join(own.select("plain"), "plain", "left_semi"));
+    }
     for (Row twice :
         all.groupBy("plain")
-            .agg(functions.min("spelt").as("one"), functions.max("spelt").as("other"))
+            .agg(functions.min("text").as("one"), functions.max("text").as("other"))
             .where("one != other")
             .takeAsList(1)) {
       throw new BadInputException(
-          "The key (%s) is spelt both '%s' and '%s', which would be two rows. Nothing of this round was committed. Correct the file; or, if these are different keys, give a schema file."
+          "The key (%s) is written as both '%s' and '%s', which would be two rows. Nothing of this batch was committed. Correct the file; or, if these are different keys, give a schema file."
               .formatted(String.join(", ", fields), twice.getString(1), twice.getString(2)));
     }
   }

@@ -11,20 +11,20 @@ import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** The rows of one round, which are kept until it is closed. */
-final class RoundRows implements AutoCloseable {
+/** The rows of one batch, which stay cached until this object is closed. */
+final class BatchRows implements AutoCloseable {
   private final List<Runnable> closing = new ArrayList<>();
   private final List<ValidatedRows> stages = new ArrayList<>();
   private final Map<String, String> state = new HashMap<>();
   private Optional<Dataset<Row>> upserts = Optional.empty();
   private Optional<Deletes> deletes = Optional.empty();
 
-  /** Before the transformers. */
+  /** Returns the rows before the transformers. */
   ValidatedRows read() {
     return stages.get(0);
   }
 
-  /** After them; the same if nothing comes between. */
+  /** Returns the rows after the transformers and the target schema, if there are any. */
   ValidatedRows written() {
     return stages.get(stages.size() - 1);
   }
@@ -33,7 +33,7 @@ final class RoundRows implements AutoCloseable {
     return stages;
   }
 
-  /** What Hudi gets. */
+  /** Returns the final rows to pass to Hudi. */
   Dataset<Row> rows() {
     return upserts.orElseGet(written()::rows);
   }
@@ -42,7 +42,7 @@ final class RoundRows implements AutoCloseable {
     return deletes;
   }
 
-  /** What the commit is to carry for the next round. */
+  /** Returns the mutable state that the commit stores for the next batch. */
   Map<String, String> state() {
     return state;
   }
@@ -69,7 +69,10 @@ final class RoundRows implements AutoCloseable {
     deletes = Optional.of(keys);
   }
 
-  /** Hudi's keys. They are computed now, since the table changes under the write. */
+  /**
+   * Adds rows to delete, given as Hudi's record keys and partition paths. They are computed at
+   * once, because they are read from the table that the write is about to change.
+   */
   void deleteKeys(Dataset<Row> keys, Optional<Dataset<Row>> except) {
     RowCache all = RowCache.of(deletes.map(earlier -> earlier.rows().union(keys)).orElse(keys));
     keep(all);
