@@ -15,9 +15,9 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of a round, which a {@link Mirror} reads. */
+/** The Debezium messages of one batch, as input for a {@link Mirror}. */
 public final class ChangeData implements SourceData {
-  /** Makes a task's reader of events. */
+  /** Creates the event reader of one task. */
   public interface Readers extends Supplier<ChangeEvents>, Serializable {}
 
   private final SparkSession spark;
@@ -54,7 +54,7 @@ public final class ChangeData implements SourceData {
     return messages.apply(
         () -> {
           EventFacts own = new EventFacts();
-          facts.add(own); // Spark sends it when the task has ended.
+          facts.add(own); // Spark sends it to the driver when the task ends.
           return new ChangeEvents(how, own);
         });
   }
@@ -68,7 +68,7 @@ public final class ChangeData implements SourceData {
     return new ChangeData(spark, messages, how);
   }
 
-  /** What the latest read of the records has shown. */
+  /** Returns the facts that the latest pass over {@link #records} collected. */
   EventFacts facts() {
     return Objects.requireNonNull(gathered).value().stream()
         .reduce(new EventFacts(), EventFacts::add);

@@ -10,13 +10,13 @@ import java.io.Serializable;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -29,27 +29,27 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the change events of one Kafka partition into flat records, with the columns that Hudi's
- * streamer adds. One task uses it.
+ * Turns the change events of one Kafka partition into flat records, with the metadata columns that
+ * Hudi's streamer adds. Not thread-safe.
  */
 public final class ChangeEvents {
   /**
-   * The notes of a record: its offset; the columns that it has left out, and those whose null may
-   * mean that; whether it is half of a change of the primary key; and which columns it has.
+   * The metadata of a record: its Kafka offset, the columns with a TOAST placeholder (unavailable),
+   * those whose null may be an omitted TOAST value (doubtful), whether it is half of a primary key
+   * change (moved), and the id of its set of columns (layout).
    */
   static final StructType NOTES =
       StructType.fromDDL(
           "offset LONG, unavailable ARRAY<STRING>, doubtful ARRAY<STRING>, moved BOOLEAN, layout INT");
 
   /**
-   * How to read the events.
+   * The settings for reading events.
    *
-   * @param stored the types that columns have so far
+   * @param stored the column types so far
    * @param stock whether a new column gets the type that Hudi's streamer gives it
-   * @param stockColumns those that get it in any case
-   * @param mirror if false, a {@code TRUNCATE} is a bad row, and a text that was left out keeps its
-   *     placeholder
-   * @param key the fields of the messages' key so far, if they are known
+   * @param stockColumns the columns that get that type even if {@code stock} is false
+   * @param mirror if false, a {@code TRUNCATE} is a bad row and omitted text keeps its placeholder
+   * @param key the fields of the message key so far; empty if unknown
    */
   record Reading(
       Connector connector,
@@ -75,7 +75,7 @@ public final class ChangeEvents {
   private final StructType leading;
   private final List<String> sourceFields;
   private final IdentityHashMap<ConnectType, Layout> layouts = new IdentityHashMap<>();
-  private final Map<List<String>, Layout> bareLayouts = new HashMap<>();
+  private final Map<List<String>, Layout> schemalessLayouts = new HashMap<>();
   private @Nullable Layout lastLayout;
   private LogPlace lastPlace = LogPlace.START;
 
@@ -88,15 +88,15 @@ public final class ChangeEvents {
   }
 
   /**
-   * Null for an event that has no row.
+   * Returns the event as a record, or null for a {@code TRUNCATE} that a mirror applies.
    *
-   * @param moved whether its headers say that it is half of a change of the primary key
-   * @param raw is asked for only if the event is bad
+   * @param moved whether the headers mark the event as half of a primary key change
+   * @param raw supplies the message text; called only for a bad event
    */
   public @Nullable SourceRecord read(
       Origin origin, Envelope event, List<String> key, boolean moved, Supplier<String> raw) {
     String operation = String.valueOf(ConnectValues.get(event.payload(), "op"));
-    Map<String, @Nullable Object> fields = describe(event.payload(), operation);
+    Map<String, @Nullable Object> fields = eventColumns(event.payload(), operation);
     LogPlace place = connector.place(fields::get);
     EventTime time =
         new EventTime(ConnectValues.number(fields.get(Connector.PROCESSED)), place.number());
@@ -109,11 +109,11 @@ public final class ChangeEvents {
           origin,
           raw.get(),
           operation.equals("t")
-              ? "it says that the table was truncated, which only an upsert with Debezium's payload follows"
-              : "it is not a change event of Debezium's, with op, source, before and after");
+              ? "it says that the table was truncated, which can be applied only by an upsert with Debezium's payload"
+              : "it is not a Debezium change event with the fields op, source, before and after");
     }
     Layout layout = layoutOf(event.type().field("after"), image);
-    // With REPLICA IDENTITY FULL an update has the old row, and the connector leaves nothing out.
+    // With REPLICA IDENTITY FULL, an update includes the old row and no value is omitted.
     boolean partial =
         connector == Connector.POSTGRES
             && ConnectValues.get(event.payload(), "before") == null
@@ -132,24 +132,20 @@ public final class ChangeEvents {
         doubtful.add(name);
       }
       try {
+        DataType type = layout.types().get(name); // Null if the event has no schema.
         fields.put(
             name,
-            layout.types().isEmpty()
-                ? value
-                : ConnectValues.plain(
-                    value,
-                    layout.row().field(name),
-                    Objects.requireNonNull(layout.types().get(name))));
+            type == null ? value : ConnectValues.plain(value, layout.row().field(name), type));
       } catch (IllegalArgumentException | DateTimeException e) {
         return SourceRecord.unreadable(
             origin,
             raw.get(),
-            "its value in column %s is not of the type that its schema gives".formatted(name));
+            "its value in column %s does not match its declared type".formatted(name));
       }
     }
-    note(place, time, ConnectValues.get(event.payload(), "source"));
+    collectOrder(place, time, ConnectValues.get(event.payload(), "source"));
     if (!operation.equals("d")) {
-      noteColumns(layout, image, place, time, fields);
+      collectColumns(layout, image, place, time, fields);
       facts.leftOut.addAll(unavailable);
       facts.leftOut.addAll(doubtful);
     }
@@ -165,7 +161,7 @@ public final class ChangeEvents {
         origin, "", "", fields, null, layout.type(), "", TypedRow.of(notes, NOTES));
   }
 
-  /** Before the row is found to lack the table's key, which would hide the cause. */
+  /** Reports a changed primary key early. Otherwise the row would just fail for a missing key. */
   private void requireSameKey(List<String> key) {
     if (reading.mirror() && !facts.keys.contains(key)) {
       List<String> known = facts.keys.stream().findAny().orElse(reading.key());
@@ -175,7 +171,7 @@ public final class ChangeEvents {
     }
   }
 
-  private Map<String, @Nullable Object> describe(Object event, String operation) {
+  private Map<String, @Nullable Object> eventColumns(Object event, String operation) {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     fields.put(Connector.OPERATION, operation);
     fields.put(Connector.PROCESSED, ConnectValues.get(event, "ts_ms"));
@@ -183,7 +179,7 @@ public final class ChangeEvents {
     for (String field : sourceFields) {
       fields.put(leading.fields()[fields.size()].name(), ConnectValues.get(source, field));
     }
-    // A row of an incremental snapshot has no place.
+    // A row of an incremental snapshot has no binlog position.
     if (connector == Connector.MYSQL && fields.get(Connector.FILE) != null) {
       LogPlace place = connector.place(fields::get);
       fields.putAll(
@@ -194,7 +190,7 @@ public final class ChangeEvents {
     return fields;
   }
 
-  private void note(LogPlace place, EventTime time, @Nullable Object source) {
+  private void collectOrder(LogPlace place, EventTime time, @Nullable Object source) {
     String snapshot = String.valueOf(ConnectValues.get(source, "snapshot"));
     facts.places.merge(
         place.file(), new EventFacts.Span(place.number(), place.number()), EventFacts.Span::plus);
@@ -210,7 +206,7 @@ public final class ChangeEvents {
     }
   }
 
-  private void noteColumns(
+  private void collectColumns(
       Layout layout,
       Object image,
       LogPlace place,
@@ -237,67 +233,42 @@ public final class ChangeEvents {
 
   private Layout layoutOf(ConnectType row, Object image) {
     return row.fields().isEmpty()
-        ? bareLayouts.computeIfAbsent(ConnectValues.names(image), this::bare)
-        : layouts.computeIfAbsent(row, this::layout);
+        ? schemalessLayouts.computeIfAbsent(ConnectValues.names(image), names -> layout(row, names))
+        : layouts.computeIfAbsent(row, type -> layout(type, type.fields().keySet()));
   }
 
-  private Layout layout(ConnectType row) {
+  private Layout layout(ConnectType row, Collection<String> names) {
     Map<String, DataType> types = new LinkedHashMap<>();
     row.fields().forEach((name, type) -> types.put(name, columnType(name, type)));
     List<SourceColumn> columns =
-        types.keySet().stream().map(name -> SourceColumn.of(name, row.field(name))).toList();
-    return new Layout(
-        row,
-        declared(types),
-        types,
-        columns,
-        SchemaChanges.id(columns),
-        types.keySet().stream()
-            .filter(name -> row.field(name).lacksPlaceholder())
-            .collect(Collectors.toSet()));
+        names.stream().map(name -> SourceColumn.of(name, row.field(name))).toList();
+    Set<String> doubtful =
+        names.stream().filter(name -> isOmittedAsNull(row, name)).collect(Collectors.toSet());
+    return new Layout(row, declared(types), types, columns, SchemaChanges.id(columns), doubtful);
   }
 
-  /** Without a schema, a null may stand for any list or struct. */
-  private Layout bare(List<String> names) {
-    List<SourceColumn> columns =
-        names.stream().map(name -> SourceColumn.of(name, ConnectType.UNKNOWN)).toList();
-    return new Layout(
-        ConnectType.UNKNOWN,
-        declared(Map.of()),
-        Map.of(),
-        columns,
-        SchemaChanges.id(columns),
-        names.stream()
-            .filter(
-                name ->
-                    stored(name)
-                        .map(type -> type instanceof ArrayType || type instanceof StructType)
-                        .orElse(true))
-            .collect(Collectors.toSet()));
+  /** Without a schema, assumes that any list, struct or new column may be omitted as null. */
+  private boolean isOmittedAsNull(ConnectType row, String name) {
+    return row.fields().isEmpty()
+        ? ColumnNames.typeOf(name, reading.stored())
+            .map(type -> type instanceof ArrayType || type instanceof StructType)
+            .orElse(true)
+        : row.field(name).lacksPlaceholder();
   }
 
   private DataType columnType(String name, ConnectType type) {
-    Optional<DataType> stored = stored(name);
-    if (stored.isEmpty()) {
+    DataType stored = ColumnNames.typeOf(name, reading.stored()).orElse(null);
+    if (stored == null) {
       return reading.stock() || reading.stockColumns().contains(name) ? type.stock() : type.real();
     }
-    return type.suiting(stored.get())
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "Column %s is now of type %s in the database, which the table's %s cannot hold. Nothing of this round was committed. %s."
-                        .formatted(
-                            name,
-                            type.real().simpleString(),
-                            stored.get().simpleString(),
-                            Mirror.NEW_TABLE)));
-  }
-
-  private Optional<DataType> stored(String name) {
-    int column = ColumnNames.find(name, List.of(reading.stored().fields()));
-    return column < 0
-        ? Optional.empty()
-        : Optional.of(reading.stored().fields()[column].dataType());
+    Optional<DataType> compatible = type.compatibleWith(stored);
+    if (compatible.isEmpty()) {
+      throw new BadInputException(
+          "Column %s has changed to type %s in the database, which the table's %s column cannot hold. Nothing of this batch was committed. %s."
+              .formatted(
+                  name, type.real().simpleString(), stored.simpleString(), Mirror.NEW_TABLE));
+    }
+    return compatible.get();
   }
 
   private StructType declared(Map<String, DataType> types) {

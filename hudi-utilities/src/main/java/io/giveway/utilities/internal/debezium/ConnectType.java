@@ -3,11 +3,11 @@ package io.giveway.utilities.internal.debezium;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.giveway.table.internal.util.Json;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.ArrayType;
@@ -23,9 +23,9 @@ import org.apache.spark.sql.types.StructType;
  * A type of Kafka Connect, from the schema in a JSON message or from an Avro schema.
  *
  * @param base such as int32, bytes or struct
- * @param logical such as io.debezium.time.Date, or else empty text
- * @param fields those of a struct
- * @param items the elements of a list, or the values of a map
+ * @param logical such as io.debezium.time.Date; empty if there is none
+ * @param fields the fields of a struct
+ * @param items the type of a list's elements or of a map's values
  * @param filled whether a field of this type is required, or has a default
  */
 public record ConnectType(
@@ -35,7 +35,7 @@ public record ConnectType(
     Map<String, ConnectType> fields,
     Optional<ConnectType> items,
     boolean filled) {
-  /** Of a message without a schema. */
+  /** The type of a message that has no schema. */
   public static final ConnectType UNKNOWN =
       new ConnectType("", "", Map.of(), Map.of(), Optional.empty(), false);
 
@@ -43,7 +43,7 @@ public record ConnectType(
   static final String TIME = "io.debezium.time.";
   static final String UNBOUNDED = "io.debezium.data.VariableScaleDecimal";
 
-  /** PostgreSQL's divisions give up to 20 decimals. */
+  /** The type for a numeric without a precision. PostgreSQL's divisions give up to 20 decimals. */
   private static final DataType UNBOUNDED_COLUMN = DataTypes.createDecimalType(38, 20);
 
   public static ConnectType of(JsonNode schema) {
@@ -81,7 +81,7 @@ public record ConnectType(
           case MAP -> Optional.of(of(schema.getValueType()));
           default -> Optional.empty();
         },
-        // A union with a default has that default's type first.
+        // Avro puts the type of the default first in a union.
         !nullable.isUnion()
             || !nullable.getTypes().get(0).isNullable()
             || schema.getObjectProp("connect.default") != null);
@@ -95,7 +95,7 @@ public record ConnectType(
     return items.orElse(UNKNOWN);
   }
 
-  /** The type of a new column. */
+  /** Returns the Spark type that a new column gets by default. */
   DataType real() {
     return switch (StringUtils.removeStart(logical, TIME)) {
       case "Date" -> DataTypes.DateType;
@@ -114,7 +114,7 @@ public record ConnectType(
   }
 
   /**
-   * The type that Hudi's streamer gives it: Debezium's own types as they come, and a list as text.
+   * Returns the type in Hudi's streamer, which keeps Debezium's own types raw and lists as text.
    */
   DataType stock() {
     return switch (logical) {
@@ -135,42 +135,35 @@ public record ConnectType(
     };
   }
 
-  /** The form of this type that suits a stored column. Empty if none does. */
-  Optional<DataType> suiting(DataType stored) {
+  /** Returns the Spark type in which to read values for a stored column, or empty if none fits. */
+  Optional<DataType> compatibleWith(DataType stored) {
     if (stored instanceof ArrayType list && base.equals("array")) {
-      return item().suiting(list.elementType()).map(DataTypes::createArrayType);
+      return item().compatibleWith(list.elementType()).map(DataTypes::createArrayType);
     } else if (stored instanceof StructType old && base.equals("struct")) {
       return Optional.of(
           struct(
               (name, field) ->
                   old.getFieldIndex(name).isEmpty()
                       ? field.real()
-                      : field.suiting(old.apply(name).dataType()).orElse(field.real())));
+                      : field.compatibleWith(old.apply(name).dataType()).orElse(field.real())));
     }
-    return Stream.of(real(), stock())
-        .filter(type -> family(type).equals(family(stored)))
-        .findFirst()
-        // Any value but bytes can be text, and a column of whole numbers or doubles can become
-        // text.
-        .or(
-            () ->
-                Optional.of(stored)
-                    .filter(type -> type instanceof StringType && !(real() instanceof BinaryType))
-                    .map(text -> logical.equals(UNBOUNDED) ? text : real()))
-        .or(
-            () ->
-                Optional.of(real())
-                    .filter(
-                        type ->
-                            type instanceof StringType
-                                && stored instanceof NumericType
-                                && !(stored instanceof DecimalType)));
+    DataType real = real();
+    for (DataType type : List.of(real, stock())) {
+      if (family(type).equals(family(stored))) {
+        return Optional.of(type);
+      }
+    }
+    // A text column takes anything but bytes, and a non-decimal number column can widen to text.
+    if (stored instanceof StringType && !(real instanceof BinaryType)) {
+      return Optional.of(logical.equals(UNBOUNDED) ? stored : real);
+    }
+    boolean canWiden = stored instanceof NumericType && !(stored instanceof DecimalType);
+    return canWiden && real instanceof StringType ? Optional.of(real) : Optional.empty();
   }
 
   /**
-   * Whether PostgreSQL's connector sends null for a large value of this type that has not changed.
-   * It has a placeholder only for text, bytes, hstore, and lists of these, of dates and of
-   * integers.
+   * Whether PostgreSQL's connector sends null for an unchanged TOAST value of this type. It has a
+   * placeholder only for text, bytes and hstore, and for lists of these, of dates or of integers.
    */
   boolean lacksPlaceholder() {
     if (base.equals("array")) {

@@ -40,13 +40,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the values of Kafka Connect's JSON and Avro into plain Java. */
 final class ConnectValues {
-  /** What PostgreSQL's connector sends for a large value that has not changed. */
+  /** The placeholder that PostgreSQL's connector sends for an unchanged TOAST value. */
   static final String UNAVAILABLE = "__debezium_unavailable_value";
 
   private static final byte[] UNAVAILABLE_BYTES = UNAVAILABLE.getBytes(UTF_8);
 
-  /** The same as bytes, in an hstore and in a list of UUIDs. */
-  private static final Set<String> DISGUISES =
+  /** The placeholder as text, as encoded bytes, as an element of a UUID list and as an hstore. */
+  private static final Set<String> PLACEHOLDERS =
       Set.of(
           UNAVAILABLE,
           Base64.getEncoder().encodeToString(UNAVAILABLE_BYTES),
@@ -55,33 +55,19 @@ final class ConnectValues {
           Json.format(Map.of(UNAVAILABLE, UNAVAILABLE)));
 
   /**
-   * Whether a count of days stands for infinity or for its negative. The connector lets a huge
-   * count overflow: the first four are of its changes, and the others of its snapshots and lists,
-   * with a day more in zones east of UTC.
+   * The day counts for infinity, which overflow in the connector. In each set, the first two come
+   * from change events, and the others from snapshots and lists, with one day more east of UTC.
    */
-  private static final Map<Long, Boolean> INFINITE_DAYS =
-      Map.of(
-          -2147472692L,
-          true,
-          -2147472691L,
-          false,
-          -2147483648L,
-          false,
-          2147483647L,
-          true,
-          -622191234L,
-          true,
-          -622191233L,
-          true,
-          -625821272L,
-          false,
-          -625821271L,
-          false);
+  private static final Set<Long> INFINITY_DAYS =
+      Set.of(-2147472692L, 2147483647L, -622191234L, -622191233L);
 
-  /** Negative infinity in a list of times with a zone, which has lost its era. */
-  private static final String FIRST_IN_A_LIST = "+292269055-";
+  private static final Set<Long> MINUS_INFINITY_DAYS =
+      Set.of(-2147472691L, -2147483648L, -625821272L, -625821271L);
 
-  /** Many programs write 0001-01-01 for no time. Snapshots and lists take it for a Julian date. */
+  /** The prefix of -infinity in a list of zoned timestamps, where the connector drops the era. */
+  private static final String MINUS_INFINITY_IN_LIST = "+292269055-";
+
+  /** Programs write 0001-01-01 for "no time". Snapshots and lists treat it as a Julian date. */
   private static final LocalDateTime FIRST_AS_JULIAN = Infinity.FIRST.minusDays(2);
 
   private static final long INFINITE_MICROS = 9_223_372_000_000_000_000L;
@@ -90,7 +76,7 @@ final class ConnectValues {
 
   static boolean isUnavailable(@Nullable Object value) {
     if (value instanceof CharSequence text) {
-      return text.length() < 100 && DISGUISES.contains(text.toString());
+      return text.length() < 100 && PLACEHOLDERS.contains(text.toString());
     } else if (value instanceof ByteBuffer bytes) {
       return bytes.equals(ByteBuffer.wrap(UNAVAILABLE_BYTES));
     } else if (value instanceof Map<?, ?> map) {
@@ -103,7 +89,7 @@ final class ConnectValues {
                 && list.toString().equals(Arrays.toString(UNAVAILABLE_BYTES)));
   }
 
-  /** A field of a JSON object or an Avro record. */
+  /** Returns a field of a JSON object or an Avro record, or null if it has no such field. */
   static @Nullable Object get(@Nullable Object struct, String name) {
     if (struct instanceof GenericRecord record) {
       return record.hasField(name) ? record.get(name) : null;
@@ -111,7 +97,6 @@ final class ConnectValues {
     return struct instanceof Map<?, ?> map ? map.get(name) : null;
   }
 
-  /** The fields of a JSON object or an Avro record. */
   static List<String> names(@Nullable Object struct) {
     if (struct instanceof GenericRecord record) {
       return record.getSchema().getFields().stream().map(Schema.Field::name).toList();
@@ -121,12 +106,11 @@ final class ConnectValues {
         : List.of();
   }
 
-  /** 0 for what is no number. */
   static long number(@Nullable Object value) {
     return value instanceof Number number ? number.longValue() : 0;
   }
 
-  /** The value for a column that has one of the forms of its type. */
+  /** Converts a value for a column whose type is one of the Spark types of {@code type}. */
   static @Nullable Object plain(@Nullable Object value, ConnectType type, DataType column) {
     if (value == null) {
       return null;
@@ -150,8 +134,7 @@ final class ConnectValues {
         && type.logical().endsWith("Time")
         && value instanceof Number count) {
       return timeOfDay(Duration.of(count.longValue(), unit(type.logical())));
-    } else if (type.logical().equals(ConnectType.TIME + "Date")
-        && INFINITE_DAYS.containsKey(number(value))) {
+    } else if (type.logical().equals(ConnectType.TIME + "Date") && isInfinite(number(value))) {
       return ((LocalDate) time(value, type.logical(), DataTypes.DateType)).toEpochDay();
     }
     return switch (type.base()) {
@@ -186,7 +169,7 @@ final class ConnectValues {
     return entries;
   }
 
-  /** An element of a list that is stored as text. */
+  /** Formats one element of a list that is stored as text. */
   private static String text(@Nullable Object value, ConnectType type) {
     Object plain =
         plain(
@@ -207,7 +190,7 @@ final class ConnectValues {
     if (!(value instanceof Number count)) {
       String text = value.toString();
       time =
-          text.endsWith("infinity") || text.startsWith(FIRST_IN_A_LIST)
+          text.endsWith("infinity") || text.startsWith(MINUS_INFINITY_IN_LIST)
               ? Infinity.of(text.equals("infinity"))
               : column instanceof DateType
                   ? LocalDate.parse(text).atStartOfDay()
@@ -215,11 +198,11 @@ final class ConnectValues {
                       .withOffsetSameInstant(ZoneOffset.UTC)
                       .toLocalDateTime();
     } else if (column instanceof DateType) {
-      Boolean infinite = INFINITE_DAYS.get(count.longValue());
+      long days = count.longValue();
       time =
-          infinite != null
-              ? Infinity.of(infinite)
-              : LocalDate.ofEpochDay(count.longValue()).atStartOfDay();
+          isInfinite(days)
+              ? Infinity.of(INFINITY_DAYS.contains(days))
+              : LocalDate.ofEpochDay(days).atStartOfDay();
     } else {
       long bound = unit(logical) == ChronoUnit.MILLIS ? INFINITE_MICROS / 1000 : INFINITE_MICROS;
       time =
@@ -236,7 +219,11 @@ final class ConnectValues {
         : column instanceof TimestampType ? time.toInstant(ZoneOffset.UTC) : time;
   }
 
-  /** As the databases spell it. MySQL's times run from -838 to 838 hours. */
+  private static boolean isInfinite(long days) {
+    return INFINITY_DAYS.contains(days) || MINUS_INFINITY_DAYS.contains(days);
+  }
+
+  /** Formats a time as the databases do. MySQL's times run from -838 to 838 hours. */
   private static String timeOfDay(Duration time) {
     Duration length = time.abs();
     String fraction =

@@ -19,7 +19,7 @@ public enum Connector {
       "db_shard_source_partition STRING, _event_origin_ts_ms LONG, _event_bin_file STRING, _event_pos LONG, _event_row INT",
       "name, ts_ms, file, pos, row");
 
-  /** c, u, d, or r for the row of a snapshot. */
+  /** The operation: c (insert), u (update), d (delete) or r (a row of a snapshot). */
   public static final String OPERATION = "_change_operation_type";
 
   /** When the connector made the event. */
@@ -41,34 +41,34 @@ public enum Connector {
     this.fields = fields;
   }
 
-  /** The columns that hold an event's place in the database's log. */
+  /** Returns the columns that hold an event's position in the database's log. */
   public List<String> placeColumns() {
     return this == POSTGRES ? List.of(LSN) : List.of(FILE, POS);
   }
 
-  /** The columns that Hudi's streamer puts before those of the row. */
+  /** Returns the metadata columns that Hudi's streamer puts before the row's columns. */
   StructType leadingColumns() {
     return StructType.fromDDL("%s STRING, %s LONG, %s".formatted(OPERATION, PROCESSED, columns));
   }
 
-  /** The field of {@code source} for each of those, from the third on. */
+  /** Returns the {@code source} field that fills each leading column, from the third on. */
   List<String> sourceFields() {
     return Settings.split(fields);
   }
 
-  /** Whether the column describes the event, and is none of the row's. */
+  /** Whether the column is metadata of the event, and not a column of the database's row. */
   static boolean isOfEvent(String column) {
     return column.matches(
         "_event_(origin_ts_ms|tx_id|lsn|xmin|bin_file|pos|row|seq)|db_(shard|schema)_source_partition|_hoodie_.*|%s|%s"
             .formatted(OPERATION, PROCESSED));
   }
 
-  /** The number of an event's place, in SQL. */
+  /** Returns {@link LogPlace#number} as a Spark column. */
   Column number() {
     return functions.col(this == POSTGRES ? LSN : POS);
   }
 
-  /** The file of an event's place, in SQL. */
+  /** Returns {@link LogPlace#file} as a Spark column. */
   Column file() {
     return this == POSTGRES ? functions.lit("") : functions.col(FILE);
   }
@@ -79,7 +79,7 @@ public enum Connector {
         ConnectValues.number(columns.apply(this == POSTGRES ? LSN : POS)));
   }
 
-  /** The values of the columns that Hudi orders by. */
+  /** Returns the values of Hudi's ordering columns for a log position. */
   Map<String, Object> columnsAt(LogPlace place) {
     return this == POSTGRES
         ? Map.of(LSN, place.number())

@@ -5,11 +5,10 @@ import java.util.List;
 /**
  * The key or the value of a message, decoded.
  *
- * @param type the same object for all messages of one schema
+ * @param type one instance for all messages of a schema, so that it can be cached by identity
  * @param payload a JSON object or an Avro record
  */
 public record Envelope(ConnectType type, Object payload) {
-  /** The fields of a key, as columns. */
   public List<String> columns() {
     return ConnectValues.names(payload);
   }

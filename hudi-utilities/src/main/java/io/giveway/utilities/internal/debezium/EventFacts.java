@@ -10,17 +10,15 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.commons.lang3.ObjectUtils;
 
-/**
- * What the events of a round show as a whole. Each task gathers its own, and the driver adds them.
- */
+/** A summary of a batch's events. Each task collects its own, and the driver merges them. */
 final class EventFacts implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /**
-   * Events with the same columns that follow one another in a Kafka partition.
+   * Consecutive events of one Kafka partition that have the same columns. {@code time}, {@code
+   * place} and {@code changed} (the database's timestamp) belong to the first of them.
    *
-   * @param time that of the first, like {@code place} and {@code changed}
-   * @param hadNull for events without a schema, the columns in which one of them has no value
+   * @param hadNull for events without a schema, the columns that are null in at least one event
    */
   record Run(
       List<SourceColumn> columns,
@@ -33,16 +31,16 @@ final class EventFacts implements Serializable {
 
   final List<Run> runs = new ArrayList<>();
 
-  /** The fields of the messages' keys. */
+  /** The distinct field lists of the message keys. */
   final Set<List<String>> keys = new LinkedHashSet<>();
 
-  /** The columns whose value some event may have left out. */
+  /** The columns whose TOAST value may be omitted from some event. */
   final Set<String> leftOut = new HashSet<>();
 
-  /** The first and the last place in each file of the log. */
+  /** The lowest and the highest position in each log file. */
   final Map<String, Span> places = new HashMap<>();
 
-  /** Whether the order of each Kafka partition is that of the log. */
+  /** Whether every Kafka partition has its events in log order. */
   boolean ordered = true;
 
   /** Whether a row's primary key has changed. */
@@ -52,8 +50,8 @@ final class EventFacts implements Serializable {
   EventTime truncated = EventTime.FIRST;
 
   /**
-   * When the connector made the latest first row of a snapshot, its latest last row, and its
-   * earliest row.
+   * The connector's time of the latest row that begins a snapshot, of the latest row that ends one,
+   * and of the earliest snapshot row.
    */
   long snapshotFirst;
 
@@ -75,20 +73,20 @@ final class EventFacts implements Serializable {
     return this;
   }
 
-  /** Whether a stored row at that place could win over one of the events. */
+  /** Whether a stored row at this log position could win over one of the events. */
   boolean isOutrankedBy(LogPlace place) {
     return places.entrySet().stream()
         .anyMatch(file -> place.outranks(new LogPlace(file.getKey(), file.getValue().min())));
   }
 
-  /** A place that neither the given one nor any event outranks. */
+  /** Returns a log position that neither {@code start} nor any event outranks. */
   LogPlace highest(LogPlace start) {
     return places.entrySet().stream()
         .map(file -> new LogPlace(file.getKey(), file.getValue().max()))
         .reduce(start, LogPlace::max);
   }
 
-  /** The least and the greatest of some numbers. */
+  /** An inclusive range of numbers. */
   record Span(long min, long max) implements Serializable {
     Span plus(Span other) {
       return new Span(Math.min(min, other.min), Math.max(max, other.max));

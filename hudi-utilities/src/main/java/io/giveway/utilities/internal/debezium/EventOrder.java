@@ -21,25 +21,20 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Puts a round's events, and the stored rows that they need, in the order for {@link KeyHistory}.
- */
+/** Sorts a batch's events, and the stored rows that they need, for {@link KeyHistory}. */
 record EventOrder(Connector connector, StructType type, List<String> key) {
   private static final String NOTES = ValidatedRows.NOTES;
 
-  /** The events that have left a value out, or whose place a stored row may outrank. */
-  Column needsStoredRow(Optional<LogPlace> rival) {
-    Column regular =
-        rival
-            .map(
-                place ->
-                    connector.file().isin(place.file()).and(connector.number().geq(place.number())))
-            .orElse(functions.lit(true));
-    return lacksValues().or(functions.not(functions.coalesce(regular, functions.lit(false))));
+  /** Matches the events that a stored row may outrank, given the highest stored log position. */
+  Column mayLoseTo(LogPlace highest) {
+    Column wins =
+        connector.file().isin(highest.file()).and(connector.number().geq(highest.number()));
+    return functions.not(functions.coalesce(wins, functions.lit(false)));
   }
 
   /**
-   * A change of the primary key is a delete and an insert with one LSN, often in two partitions.
+   * Whether half of a move is missing. A move is a primary key change: a delete and an insert with
+   * the same LSN, often in two Kafka partitions.
    */
   boolean hasHalfMove(Dataset<Row> events) {
     return !events
@@ -50,7 +45,7 @@ record EventOrder(Connector connector, StructType type, List<String> key) {
         .isEmpty();
   }
 
-  /** The hashes of the old and the new key of each such change that has left a value out. */
+  /** Returns the hashes of the old and the new key of each move that omits a value. */
   List<Row> moves(Dataset<Row> events) {
     Column operation = functions.col(Connector.OPERATION);
     return events
@@ -66,14 +61,15 @@ record EventOrder(Connector connector, StructType type, List<String> key) {
         .collectAsList();
   }
 
-  /** Whether an event belongs to one of those keys. */
-  Column isOf(SparkSession spark, List<Row> moves) {
+  /** Matches the events whose key is the old or the new key of one of the moves. */
+  Column isMoved(SparkSession spark, List<Row> moves) {
     return moves.isEmpty() ? functions.lit(false) : root(spark, moves).isNotNull();
   }
 
   /**
-   * The keys that moves connect form one group, and any other key is a group by itself. Within a
-   * Kafka partition the offsets give the order, and across them the connector's clock.
+   * Sorts by group, stored rows first. Keys that moves connect form one group, and any other key is
+   * its own group. Events are ordered by offset, or by the connector's clock if the group spans
+   * Kafka partitions.
    */
   Dataset<Row> sorted(Dataset<Row> events, Optional<Dataset<Row>> stored, List<Row> moves) {
     Dataset<Row> all = stored.map(rows -> events.unionByName(rows, true)).orElse(events);
@@ -106,7 +102,7 @@ record EventOrder(Connector connector, StructType type, List<String> key) {
             functions.col(NOTES));
   }
 
-  private static Column lacksValues() {
+  static Column lacksValues() {
     return functions.expr("size(%s.unavailable) + size(%1$s.doubtful) > 0".formatted(NOTES));
   }
 
@@ -114,7 +110,7 @@ record EventOrder(Connector connector, StructType type, List<String> key) {
     return functions.xxhash64(StoredRows.columns(key));
   }
 
-  /** The group of a key that has moved, and null for any other. */
+  /** Returns the group of a key that is part of a move, and null for any other key. */
   private Column root(SparkSession spark, List<Row> moves) {
     HashMap<Long, Long> parents = new HashMap<>();
     for (Row move : moves) {
@@ -127,7 +123,7 @@ record EventOrder(Connector connector, StructType type, List<String> key) {
     return functions.udf(root, DataTypes.LongType).apply(hash());
   }
 
-  /** Union-find, which points each member on the way at its root. */
+  /** The find step of union-find, with path compression. */
   private static long find(Map<Long, Long> parents, long member) {
     long root = member;
     for (long parent = parents.computeIfAbsent(root, own -> own);

@@ -7,7 +7,7 @@ import org.apache.spark.sql.functions;
 /**
  * When the connector made an event. It orders the events of different Kafka partitions.
  *
- * @param number that of the event's place in the log, for the events of one millisecond
+ * @param number the event's {@link LogPlace#number}, which breaks ties within a millisecond
  */
 record EventTime(long processed, long number) implements Comparable<EventTime>, Serializable {
   static final EventTime FIRST = new EventTime(0, 0);
@@ -19,7 +19,7 @@ record EventTime(long processed, long number) implements Comparable<EventTime>, 
         : Long.compare(processed, other.processed);
   }
 
-  /** In SQL: whether a row's event came before this time. */
+  /** Matches the rows whose event came before this time. */
   Column isAfterRow(Connector connector) {
     Column time = functions.coalesce(functions.col(Connector.PROCESSED), functions.lit(0L));
     return time.lt(processed)

@@ -22,9 +22,9 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the events of each key, in their order, to its stored row. It drops those that the
- * connector has sent again, fills in the values that PostgreSQL has left out, and raises a place in
- * the log where Hudi would otherwise let an earlier event win. One task uses it.
+ * Applies each key's events, in order, to its stored row. Drops redelivered events, fills in TOAST
+ * values that PostgreSQL omitted, and raises an event's log position where Hudi would otherwise let
+ * an earlier event win. Not thread-safe.
  */
 final class KeyHistory extends AbstractIterator<TypedRow> {
   static final String LAST = "_giveway_last";
@@ -32,21 +32,21 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
   static final String RAISED = "_giveway_raised";
   static final String LAYOUT = "_giveway_layout";
 
-  /** PostgreSQL moves values out of a row of about 2,000 bytes, the largest first. */
+  /** PostgreSQL moves values to TOAST, largest first, once a row has about 2,000 bytes. */
   private static final int INLINE_BYTES = 1900;
 
   /**
-   * What holds for all keys.
+   * The settings that all keys share.
    *
    * @param type the columns of an event
-   * @param positions those of the database's columns that an event may have left out, by name
-   * @param unknown those of them that a stored row cannot supply
-   * @param excused those of them that may be left without their value
-   * @param altered those of them that a change of the schema has given values that no event shows
-   * @param superseded the layouts from before that change
-   * @param floor a key without a row gets no place that this one outranks
-   * @param raised whether a stored row may have a later place than its event had
-   * @param mirror if false, the table gets every event as it came, apart from the values left out
+   * @param positions the index in {@code type} of each database column that an event may omit
+   * @param unknown the omitted columns that a stored row cannot supply
+   * @param excused the omitted columns that are allowed to stay without a value
+   * @param altered the columns whose values a schema change has rewritten without any event
+   * @param superseded the layouts from before that schema change
+   * @param floor the log position that the event of a key without a row must not lose to
+   * @param raised whether a stored row may have a higher log position than its event had
+   * @param mirror if false, events are written as they came, except for filling in omitted values
    */
   record Rules(
       Connector connector,
@@ -62,8 +62,8 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
       implements Serializable {}
 
   /**
-   * A key's row after an event. {@code place} is the event's own, and {@code written} the one that
-   * Hudi sees.
+   * A key's row after an event. {@code place} is the event's log position, {@code written} is the
+   * position that Hudi sees, and {@code gaps} are the columns whose value is unknown.
    */
   @SuppressWarnings("ArrayRecordComponent") // It is filled in place, and never compared.
   private record Version(
@@ -91,12 +91,12 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
   private final Queue<TypedRow> ready = new ArrayDeque<>();
   private @Nullable Object group;
 
-  /** The latest delete, and the row that it has ended. A change of the primary key begins so. */
+  /** The latest delete and the row that it removed. A primary key change begins with a delete. */
   private @Nullable Version delete;
 
   private @Nullable Version deleted;
 
-  /** Each input has a group, a key, a row, and the notes of an event or null for a stored row. */
+  /** Each input row has a group, a key, a row, and the event's notes (null for a stored row). */
   KeyHistory(Rules rules, Iterator<TypedRow> input) {
     this.rules = rules;
     this.input = input;
@@ -105,8 +105,8 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
   }
 
   /**
-   * An event; whether it is the last of its key; a column for which it has no value, if any;
-   * whether its place was raised; and its layout.
+   * Returns the output type: the event, whether it is its key's last, a column whose value is
+   * unknown (or null), whether its log position was raised, and its layout.
    */
   static StructType output(StructType type) {
     return type.add(LAST, DataTypes.BooleanType)
@@ -123,7 +123,7 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
         endGroup();
         group = next.get(0);
       }
-      see(
+      apply(
           Objects.requireNonNull(next.stored(1)),
           (TypedRow) Objects.requireNonNull(next.get(2)),
           (TypedRow) next.get(3));
@@ -134,7 +134,7 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
     return ready.isEmpty() ? endOfData() : ready.remove();
   }
 
-  private void see(Object key, TypedRow row, @Nullable TypedRow notes) {
+  private void apply(Object key, TypedRow row, @Nullable TypedRow notes) {
     @Nullable Object[] values = new Object[row.type().size()];
     Arrays.setAll(values, row::stored);
     LogPlace place = rules.connector().place(row::get);
@@ -151,8 +151,8 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
         && isSentAgain(operation, place, changed, before)) { // guard: sent-again
       return;
     }
-    LogPlace rival = before == null ? rules.floor() : before.written();
-    LogPlace written = rules.mirror() && rival.outranks(place) ? rival.plus(1) : place;
+    LogPlace toBeat = before == null ? rules.floor() : before.written();
+    LogPlace written = rules.mirror() && toBeat.outranks(place) ? toBeat.plus(1) : place;
     if (!written.equals(place)) {
       rules
           .connector()
@@ -182,9 +182,9 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
   }
 
   /**
-   * An earlier place alone does not show that: a transaction that was open at a snapshot has one,
-   * and so has a change after a failover. In doubt the event is applied, since the connector then
-   * sends all later ones again too.
+   * Whether the event is a redelivery. A lower log position does not prove that: it also occurs
+   * after a failover, and for a transaction that was open during a snapshot. In doubt the event is
+   * applied, which is safe because the connector redelivers all later events too.
    */
   private boolean isSentAgain(String operation, LogPlace place, long changed, Version before) {
     if (operation.equals("r")
@@ -231,12 +231,12 @@ final class KeyHistory extends AbstractIterator<TypedRow> {
         || (source.isStored() && rules.unknown().contains(column));
   }
 
-  /** Whether PostgreSQL may have kept it outside its row. */
+  /** Whether PostgreSQL may have moved the value to TOAST. */
   private boolean isLarge(@Nullable Object value) {
     return value != null && SparkValues.bytes(value) + 24 > largeBytes;
   }
 
-  /** The least size at which the row would be too large, if all values of varying size had it. */
+  /** Returns the least value size that overflows a row if every variable-length column has it. */
   private static long largeBytes(StructType type) {
     List<DataType> columns =
         Stream.of(type.fields())

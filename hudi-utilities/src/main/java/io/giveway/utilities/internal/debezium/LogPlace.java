@@ -4,7 +4,7 @@ import java.io.Serializable;
 import org.apache.commons.lang3.math.NumberUtils;
 
 /**
- * A place in a database's log.
+ * A position in a database's log: PostgreSQL's WAL or MySQL's binlog.
  *
  * @param file MySQL's binlog file; empty text for PostgreSQL
  * @param number the position in that file, or the LSN
@@ -12,14 +12,14 @@ import org.apache.commons.lang3.math.NumberUtils;
 record LogPlace(String file, long number) implements Serializable {
   static final LogPlace START = new LogPlace("", -1);
 
-  /** Outranks every real place. */
+  /** Outranks every real position. */
   static final LogPlace END = new LogPlace("~." + Integer.MAX_VALUE, 0);
 
   String suffix() {
     return file.substring(file.lastIndexOf('.') + 1);
   }
 
-  /** Whether one server would have written it earlier. */
+  /** Whether this position comes first, assuming that the same server wrote both. */
   boolean isBefore(LogPlace other) {
     int files =
         file.equals(other.file)
@@ -29,14 +29,14 @@ record LogPlace(String file, long number) implements Serializable {
   }
 
   /**
-   * Whether Hudi may let a row of this place win over one of the other. It compares the names of
-   * binlog files as text or by their numbers, depending on the table's version.
+   * Whether Hudi may let a row at this position win over a row at the other. Hudi compares binlog
+   * file names as text or by their numbers, depending on the table version.
    */
   boolean outranks(LogPlace other) {
     return other.isBefore(this) || file.compareTo(other.file) > 0;
   }
 
-  /** A place that neither of the two outranks. */
+  /** Returns a position that neither of the two outranks. */
   LogPlace max(LogPlace other) {
     return !other.outranks(this) ? this : outranks(other) ? END : other;
   }

@@ -23,19 +23,19 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a round of Debezium's events for a table. */
+/** Turns one batch of Debezium events into the changes to write to a table. */
 public final class Mirror {
-  /** The cure where the table's key or a column's type would have to change. */
+  /** The advice for when the table's key or a column's type would have to change. */
   static final String NEW_TABLE =
       "Start a new table with auto.offset.reset=latest, and then have the connector take a new snapshot";
 
   /**
-   * What a round writes.
+   * What a batch writes.
    *
-   * @param events in place of those that were read; empty if those will do
-   * @param deletes Hudi's keys of stored rows that are to go
-   * @param key the table's columns that hold the database's primary key, if it has them all
-   * @param state what the commit is to carry
+   * @param events the events to write instead of those that were read; empty to keep those
+   * @param deletes the Hudi keys of the stored rows to delete
+   * @param key the table's columns for the database's primary key; empty unless it has them all
+   * @param state the metadata to store in the commit
    */
   public record Result(
       Optional<Dataset<Row>> events,
@@ -44,12 +44,10 @@ public final class Mirror {
       Map<String, String> state) {}
 
   /**
-   * Where a round stands in its topic.
+   * The range of the topic that a batch covers, between two checkpoints.
    *
-   * @param from the checkpoint before it
-   * @param until the one after it
-   * @param caughtUp whether it reads to the topic's end
-   * @param last whether no further input is to be waited for
+   * @param caughtUp whether the batch reaches the end of the topic
+   * @param last whether the streamer has stopped waiting for more input
    */
   public record Span(String from, String until, boolean caughtUp, boolean last) {}
 
@@ -58,7 +56,7 @@ public final class Mirror {
   private final StructType known;
   private final ChangeData data;
 
-  /** {@code known} are the types that the events' columns have so far. */
+  /** {@code known} has the types that the events' columns have had so far. */
   public Mirror(
       ChangeData messages, MirrorTable table, StructType known, Map<String, String> state) {
     this.table = table;
@@ -66,10 +64,10 @@ public final class Mirror {
     this.known = known;
     Settings settings = table.settings();
     String types = settings.get(StreamerOptions.LOGICAL_TYPES);
-    // Transformers that have run under Hudi's streamer expect its types.
+    // Transformers that were written for Hudi's streamer expect its column types.
     boolean takenOver = known.isEmpty() && !table.columns().isEmpty();
-    // A key generator that is told the unit of a column goes on getting numbers.
-    boolean counts =
+    // A timestamp key generator that is configured with a unit must keep receiving numbers.
+    boolean numericTimes =
         settings
             .under(
                 "hoodie.keygen.timebased.timestamp.type",
@@ -83,7 +81,7 @@ public final class Mirror {
                 messages.connector(),
                 known,
                 types.equals("stock") || (types.equals("auto") && takenOver),
-                counts ? Set.copyOf(table.partitionFields()) : Set.of(),
+                numericTimes ? Set.copyOf(table.partitionFields()) : Set.of(),
                 table.isMirror(),
                 before.key()));
   }
@@ -93,28 +91,24 @@ public final class Mirror {
   }
 
   /**
-   * Once {@link #data} has been read.
+   * Works out what to write. Call it after {@link #data} has been read.
    *
-   * @param kept gets what has to be closed at the end of the round
+   * @param kept receives the caches to close at the end of the batch
    * @throws MoreInputException if the table would differ from the database
    */
   public Result apply(ValidatedRows read, Lineage lineage, Span span, Consumer<RowCache> kept) {
     EventFacts facts = data.facts();
     List<String> fields = sourceKey(facts);
-    List<String> key =
-        Stream.of(fields, table.key())
-            .map(names -> columns(names, read.type()))
-            .filter(found -> !found.isEmpty())
-            .findFirst()
-            .orElse(List.of());
-    MirrorRound round = new MirrorRound(data.connector(), table, read.type(), key, lineage);
+    List<String> primaryKey = columns(fields, read.type());
+    List<String> key = primaryKey.isEmpty() ? columns(table.key(), read.type()) : primaryKey;
+    MirrorBatch batch = new MirrorBatch(data.connector(), table, read.type(), key, lineage);
     SchemaChanges schema =
         new SchemaChanges(
             data.connector(),
             startingSchema(),
             List.of(known.fieldNames()),
             facts.runs,
-            name -> table.isMirror() && round.matters(name));
+            name -> table.isMirror() && batch.matters(name));
     long began = Math.max(before.snapshotBegan(), facts.snapshotFirst);
     began = began == 0 && facts.snapshotEarliest != Long.MAX_VALUE ? facts.snapshotEarliest : began;
     boolean ended =
@@ -125,13 +119,13 @@ public final class Mirror {
     LogPlace highest =
         before.checkpoint().equals(span.from()) && !span.from().isEmpty()
             ? before.highest()
-            : round.highestStored();
+            : batch.highestStored();
     EventTime truncated = ObjectUtils.max(before.truncated(), facts.truncated);
-    MirrorRound.Outcome outcome =
-        round.run(
+    MirrorBatch.Outcome outcome =
+        batch.run(
             read,
             facts,
-            new MirrorRound.Past(
+            new MirrorBatch.Past(
                 highest,
                 before.raised(),
                 truncated,
@@ -150,7 +144,7 @@ public final class Mirror {
             truncated,
             checksSnapshot ? 0 : began,
             ended && !checksSnapshot);
-    List<String> passed = columns(fields, read.type()).stream().map(lineage.passed()::get).toList();
+    List<String> passed = primaryKey.stream().map(lineage.passed()::get).toList();
     return new Result(
         outcome.events(),
         outcome.deletes(),
@@ -159,7 +153,8 @@ public final class Mirror {
   }
 
   /**
-   * Hudi cannot change a table's key, so rows that a new primary key tells apart could become one.
+   * Returns the message key's fields, and throws if a mirror's key has changed. Hudi cannot change
+   * a table's key, so rows that differ only in the new primary key could be merged.
    */
   private List<String> sourceKey(EventFacts facts) {
     Set<Set<String>> all = new LinkedHashSet<>();
@@ -172,7 +167,7 @@ public final class Mirror {
     return all.size() == 1 ? List.copyOf(all.iterator().next()) : List.of();
   }
 
-  /** A table from before this state was kept has its columns to go by. */
+  /** Returns the columns before this batch. Falls back to the table's if no state is stored. */
   private EventFacts.@Nullable Run startingSchema() {
     List<SourceColumn> columns =
         Stream.of(known.fieldNames())
@@ -187,7 +182,7 @@ public final class Mirror {
         : new EventFacts.Run(columns, EventTime.FIRST, LogPlace.START, 0, false, Set.of());
   }
 
-  /** The columns of some fields; none unless all are there. */
+  /** Returns the column name of each field, or an empty list if any column is missing. */
   private static List<String> columns(List<String> fields, StructType type) {
     List<Integer> found =
         fields.stream().map(field -> ColumnNames.find(field, List.of(type.fields()))).toList();
@@ -198,7 +193,7 @@ public final class Mirror {
 
   static BadInputException keyChanged(Collection<? extends Collection<String>> keys) {
     return new BadInputException(
-        "The database's primary key has changed: the messages have the keys %s. A Hudi table keeps its key. Nothing of this round was committed. %s."
+        "The database's primary key has changed: the messages have the keys %s. A Hudi table cannot change its key. Nothing of this batch was committed. %s."
             .formatted(
                 keys.stream().map(Object::toString).collect(Collectors.joining(" and ")),
                 NEW_TABLE));

@@ -6,16 +6,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a mirror's commits carry from round to round.
+ * The state that a mirror stores in each commit for the next batch.
  *
- * @param checkpoint the one that {@code highest} belongs to. Another job may have written since.
- * @param highest a place in the log that no stored row outranks
- * @param raised whether a stored row may have a later place than its event had
- * @param key the fields of the messages' keys
- * @param schema the database's columns, and the event that first had them
+ * @param checkpoint where {@code highest} was valid. Another job may have written since.
+ * @param highest a log position that no stored row outranks
+ * @param raised whether a stored row may have a higher log position than its event had
+ * @param key the fields of the message keys
+ * @param schema the database's columns, and the first event that had them
  * @param truncated when the table was last truncated
- * @param snapshotBegan when the snapshot began that is not checked yet; 0 if there is none
- * @param snapshotEnded whether its last row has been read
+ * @param snapshotBegan the start time of the snapshot that is still to be checked; 0 if none
+ * @param snapshotEnded whether the last row of that snapshot has been read
  */
 record MirrorState(
     String checkpoint,

@@ -20,10 +20,9 @@ import org.apache.spark.sql.types.StructType;
 /**
  * The table that a mirror writes.
  *
- * @param rows its rows; empty while it has none
- * @param columns its columns
- * @param deletes whether a delete event removes a row there, rather than marks it
- * @param direct whether its columns are the events', with no transformer between
+ * @param rows reads the stored rows; empty while there are none
+ * @param deletes whether a delete event removes the row, instead of only marking it
+ * @param direct whether events are written with no transformer in between
  */
 public record MirrorTable(
     Settings settings,
@@ -33,26 +32,20 @@ public record MirrorTable(
     List<String> partitionFields,
     boolean deletes,
     boolean direct) {
-  /**
-   * Whether it is to equal the database's table. One that keeps each event, or marks deletes, is
-   * not.
-   */
+  /** Whether it must equal the database's table. False if it keeps every event or marks deletes. */
   boolean isMirror() {
     return deletes
         && settings.is("hoodie.datasource.write.operation", "upsert")
         && key.stream().noneMatch(Connector::isOfEvent);
   }
 
-  /**
-   * Whether the transformers pass a column of the events on, in a type from which it can be read
-   * back.
-   */
-  boolean holds(StructField column, Lineage lineage) {
+  /** Whether an event's column reaches the table unchanged, in a type that can be read back. */
+  boolean canSupply(StructField column, Lineage lineage) {
     String name = lineage.passed().get(column.name());
     if (name == null) {
       return false;
     } else if (columns.getFieldIndex(name).isEmpty()) {
-      return !Connector.isOfEvent(column.name()); // It is new, so the stored rows have null.
+      return !Connector.isOfEvent(column.name()); // A new column is null in the stored rows.
     }
     DataType stored = columns.apply(name).dataType();
     return direct
@@ -60,7 +53,7 @@ public record MirrorTable(
         || (stored instanceof IntegralType && column.dataType() instanceof IntegralType);
   }
 
-  /** Its rows, with Hudi's keys and those of the given columns of the events that it has. */
+  /** Reads Hudi's keys and the wanted columns. A column that the table cannot supply is null. */
   Optional<Dataset<Row>> read(List<StructField> wanted, Lineage lineage) {
     List<Column> selected =
         new ArrayList<>(
@@ -70,7 +63,7 @@ public record MirrorTable(
     for (StructField column : wanted) {
       String name = lineage.passed().getOrDefault(column.name(), "");
       Column value =
-          holds(column, lineage) && columns.getFieldIndex(name).isDefined()
+          canSupply(column, lineage) && columns.getFieldIndex(name).isDefined()
               ? StoredRows.column(name)
               : functions.lit(null);
       selected.add(value.cast(column.dataType()).as(column.name()));

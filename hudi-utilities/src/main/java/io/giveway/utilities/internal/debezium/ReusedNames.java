@@ -7,17 +7,17 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * Finds the columns whose names now stand for other columns, as after a rename and an {@code ADD}
- * with no event between them. Only the order of the columns shows that: a column keeps its place
- * among the others, and PostgreSQL adds a new one at the end.
+ * Finds column names that have passed to another column, as after a rename and an {@code ADD} with
+ * no event in between. Only the column order reveals this: columns keep their relative order, and
+ * PostgreSQL adds a new column at the end.
  */
 final class ReusedNames {
-  /** What people add to the name of a column for its copy. */
+  /** Common affixes in the name of a column's copy, as in price_new. */
   private static final Pattern COPY = Pattern.compile("_*(new|next|tmp|temp|copy|v\\d+)_*");
 
   private ReusedNames() {}
 
-  /** What has happened to each such column, in words, by its folded name. */
+  /** Returns a description of what happened to each such column, by its folded name. */
   static Map<String, String> between(
       List<SourceColumn> older, List<SourceColumn> newer, Connector connector) {
     List<String> before = names(older);
@@ -32,11 +32,12 @@ final class ReusedNames {
             && after.indexOf(before.get(latest + 1)) > i) {
           causes.put(
               before.get(latest + 1),
-              "was renamed and added again, or a column has come before it");
+              "was renamed and added again, or a new column has appeared before it");
         }
       } else if (old < latest) {
         causes.put(
-            after.get(i), "has changed its place, as if its name had gone to another column");
+            after.get(i),
+            "has changed its place in the column order, as if another column had taken its name");
       } else {
         latest = old;
         for (int next = old + 1;
@@ -45,7 +46,8 @@ final class ReusedNames {
           if (mayReplace(older.get(next), older.get(old), newer.get(i))) {
             causes.put(
                 after.get(i),
-                "may have been replaced by %s, which has gone".formatted(older.get(next).name()));
+                "may have been replaced by %s, which has disappeared"
+                    .formatted(older.get(next).name()));
           }
         }
       }
@@ -54,8 +56,8 @@ final class ReusedNames {
   }
 
   /**
-   * A copy that takes the name of the column just before it looks like any dropped column, but for
-   * its name or its type.
+   * Whether {@code gone} may be a copy that replaced the column just before it and took its name.
+   * Only its name or its type distinguishes that from an ordinary dropped column.
    */
   private static boolean mayReplace(SourceColumn gone, SourceColumn before, SourceColumn now) {
     String name = ColumnNames.fold(now.name());

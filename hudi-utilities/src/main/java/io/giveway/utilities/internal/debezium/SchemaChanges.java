@@ -18,8 +18,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the database's columns through a round. An {@code ALTER TABLE} makes no events, so the
- * rows that it has changed are out of date until each has come again.
+ * Tracks the database's columns through a batch. An {@code ALTER TABLE} produces no events, so each
+ * row that it changed is stale until the connector sends that row again.
  */
 final class SchemaChanges {
   private final Set<String> seen = new HashSet<>();
@@ -33,9 +33,9 @@ final class SchemaChanges {
   private Optional<EventTime> cutoff = Optional.empty();
 
   /**
-   * @param start the columns before the round, if they are known
-   * @param stored the columns that the table has had
-   * @param matters whether a column has to be right
+   * @param start the columns before the batch, if they are known
+   * @param stored the names of all columns that the table has had
+   * @param matters whether stale values in a column must be reported
    */
   SchemaChanges(
       Connector connector,
@@ -59,7 +59,7 @@ final class SchemaChanges {
       } else if (current != null && isOlder(run, current)) {
         late.add(run);
         continue;
-      } else if (current != null && breaks(current, run, runs, true)) {
+      } else if (current != null && makesStale(current, run, runs, true)) {
         cutoff = Optional.of(run.time());
         superseded.addAll(passed);
         superseded.remove(id(run.columns()));
@@ -68,13 +68,13 @@ final class SchemaChanges {
       run.columns().forEach(column -> seen.add(ColumnNames.fold(column.name())));
     }
     for (EventFacts.Run run : late) {
-      if (breaks(run, Objects.requireNonNull(current), runs, false)) {
+      if (makesStale(run, Objects.requireNonNull(current), runs, false)) {
         outdated.add(id(run.columns()));
       }
     }
   }
 
-  /** The same for equal columns, in any JVM. */
+  /** Returns the id of a layout (a list of columns), which is the same in every JVM. */
   static int id(List<SourceColumn> columns) {
     return columns.stream()
         .map(column -> List.of(column.name(), column.type(), column.unit()))
@@ -86,32 +86,32 @@ final class SchemaChanges {
     return current;
   }
 
-  /** Every row whose latest event is older than this is out of date. */
+  /** Returns the time of the schema change. A row whose latest event is older is stale. */
   Optional<EventTime> cutoff() {
     return cutoff;
   }
 
-  /** So is one whose latest event has one of these layouts. */
+  /** Returns the old layouts that arrived late. A row whose latest event has one is stale too. */
   Set<Integer> outdated() {
     return outdated;
   }
 
-  /** All layouts from before the change, whether their events came late or not. */
+  /** Returns all layouts from before the change, whether their events arrived late or not. */
   Set<Integer> superseded() {
     return new HashSet<>(Sets.union(superseded, outdated));
   }
 
-  /** What has happened in the database, in words. */
+  /** Describes the changes for an error message. Empty if no change makes rows stale. */
   String cause() {
     return causes.stream().distinct().collect(Collectors.joining(", and "));
   }
 
-  /** The columns that this concerns. */
+  /** Returns the columns that {@link #cause} names. */
   Set<String> columns() {
     return columns;
   }
 
-  /** A lagging partition brings such events, and so does a connector that starts again. */
+  /** Whether the run predates the known one, as from a lagging partition or after a restart. */
   private static boolean isOlder(EventFacts.Run run, EventFacts.Run known) {
     return run.time().compareTo(known.time()) < 0
         || (!run.snapshot()
@@ -119,13 +119,13 @@ final class SchemaChanges {
             && run.changed() <= known.changed());
   }
 
-  private boolean breaks(
+  private boolean makesStale(
       EventFacts.Run older, EventFacts.Run newer, List<EventFacts.Run> all, boolean isNext) {
     Map<String, SourceColumn> before = new HashMap<>();
     older.columns().forEach(column -> before.put(ColumnNames.fold(column.name()), column));
     Map<String, SourceColumn> dropped = new TreeMap<>(before);
     newer.columns().forEach(column -> dropped.remove(ColumnNames.fold(column.name())));
-    // The columns that a table has stored are not in the database's order.
+    // Columns that were taken from the table's schema are not in the database's order.
     Map<String, String> reused =
         older.time().equals(EventTime.FIRST)
             ? Map.of()
@@ -143,7 +143,7 @@ final class SchemaChanges {
         cause = "was added with a default, or as NOT NULL";
       } else if (!dropped.isEmpty()) {
         cause =
-            "has come as %s went, as by a rename"
+            "appeared when %s disappeared, as in a rename"
                 .formatted(dropped.values().iterator().next().name());
       } else if (isNext && seen.contains(ColumnNames.fold(column.name()))) {
         cause = "was dropped and added again";

@@ -7,9 +7,9 @@ import org.apache.spark.sql.types.DataType;
 /**
  * A column of the database's table, as its events describe it.
  *
- * @param type that of a new column in Spark's spelling; empty text if the events have no schema
- * @param unit the logical type of a date or a time, or else empty text
- * @param filled whether the rows that were there when it was added have a value in it
+ * @param type the Spark type of a new column, as DDL; empty if the events have no schema
+ * @param unit the logical type of a date or a time; otherwise empty
+ * @param filled whether adding the column gives existing rows a value (a default, or NOT NULL)
  */
 record SourceColumn(String name, String type, String unit, boolean filled) implements Serializable {
   static SourceColumn of(String name, ConnectType type) {

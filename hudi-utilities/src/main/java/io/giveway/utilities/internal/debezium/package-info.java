@@ -1,7 +1,4 @@
-/**
- * Debezium's change events: their values, their order, and what keeps a mirror equal to its
- * database.
- */
+/** Decodes and orders Debezium's change events, and keeps a mirror equal to its database. */
 @NullMarked
 package io.giveway.utilities.internal.debezium;
 

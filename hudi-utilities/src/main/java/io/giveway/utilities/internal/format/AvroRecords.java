@@ -16,7 +16,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the Avro records of one schema into typed records. One thread uses it. */
+/** Turns the Avro records of one schema into typed records. Not thread-safe. */
 public final class AvroRecords {
   private final Function<GenericRecord, TypedRow> toRow;
 
@@ -24,7 +24,7 @@ public final class AvroRecords {
     this.toRow = HudiInternals.avroToRow(schema, AvroSchemas.type(schema));
   }
 
-  /** The records of a container file. */
+  /** Opens an Avro container file. */
   public static RecordReader open(Path file, Configuration hadoop) throws IOException {
     FsInput input = new FsInput(file, hadoop);
     DataFileReader<GenericRecord> reader = new DataFileReader<>(input, new GenericDatumReader<>());
@@ -38,9 +38,9 @@ public final class AvroRecords {
         if (reader.hasNext()) {
           return records.read(new Origin(place, ++number), reader.next());
         }
-        // Avro takes a file that ends within a block for a shorter one.
+        // Avro silently treats a file that ends within a block as a shorter file.
         if (reader.previousSync() != input.length()) {
-          throw new IOException("it is cut short");
+          throw new IOException("the file is truncated");
         }
         return null;
       }

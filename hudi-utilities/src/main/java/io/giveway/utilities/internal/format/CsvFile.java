@@ -17,9 +17,9 @@ import org.apache.commons.io.function.Uncheck;
 import org.apache.hudi.util.Lazy;
 import org.jspecify.annotations.Nullable;
 
-/** A CSV file. A cell that leaves a doubt, or a row that may hold totals, has it read once more. */
+/** Reads a CSV file. An ambiguous cell or a possible row of totals causes an extra pass. */
 public final class CsvFile implements RecordReader {
-  /** Totals come from spreadsheets, which have no more rows. */
+  /** Rows of totals come from spreadsheets, which have at most this many rows. */
   private static final long MAX_SHEET_ROWS = 1 << 20;
 
   private final String place;
@@ -31,7 +31,7 @@ public final class CsvFile implements RecordReader {
   private final boolean findsTotals;
   private final String nullText;
   private final Totals totals = new Totals();
-  private boolean hasTotals;
+  private boolean totalsScanned;
 
   public CsvFile(TextFile file, CsvOptions options, KnownColumns columns, RecordLimits limits)
       throws IOException {
@@ -79,27 +79,27 @@ public final class CsvFile implements RecordReader {
   private String shapeError(CsvRows.Row row) throws IOException {
     List<String> names = layout.names();
     if (findsTotals && row.line() <= MAX_SHEET_ROWS && totals.isLabelled(row) && isTotals(row)) {
-      return "it is a row of totals, since it is labelled so and holds the sums of those above it; if it is a record, set %s=none"
+      return "it looks like a row of totals, with such a label and the sums of the rows above it; if it is data, set %s=none"
           .formatted(StreamerOptions.TOTALS.key());
     }
     for (int i = row.cells().size(); i < names.size(); i++) {
       if (layout.hasHeading(i)) {
-        return "it ends after cell %d, and has none for column %s"
+        return "it ends after cell %d, so it has no cell for column %s"
             .formatted(row.cells().size(), names.get(i));
       }
     }
     for (int i = names.size(); i < row.cells().size(); i++) {
       if (!row.cells().get(i).isEmpty()) {
-        return "its cell %d is under no heading".formatted(i + 1);
+        return "its cell %d has no heading".formatted(i + 1);
       }
     }
     return "";
   }
 
   private boolean isTotals(CsvRows.Row row) throws IOException {
-    if (!hasTotals) {
+    if (!totalsScanned) {
       readAgain(totals::see);
-      hasTotals = true;
+      totalsScanned = true;
     }
     return totals.has(row);
   }
@@ -126,7 +126,7 @@ public final class CsvFile implements RecordReader {
     }
   }
 
-  /** Files that were joined repeat their header. */
+  /** Returns the next data row. Skips repeated headers, which concatenated files contain. */
   private CsvRows.@Nullable Row nextData(CsvRows from) throws IOException {
     CsvRows.Row row = from.next();
     while (row != null

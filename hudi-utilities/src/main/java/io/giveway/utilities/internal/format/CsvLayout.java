@@ -16,10 +16,10 @@ import org.apache.commons.lang3.StringUtils;
 import org.slf4j.LoggerFactory;
 
 /**
- * How a CSV file is laid out, going by its first rows.
+ * The layout of a CSV file, detected from its first rows.
  *
- * @param names the field of each cell; for one without a heading, {@code _c} and its position
- * @param header the row of headings; rows up to its line are no data
+ * @param names the field name of each cell; {@code _c} and the index if it has no heading
+ * @param header the header row; it and the rows above it are not data
  */
 record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
   private static final int SAMPLE = 50;
@@ -30,9 +30,9 @@ record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
     return header.cells().isEmpty() || !header.cells().get(cell).isBlank();
   }
 
-  /** The first rows, split in one way. */
+  /** The first rows, split by one candidate delimiter. */
   private record Sample(String delimiter, List<CsvRows.Row> rows) {
-    /** The most common number of cells; of two, the greater. */
+    /** Returns the most common number of cells; the greater one in a tie. */
     int width() {
       return rows.stream()
           .map(row -> row.cells().size())
@@ -78,8 +78,7 @@ record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
       return new CsvLayout(best.delimiter(), columns.byPosition(best.width()), NO_HEADER);
     }
     long fullest = best.rows().stream().mapToLong(CsvRows.Row::filled).max().orElseThrow();
-    // A row is skipped as a title only if it is much emptier than the data, or above known
-    // headings.
+    // Skip a row as a title only if it is much emptier than the data, or is above known headings.
     CsvRows.Row header =
         best.rows().stream()
             .filter(
@@ -96,7 +95,7 @@ record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
         && (!header.error().isEmpty()
             || (hasNumber(header) && options.find(CsvOptions.HEADER).isEmpty()))) {
       throw file.refusal(
-          "line %d does not look like a header%s; %sheader settles that"
+          "line %d does not look like a header%s; set %sheader to say whether the file has one"
               .formatted(
                   header.line(),
                   known.isEmpty()
@@ -108,7 +107,7 @@ record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
     return new CsvLayout(best.delimiter(), names(file, header, known), header);
   }
 
-  /** Under a given schema. A cell of data may happen to be a column's name. */
+  /** Whether the row is a header for the user's schema. A data cell may match a name by chance. */
   private static boolean isHeader(CsvRows.Row row, KnownColumns columns) {
     List<String> schema = columns.byPosition(row.cells().size());
     long matches = matches(row, columns.names());
@@ -131,7 +130,7 @@ record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
           && row.filled() >= header.filled()
           && row.cells().stream().anyMatch(cell -> cell.matches("[-+\\d.,]+"))) {
         throw file.refusal(
-            "line %d looks like data, and stands above the header in line %d"
+            "line %d looks like data, but is above the header in line %d"
                 .formatted(row.line(), header.line()));
       }
     }
@@ -185,7 +184,7 @@ record CsvLayout(String delimiter, List<String> names, CsvRows.Row header) {
         size += row.raw().length();
       }
     } catch (IOException e) {
-      // It may be the wrong delimiter. If it is not, reading the file fails at the same place.
+      // The delimiter may be wrong. If it is right, reading the file fails at the same place.
       LoggerFactory.getLogger(CsvLayout.class).debug("The sample of a CSV file ends early", e);
     }
     return new Sample(delimiter, rows);

@@ -12,25 +12,26 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * The user's {@code hoodie.streamer.csv.*}, under Spark's names. What they leave open is detected.
- */
+/** The {@code hoodie.streamer.csv.*} options, named as in Spark. Unset ones are detected. */
 public final class CsvOptions implements Serializable {
   public static final String PREFIX = StreamerOptions.STOCK_PREFIX + "csv.";
   public static final OptionGroup ALL = new OptionGroup();
 
-  static final Setting<String> SEP = ALL.text(PREFIX + "sep", "", "What separates cells.");
-  static final Setting<String> DELIMITER = ALL.text(PREFIX + "delimiter", "", "The same as `sep`.");
-  static final Setting<Boolean> HEADER = ALL.flag(PREFIX + "header", "", "Files have a header.");
-  static final Setting<String> QUOTE = letter("quote", "What quotes a cell; by default `\"`.");
+  static final Setting<String> SEP = ALL.text(PREFIX + "sep", "", "The cell separator.");
+  static final Setting<String> DELIMITER = ALL.text(PREFIX + "delimiter", "", "An alias of `sep`.");
+  static final Setting<Boolean> HEADER =
+      ALL.flag(PREFIX + "header", "", "Whether files have a header.");
+  static final Setting<String> QUOTE = letter("quote", "The quote character; by default `\"`.");
   static final Setting<String> ESCAPE =
-      letter("escape", "What escapes a quote; by default a quote.");
-  static final Setting<String> COMMENT = letter("comment", "What begins a line to skip.");
+      letter("escape", "The character that escapes a quote; by default a quote.");
+  static final Setting<String> COMMENT = letter("comment", "Skip lines that begin with this.");
   static final Setting<String> ENCODING = ALL.text(PREFIX + "encoding", "", "The character set.");
-  static final Setting<String> CHARSET = ALL.text(PREFIX + "charset", "", "As `encoding`.");
-  static final Setting<String> NULL = ALL.text(PREFIX + "nullValue", "", "The text of a null.");
-  static final Setting<String> DATE = pattern("dateFormat", "How dates are written.");
-  static final Setting<String> TIMESTAMP = pattern("timestampFormat", "How times are written.");
+  static final Setting<String> CHARSET =
+      ALL.text(PREFIX + "charset", "", "An alias of `encoding`.");
+  static final Setting<String> NULL =
+      ALL.text(PREFIX + "nullValue", "", "The text that means null.");
+  static final Setting<String> DATE = pattern("dateFormat", "The format of dates.");
+  static final Setting<String> TIMESTAMP = pattern("timestampFormat", "The format of timestamps.");
   static final Setting<Boolean> INFER =
       ALL.flag(PREFIX + "inferSchema", "true", "If false, new columns are text.");
   static final Setting<Boolean> TRIM_START =
@@ -42,12 +43,10 @@ public final class CsvOptions implements Serializable {
 
   static {
     ALL.flag(PREFIX + "multiLine", "", "No effect: a quoted cell may always span lines.");
-    ALL.choice(PREFIX + "mode", List.of("FAILFAST"), "Bad rows fail the round, or are rejects.");
+    ALL.choice(PREFIX + "mode", List.of("FAILFAST"), "A bad row fails the batch, or is rejected.");
   }
 
-  /**
-   * As in Spark, keys are in any letter case. Values are not trimmed: a separator may be a blank.
-   */
+  /** Keys ignore case, as in Spark. Values are not trimmed, since a separator may be a space. */
   private final TreeMap<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private final LocaleFormat locale;

@@ -9,13 +9,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a CSV file that are not blank. Unlike with the parsers at hand, a bad row has its
- * line number and its raw text, and spoils no other row; and a cell keeps its control characters.
+ * Reads the non-blank rows of a CSV file. Unlike the available parsers, it reports a bad row with
+ * its line number and raw text, continues with the next row, and keeps control characters.
  */
 final class CsvRows implements Closeable {
   private static final int MAX_COLUMNS = 5000;
 
-  /** A row. An empty cell is empty text, and so is the error of a good row. */
+  /** One row. An empty cell is an empty string, and {@code error} is empty for a good row. */
   record Row(long line, String raw, List<String> cells, String error) {
     long filled() {
       return cells.stream().filter(cell -> !cell.isEmpty()).count();
@@ -31,7 +31,7 @@ final class CsvRows implements Closeable {
   private final boolean trimsStart;
   private final boolean trimsEnd;
 
-  /** The lines of the row before the one that is being read. */
+  /** The earlier lines of the current row, if it spans lines. */
   private final StringBuilder earlier = new StringBuilder();
 
   private String line = "";
@@ -81,7 +81,7 @@ final class CsvRows implements Closeable {
         error = "a quote is never closed";
       } else if ((isQuoted && !plain().isBlank()) || cells.size() == MAX_COLUMNS) {
         error =
-            "it has over %d cells, or a quote out of place (for \\\" set %sescape)"
+            "it has over %d cells, or a misplaced quote (if quotes are written as \\\", set %sescape)"
                 .formatted(MAX_COLUMNS, CsvOptions.PREFIX);
       } else {
         cells.add(cell);
@@ -93,7 +93,7 @@ final class CsvRows implements Closeable {
         : new Row(number, raw, error.isEmpty() ? cells : List.of(), error);
   }
 
-  /** The text up to the next delimiter. */
+  /** Reads up to the next delimiter. */
   private String plain() {
     int start = at;
     int next = line.indexOf(delimiter, at);
@@ -105,7 +105,7 @@ final class CsvRows implements Closeable {
     return line.substring(start, end);
   }
 
-  /** The text up to the closing quote, which may be in a later line. Null if there is none. */
+  /** Reads up to the closing quote, which may be on a later line. Returns null if there is none. */
   private @Nullable String quoted(long number) throws IOException {
     StringBuilder cell = new StringBuilder();
     for (at++; ; ) {

@@ -11,22 +11,17 @@ import java.util.Collections;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads JSON lines, where a bad record spoils no other; or else arrays and records that span lines.
- */
+/** Reads JSON lines, where a bad record affects no other, or arrays and multi-line records. */
 public final class JsonFile {
   private JsonFile() {}
 
   public static RecordReader open(TextFile file, RecordLimits limits) throws IOException {
     JsonRecords records = new JsonRecords(limits);
-    return hasLines(file, limits, records)
-        ? lines(file, limits, records)
-        : new Document(file, limits, records);
+    return hasLines(file, records) ? lines(file, records) : new Document(file, records);
   }
 
-  private static boolean hasLines(TextFile file, RecordLimits limits, JsonRecords records)
-      throws IOException {
-    try (JsonParser parser = records.parser(new BoundedReader(file.open(), limits))) {
+  private static boolean hasLines(TextFile file, JsonRecords records) throws IOException {
+    try (JsonParser parser = records.parser(new BoundedReader(file.open(), records.limits()))) {
       if (parser.nextToken() == JsonToken.START_ARRAY) {
         return false;
       }
@@ -40,8 +35,8 @@ public final class JsonFile {
     }
   }
 
-  private static RecordReader lines(TextFile file, RecordLimits limits, JsonRecords records)
-      throws IOException {
+  private static RecordReader lines(TextFile file, JsonRecords records) throws IOException {
+    RecordLimits limits = records.limits();
     LineReader lines = new LineReader(file.open(), limits.size());
     return new RecordReader() {
       private final String place = file.place();
@@ -70,10 +65,7 @@ public final class JsonFile {
     };
   }
 
-  /**
-   * Records that span lines. After an error the start of the next one is unknown, so the whole file
-   * fails.
-   */
+  /** Reads multi-line records. An error fails the file, since the next record cannot be found. */
   private static final class Document implements RecordReader {
     private final String place;
     private final JsonRecords records;
@@ -81,10 +73,10 @@ public final class JsonFile {
     private final JsonParser parser;
     private boolean inArray;
 
-    Document(TextFile file, RecordLimits limits, JsonRecords records) throws IOException {
+    Document(TextFile file, JsonRecords records) throws IOException {
       this.place = file.place();
       this.records = records;
-      this.text = new BoundedReader(file.open(), limits);
+      this.text = new BoundedReader(file.open(), records.limits());
       this.parser = records.parser(text);
     }
 

@@ -20,8 +20,8 @@ import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads JSON records, within the stated limits. */
-public final class JsonRecords {
+/** Parses JSON records within the given limits. */
+public record JsonRecords(RecordLimits limits) {
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
           .streamReadConstraints(
@@ -29,25 +29,19 @@ public final class JsonRecords {
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();
 
-  private final RecordLimits limits;
-
-  public JsonRecords(RecordLimits limits) {
-    this.limits = limits;
-  }
-
   JsonParser parser(Reader text) throws IOException {
     return FACTORY.createParser(text);
   }
 
-  /** The one record of a message. */
+  /** Parses a message, which must hold exactly one record. */
   public SourceRecord read(Origin origin, String raw) {
     List<SourceRecord> all = readAll(origin, raw);
     return all.size() == 1
         ? all.get(0)
-        : SourceRecord.unreadable(origin, raw, "it is not one JSON record");
+        : SourceRecord.unreadable(origin, raw, "it is not exactly one JSON record");
   }
 
-  /** The records of a line. If one of them is not valid, all of the line is one bad record. */
+  /** Parses the records of a line. If any is invalid, the whole line is one bad record. */
   List<SourceRecord> readAll(Origin origin, String line) {
     List<SourceRecord> all = new ArrayList<>(1);
     try (JsonParser parser = FACTORY.createParser(line)) {
@@ -66,7 +60,7 @@ public final class JsonRecords {
     }
   }
 
-  /** The record at which the parser stands. */
+  /** Parses the record that starts at the parser's current token. */
   SourceRecord next(Origin origin, JsonParser parser) throws IOException {
     Object value = value(parser, 1);
     return record(origin, Json.format(value), value);
@@ -87,7 +81,7 @@ public final class JsonRecords {
         : SourceRecord.unreadable(origin, raw, "it is not a JSON object");
   }
 
-  /** With all digits of each number. Jackson's own option for that fails on NaN. */
+  /** Parses a value, keeping every digit of its numbers. Jackson's option for that fails on NaN. */
   private @Nullable Object value(JsonParser parser, int depth) throws IOException {
     JsonToken token = parser.currentToken();
     if (token.isStructStart() && depth > limits.depth()) {

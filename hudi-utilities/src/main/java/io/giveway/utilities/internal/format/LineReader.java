@@ -6,7 +6,7 @@ import java.io.Reader;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads lines with any ending, and keeps no more of a line than the limit on a record. */
+/** Reads lines with any line ending, and truncates those that exceed the record size limit. */
 final class LineReader implements Closeable {
   private final Reader text;
   private final int limit;
@@ -14,7 +14,7 @@ final class LineReader implements Closeable {
   private int at;
   private int end;
   private boolean afterReturn;
-  private boolean cutShort;
+  private boolean truncated;
   private long number;
   private String separator = "";
 
@@ -23,23 +23,22 @@ final class LineReader implements Closeable {
     this.limit = limit;
   }
 
-  /** Null at the end. A line past the limit comes cut short, but still longer than the limit. */
+  /** Returns the next line, or null at the end. A truncated line is still longer than the limit. */
   @Nullable String next() throws IOException {
-    while (cutShort) {
+    while (truncated) {
       read();
     }
     number++;
     String line = read();
-    // Some programs end a file with Ctrl-Z, and joined files have a byte-order mark in the middle.
+    // Some programs end a file with Ctrl-Z. Concatenated files have byte-order marks in the middle.
     return "\u001A".equals(line) ? "" : StringUtils.removeStart(line, "\uFEFF");
   }
 
-  /** What stood between the latest line and the one before it. */
+  /** Returns the line ending that came before the latest line. */
   String separator() {
     return separator;
   }
 
-  /** The number of the latest line. */
   long number() {
     return number;
   }
@@ -51,7 +50,7 @@ final class LineReader implements Closeable {
 
   private @Nullable String read() throws IOException {
     StringBuilder start = new StringBuilder(0);
-    cutShort = false;
+    truncated = false;
     separator = afterReturn ? "\r" : "\n";
     while (start.length() <= limit) {
       if (at == end) {
@@ -77,7 +76,7 @@ final class LineReader implements Closeable {
       }
       start.append(part);
     }
-    cutShort = true;
+    truncated = true;
     return start.toString();
   }
 }

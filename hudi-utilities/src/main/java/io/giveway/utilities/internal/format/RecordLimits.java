@@ -7,10 +7,7 @@ import io.giveway.utilities.internal.rows.SourceRecord;
 import java.io.Serializable;
 import org.apache.commons.lang3.StringUtils;
 
-/**
- * The largest record that is read. {@code size} counts the bytes of a message, or the characters of
- * text.
- */
+/** The limits on one record. {@code size} counts bytes for a message, and characters for text. */
 public record RecordLimits(int size, int depth) implements Serializable {
   private static final int KEPT = 1000;
 
@@ -24,7 +21,7 @@ public record RecordLimits(int size, int depth) implements Serializable {
     return "it is larger than %s, which is %d".formatted(StreamerOptions.RECORD_BYTES.key(), size);
   }
 
-  /** Only the beginning of such a record is kept. */
+  /** Returns the start of an oversized record, which is all that its reject keeps. */
   public String shortened(String raw) {
     return StringUtils.left(raw, KEPT);
   }

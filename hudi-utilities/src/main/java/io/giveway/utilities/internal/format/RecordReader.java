@@ -7,6 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The records of one open file. */
 public interface RecordReader extends Closeable {
-  /** Null at the end. */
+  /** Returns the next record, or null at the end. */
   @Nullable SourceRecord next() throws IOException;
 }

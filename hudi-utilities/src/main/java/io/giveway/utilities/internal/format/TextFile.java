@@ -16,9 +16,9 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
-/** A file of text, whatever its compression. It can be read more than once. */
+/** A text file that may be compressed. It can be read more than once. */
 public record TextFile(Path path, Configuration hadoop, Charset charset) {
-  /** What stands before a line's number in the origin of a record. */
+  /** Returns the text that precedes the line number in a record's origin. */
   String place() {
     return path + ", line ";
   }
@@ -27,28 +27,29 @@ public record TextFile(Path path, Configuration hadoop, Charset charset) {
     return refusal(path, reason);
   }
 
-  /** For a file of which no row can be trusted. */
+  /** Returns the error for a file in which no row can be trusted. */
   public static BadInputException refusal(Object file, String reason) {
     return new BadInputException(
-        "%s: %s. Nothing of this round was committed. Correct the file, or move it out of the source folder."
+        "%s: %s. Nothing of this batch was committed. Correct the file, or move it out of the source folder."
             .formatted(file, reason));
   }
 
-  /** Without a byte-order mark. Bytes that are not of the encoding throw. */
+  /** Opens the text after any byte-order mark. Reading throws on bytes that the charset lacks. */
   Reader open() throws IOException {
     return Encodings.open(bytes(), charset);
   }
 
-  /** Refuses another kind of file by its first bytes, and text that begins with a NUL letter. */
+  /** Throws if the file starts with the magic bytes of a binary format, or with a NUL character. */
   public TextFile checked() throws IOException {
     try (InputStream in = bytes();
         Reader text = open()) {
       if (HexFormat.of()
           .formatHex(in.readNBytes(4))
           .matches("504b0304|50415231|4f626a01|d0cf11e0")) {
-        throw refusal("it is no text, but a spreadsheet, an archive, Parquet, Avro or the like");
+        throw refusal(
+            "it is not text, but a binary file such as a spreadsheet, ZIP, Parquet or Avro");
       } else if (ArrayUtils.contains(new int[] {text.read(), text.read()}, 0)) {
-        throw new CharacterCodingException(); // UTF-16 without a mark passes for UTF-8.
+        throw new CharacterCodingException(); // UTF-16 without a BOM decodes as UTF-8.
       }
     }
     return this;

@@ -11,14 +11,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds the rows of totals in a CSV file: those with a label, and a cell that is the sum of those
- * above it. It is given every row, in order.
+ * Finds the rows of totals in a CSV file: they have a label such as "Total", and a cell that is the
+ * sum of the cells above it. Pass every row to {@link #see}, in order.
  */
 final class Totals {
   private static final Pattern LABEL =
       Pattern.compile("(?iu)(grand |sub-?)?(total(s|e)?|totaal|sum(me|ma)?|gesamt|итого|合計|合计):?");
 
-  /** By decimal mark and column. */
+  /** The running sums, keyed by decimal mark and column index. */
   private final Map<String, Double> sums = new HashMap<>();
 
   private final Map<String, Double> sinceSubtotal = new HashMap<>();
@@ -28,7 +28,7 @@ final class Totals {
   boolean isLabelled(CsvRows.Row row) {
     for (String cell : row.cells()) {
       if (!cell.isEmpty()) {
-        // Most rows begin with an id, which this spares the pattern.
+        // Most rows begin with an id, and the digit check saves running the pattern on them.
         return !Character.isDigit(cell.charAt(cell.length() - 1)) && label.reset(cell).matches();
       }
     }

@@ -1,4 +1,4 @@
-/** From bytes to records: CSV, JSON and Avro. */
+/** Parses CSV, JSON and Avro into records. */
 @NullMarked
 package io.giveway.utilities.internal.format;
 

@@ -12,9 +12,9 @@ import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Avro schemas as Spark's types. What those cannot say goes into the fields' metadata. */
+/** Converts Avro schemas to Spark types. What Spark cannot express goes into field metadata. */
 public final class AvroSchemas {
-  /** An enum's unit is this text, followed by its symbols. */
+  /** The prefix of an enum's {@link #unit}, which its symbols follow. */
   static final String ONE_OF = "one of ";
 
   private static final String UNIT = "giveway.unit";
@@ -26,13 +26,12 @@ public final class AvroSchemas {
     return (StructType) annotate(HudiInternals.structType(record), record);
   }
 
-  /** A field's logical type, such as timestamp-millis, or an enum's symbols; or else empty text. */
+  /** Returns a field's logical type, such as timestamp-millis, or its enum symbols, if any. */
   static String unit(StructField field) {
     return field.metadata().contains(UNIT) ? field.metadata().getString(UNIT) : "";
   }
 
-  /** The value of a field that a record leaves out. */
-  static Optional<Object> fallback(StructField field) {
+  static Optional<Object> defaultValue(StructField field) {
     return field.metadata().contains(DEFAULT)
         ? Optional.of(Json.read(Json.parse(field.metadata().getString(DEFAULT)), Object.class))
         : Optional.empty();
@@ -51,11 +50,11 @@ public final class AvroSchemas {
     for (StructField field : struct.fields()) {
       Schema.Field avro = schema.getField(field.name());
       MetadataBuilder metadata = new MetadataBuilder().withMetadata(field.metadata());
-      Optional.ofNullable(innermost(avro.schema()).getLogicalType())
-          .ifPresent(logical -> metadata.putString(UNIT, logical.getName()));
-      if (innermost(avro.schema()).getType() == Schema.Type.ENUM) {
-        metadata.putString(
-            UNIT, ONE_OF + String.join(", ", innermost(avro.schema()).getEnumSymbols()));
+      Schema leaf = innermost(avro.schema());
+      if (leaf.getType() == Schema.Type.ENUM) {
+        metadata.putString(UNIT, ONE_OF + String.join(", ", leaf.getEnumSymbols()));
+      } else if (leaf.getLogicalType() != null) {
+        metadata.putString(UNIT, leaf.getLogicalType().getName());
       }
       Object fallback = avro.defaultVal();
       if (fallback != null
@@ -63,12 +62,8 @@ public final class AvroSchemas {
           && !(fallback instanceof Map)) {
         metadata.putString(DEFAULT, Json.format(fallback));
       }
-      annotated =
-          annotated.add(
-              field.name(),
-              annotate(field.dataType(), avro.schema()),
-              field.nullable(),
-              metadata.build());
+      DataType inner = annotate(field.dataType(), avro.schema());
+      annotated = annotated.add(field.name(), inner, field.nullable(), metadata.build());
     }
     return annotated;
   }

@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.rows;
 
-/** Why one value cannot go into its column. It is common, and so has no stack trace. */
+/** Says why a value does not fit its column. It is thrown often, so it has no stack trace. */
 final class BadValueException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -18,49 +18,49 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Turns the names in people's files into those of columns, and finds a field's column again.
+ * Turns the field names of the input into column names, and finds the column of a field.
  *
- * <p>A column is named by the letters and digits of a field. Fields that differ only in their
- * signs, such as {@code C} and {@code C++}, are different: the later one has its signs spelt out in
- * its name. An inferred column remembers whose it is, so that this holds from round to round.
+ * <p>A column is named by the letters and digits of its field. Fields that differ only in symbols,
+ * such as {@code C} and {@code C++}, get separate columns: the later name includes the names of its
+ * symbols. An inferred column records its field (its owner), so that later batches agree.
  */
 public final class ColumnNames {
-  /** The key in a column's metadata of the {@link #identity} of its field. */
+  /** The key in a column's metadata that holds the {@link #identity} of its owner. */
   private static final String FIELD = "giveway.field";
 
-  /** Avro takes no letter that needs two chars. */
-  private static final String OTHER = "[[^\\p{L}\\p{Nd}_]\\x{10000}-\\x{10FFFF}]";
+  /** The characters that Avro forbids in a name, including all that need a surrogate pair. */
+  private static final String ILLEGAL = "[[^\\p{L}\\p{Nd}_]\\x{10000}-\\x{10FFFF}]";
 
-  private static final Pattern EDGES = Pattern.compile("^" + OTHER + "+|" + OTHER + "++$");
-  private static final Pattern GAPS = Pattern.compile(OTHER + "+");
-  private static final Pattern NO_SIGNS =
+  private static final Pattern EDGES = Pattern.compile("^" + ILLEGAL + "+|" + ILLEGAL + "++$");
+  private static final Pattern GAPS = Pattern.compile(ILLEGAL + "+");
+  private static final Pattern NOT_SYMBOLS =
       Pattern.compile("[^\\p{S}\\p{M}\\p{No}#@%&\\x{10000}-\\x{10FFFF}]");
 
-  /** Such as the vowel signs of Devanagari. Avro takes none, and a word is another without them. */
+  /** Combining marks, such as Devanagari vowels. Avro forbids them, but they distinguish words. */
   private static final Pattern MARKS = Pattern.compile("\\p{M}");
 
   private ColumnNames() {}
 
-  /** A name that Hudi takes: letters, digits and underscores. */
+  /** Returns the name as Hudi accepts it, with only letters, digits and underscores. */
   public static String legal(String name) {
     String word = GAPS.matcher(EDGES.matcher(composed(name)).replaceAll("")).replaceAll("_");
     return word.isEmpty() || Character.isDigit(word.charAt(0)) ? "_" + word : word;
   }
 
-  /** The same for all spellings of one column, whatever their signs. */
+  /** Returns the legal name in lower case, so that case and symbols make no difference. */
   public static String fold(String name) {
     return legal(name).toLowerCase(Locale.ROOT);
   }
 
-  /** The same for all spellings of one field. It is also a column's name. */
+  /** Like {@link #fold}, but symbols do make a difference. The result is a legal column name. */
   public static String identity(String name) {
-    return fold(name) + spelt(name);
+    return fold(name) + symbolNames(name);
   }
 
   /**
-   * The field that a CSV heading stands for: a known name, even if only one of the two has
-   * underscores; or else in lower case, unless it is already an identifier such as unitPrice. It
-   * keeps the heading's signs.
+   * Returns the field name for a CSV heading: a known name that matches, ignoring underscores; or
+   * else the heading in lower case, unless it is an identifier such as unitPrice. The heading's
+   * symbols are appended.
    */
   public static String ofHeading(String heading, List<String> known) {
     String name = legal(heading);
@@ -75,10 +75,10 @@ public final class ColumnNames {
                         .filter(one -> squeeze(fold(one)).equals(squeeze(folded)))
                         .findFirst())
             .orElse(kept ? name : folded)
-        + signs(heading);
+        + symbols(heading);
   }
 
-  /** The position of a field's column, or -1. */
+  /** Returns the index of a field's column, or -1. */
   public static int find(String field, List<StructField> columns) {
     int exact =
         columns.stream().map(ColumnNames::owner).toList().indexOf(Optional.of(exactly(field)));
@@ -99,17 +99,23 @@ public final class ColumnNames {
     return unclaimed;
   }
 
-  /** The identity of a field that stands in one object with another spelling, as e beside E. */
+  /** Returns the type of a field's column, if the schema has one. */
+  public static Optional<DataType> typeOf(String field, StructType schema) {
+    int column = find(field, List.of(schema.fields()));
+    return column < 0 ? Optional.empty() : Optional.of(schema.fields()[column].dataType());
+  }
+
+  /** Returns the identity of a field whose object also has another spelling of it, as e and E. */
   static String exactly(String field) {
     return "=" + field;
   }
 
-  /** A name with the field's signs spelt out. */
+  /** Returns the legal name followed by the names of the field's symbols. */
   static String full(String field) {
-    return legal(field) + spelt(field);
+    return legal(field) + symbolNames(field);
   }
 
-  /** The name of a new column for the field. */
+  /** Returns an unused name for the field's new column. */
   static String free(String field, List<StructField> columns) {
     Set<String> taken =
         columns.stream().map(column -> fold(column.name())).collect(Collectors.toSet());
@@ -123,7 +129,7 @@ public final class ColumnNames {
         .orElseThrow();
   }
 
-  /** The identity of the field that has claimed the column. */
+  /** Returns the identity of the field that owns the column, if any. */
   static Optional<String> owner(StructField column) {
     return Optional.of(column.metadata())
         .filter(all -> all.contains(FIELD))
@@ -138,7 +144,7 @@ public final class ColumnNames {
         new MetadataBuilder().withMetadata(column.metadata()).putString(FIELD, identity).build());
   }
 
-  /** A table's schema, in which the columns have the owners that they have in the other. */
+  /** Returns the table's type with the owners of the inferred type's columns copied into it. */
   public static DataType withOwners(DataType table, DataType inferred) {
     if (table instanceof ArrayType array && inferred instanceof ArrayType other) {
       return array.copy(withOwners(array.elementType(), other.elementType()), array.containsNull());
@@ -156,42 +162,34 @@ public final class ColumnNames {
     return DataTypes.createStructType(columns);
   }
 
-  /**
-   * For rows that leave the reader. A transformer's column would inherit its owner from the one
-   * that it renames.
-   */
+  /** Removes the owners, so that a column that a transformer renames does not inherit one. */
   public static DataType withoutOwners(DataType type) {
     if (type instanceof ArrayType array) {
       return array.copy(withoutOwners(array.elementType()), array.containsNull());
     }
-    return type instanceof StructType struct
-        ? DataTypes.createStructType(
-            Stream.of(struct.fields())
-                .map(
-                    column ->
-                        new StructField(
-                            column.name(),
-                            withoutOwners(column.dataType()),
-                            column.nullable(),
-                            new MetadataBuilder()
-                                .withMetadata(column.metadata())
-                                .remove(FIELD)
-                                .build()))
-                .toList())
-        : type;
+    if (!(type instanceof StructType struct)) {
+      return type;
+    }
+    List<StructField> columns = new ArrayList<>();
+    for (StructField column : struct.fields()) {
+      MetadataBuilder rest = new MetadataBuilder().withMetadata(column.metadata()).remove(FIELD);
+      DataType inner = withoutOwners(column.dataType());
+      columns.add(new StructField(column.name(), inner, column.nullable(), rest.build()));
+    }
+    return DataTypes.createStructType(columns);
   }
 
   static StructField withType(StructField column, DataType type) {
     return new StructField(column.name(), type, column.nullable(), column.metadata());
   }
 
-  private static String signs(String name) {
-    return NO_SIGNS.matcher(composed(name)).replaceAll("");
+  private static String symbols(String name) {
+    return NOT_SYMBOLS.matcher(composed(name)).replaceAll("");
   }
 
-  /** By Unicode's names, which never change. */
-  private static String spelt(String name) {
-    return signs(name)
+  /** Returns the Unicode names of the symbols in a name. Those names never change. */
+  private static String symbolNames(String name) {
+    return symbols(name)
         .codePoints()
         .mapToObj(
             sign ->

@@ -27,17 +27,17 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.LoggerFactory;
 
-/** Widens the columns of numbers that a batch has other values for, as far as nothing is lost. */
+/** Widens numeric columns that cannot hold a batch's values, as long as no data is lost. */
 public final class ColumnWidening {
-  private static final List<DataType> LADDER =
+  private static final List<DataType> WIDENING_ORDER =
       List.of(DataTypes.IntegerType, DataTypes.LongType, DataTypes.DoubleType);
 
-  /** What is stored so far. A path is such as {@code user.age}. */
+  /** Answers questions about the stored table. A path names a column, as in {@code user.age}. */
   public interface Stored {
     /** Whether the column's type may change at all. */
     boolean mayWiden(String path);
 
-    /** Whether a double holds each value of a column of longs. */
+    /** Whether a double holds every stored value of a long column exactly. */
     boolean fitsDouble(String path);
   }
 
@@ -54,7 +54,7 @@ public final class ColumnWidening {
     void see(Object value, DataType type, String column, NumberConverter converter) {
       Optional<BigDecimal> number = converter.exact(value, type, column);
       Object read = number.isEmpty() || value instanceof Number ? value : number.get();
-      Stream.concat(Stream.of(type), LADDER.stream())
+      Stream.concat(Stream.of(type), WIDENING_ORDER.stream())
           .filter(one -> converter.convert(read, one, column).isEmpty())
           .forEach(unfit::add);
       numbers &= number.isPresent();
@@ -88,7 +88,7 @@ public final class ColumnWidening {
     this.stored = stored;
   }
 
-  /** Reads all records. {@code type} is the known schema, with the columns that they add. */
+  /** Scans all records and widens {@code type}, which is the known schema plus any new columns. */
   static StructType widen(
       StructType type,
       SourceData data,
@@ -135,13 +135,14 @@ public final class ColumnWidening {
       try {
         rows.convert(record);
       } catch (BadValueException e) {
-        LoggerFactory.getLogger(ColumnWidening.class).trace("No wider type helps a row", e);
+        LoggerFactory.getLogger(ColumnWidening.class)
+            .trace("Skipping a row that no wider type would fix", e);
       }
     }
     return found;
   }
 
-  /** {@code known} is the null type for a new column. */
+  /** {@code known} is the type before this batch, or NullType for a new column. */
   private DataType widen(DataType type, DataType known, String path) {
     if (type instanceof StructType struct) {
       List<StructField> columns = new ArrayList<>();
@@ -150,13 +151,8 @@ public final class ColumnWidening {
             known instanceof StructType old && old.getFieldIndex(column.name()).isDefined()
                 ? old.apply(column.name()).dataType()
                 : DataTypes.NullType;
-        columns.add(
-            ColumnNames.withType(
-                column,
-                widen(
-                    column.dataType(),
-                    before,
-                    (path.isEmpty() ? "" : path + ".") + column.name())));
+        String inner = (path.isEmpty() ? "" : path + ".") + column.name();
+        columns.add(ColumnNames.withType(column, widen(column.dataType(), before, inner)));
       }
       return DataTypes.createStructType(columns);
     } else if (type instanceof ArrayType array) {
@@ -173,14 +169,17 @@ public final class ColumnWidening {
     return stored.mayWiden(path) ? wider(type, need, path) : type;
   }
 
-  /** Only in ways that Hudi can read older files with. To text only if the input declares text. */
+  /** Picks a type in which Hudi can read older files. Picks text only if the input declares it. */
   private DataType wider(DataType type, Needs need, String path) {
     if (type instanceof DecimalType decimal) {
       need.cover(decimal.precision() - decimal.scale(), decimal.scale());
       return need.decimal().orElse(type);
     }
-    return LADDER.stream()
-        .skip(type instanceof IntegralType ? LADDER.indexOf(type) + 1 : LADDER.size() - 1)
+    return WIDENING_ORDER.stream()
+        .skip(
+            type instanceof IntegralType
+                ? WIDENING_ORDER.indexOf(type) + 1
+                : WIDENING_ORDER.size() - 1)
         .filter(next -> !need.unfit.contains(next))
         .filter(next -> !(type instanceof LongType) || stored.fitsDouble(path))
         .findFirst()

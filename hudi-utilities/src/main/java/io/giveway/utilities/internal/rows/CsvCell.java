@@ -3,7 +3,7 @@ package io.giveway.utilities.internal.rows;
 import com.fasterxml.jackson.annotation.JsonValue;
 
 /**
- * A value of a CSV file: text, and how its column writes numbers and dates.
+ * A value of a CSV file: its text, and its column's format for numbers and dates.
  *
  * @param typed whether a new column's type may be inferred from it
  */

@@ -20,9 +20,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads dates and times as people write them. */
+/** Parses dates and times in common human-written formats. */
 final class DateTimeParser {
   private static final int MIN_LENGTH = 5;
   private static final int MAX_LENGTH = 64;
@@ -36,8 +37,8 @@ final class DateTimeParser {
   private DateTimeParser() {}
 
   /**
-   * The value under each order of day and month that fits the text; under {@code auto} if the text
-   * leaves no doubt, or has a usual reading.
+   * Returns the value for each date order (DMY, MDY) that fits the text, and for {@code auto} if
+   * the text is unambiguous or has a conventional reading.
    */
   static Map<String, Temporal> readings(String raw) {
     if (raw.length() > MAX_LENGTH
@@ -88,7 +89,7 @@ final class DateTimeParser {
     }
   }
 
-  /** The usual forms, 2026-03-04 and 2026-03-04 13:05:00, without the cost of the pattern. */
+  /** A fast path without the regex for the usual forms, 2026-03-04 and 2026-03-04 13:05:00. */
   private static @Nullable Temporal iso(String text) {
     if (text.length() != 10 && text.length() != ISO.length()) {
       return null;
@@ -132,6 +133,7 @@ final class DateTimeParser {
   private static Temporal withTime(LocalDate date, Matcher text) {
     int hour = Integer.parseInt(text.group("hour"));
     String half = text.group("half");
+    String fraction = Objects.requireNonNullElse(text.group("fraction"), "");
     LocalDateTime time =
         date.atTime(
             half == null
@@ -140,9 +142,7 @@ final class DateTimeParser {
                     + (half.equals("p") ? 12 : 0),
             Integer.parseInt(text.group("minute")),
             Integer.parseInt(Objects.requireNonNullElse(text.group("second"), "0")),
-            Integer.parseInt(
-                (Objects.requireNonNullElse(text.group("fraction"), "") + "000000000")
-                    .substring(0, 9)));
+            Integer.parseInt(StringUtils.rightPad(fraction, 9, '0')));
     String zone = text.group("zone");
     return zone == null ? time : time.atZone(ZoneId.of(zone.toUpperCase(Locale.ROOT))).toInstant();
   }

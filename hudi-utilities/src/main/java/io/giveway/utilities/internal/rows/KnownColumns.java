@@ -9,7 +9,7 @@ import org.apache.spark.sql.types.StructType;
  * What is known of the input's columns before it is read.
  *
  * @param known the schema so far
- * @param fixed whether that is the user's, and so takes no further column
+ * @param fixed whether the user gave that schema, so that no column may be added
  * @param keys the fields of the record key
  * @param named the other fields that options name
  * @param omissible a column that a file without a header may leave out, or empty text
@@ -17,7 +17,7 @@ import org.apache.spark.sql.types.StructType;
 public record KnownColumns(
     StructType known, boolean fixed, List<String> keys, List<String> named, String omissible)
     implements Serializable {
-  /** The names that a heading may stand for. */
+  /** Returns the names that a CSV heading may match. */
   public List<String> names() {
     return Stream.of(List.of(known.fieldNames()), keys, named)
         .flatMap(List::stream)
@@ -26,7 +26,7 @@ public record KnownColumns(
         .toList();
   }
 
-  /** The columns of a row that has so many cells, and no header. */
+  /** Returns the columns for a row with this many cells, in a file without a header. */
   public List<String> byPosition(int cells) {
     return Stream.of(known.fieldNames())
         .filter(name -> cells != known.size() - 1 || !name.equals(omissible))

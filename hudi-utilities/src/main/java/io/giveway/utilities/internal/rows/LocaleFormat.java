@@ -18,13 +18,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a column writes numbers and dates.
+ * The format of a column's numbers and dates.
  *
- * @param mark {@code point}, {@code comma} or {@code auto}
- * @param order {@code DMY}, {@code MDY} or {@code auto}
- * @param patterns the user's own patterns of dates and times, which are tried first
- * @param usualMark the decimal mark that goes with the file's delimiter
- * @param column asked only about a value that leaves a doubt
+ * @param mark the decimal mark: {@code point}, {@code comma} or {@code auto}
+ * @param order the date order: {@code DMY}, {@code MDY} or {@code auto}
+ * @param patterns the user's date and time patterns, which are tried first
+ * @param usualMark the decimal mark that is usual with the file's delimiter
+ * @param column supplies the evidence of the whole column; called only for an ambiguous value
  */
 public record LocaleFormat(
     String mark, String order, List<String> patterns, String usualMark, Supplier<Evidence> column)
@@ -32,7 +32,7 @@ public record LocaleFormat(
   static final String AUTO = "auto";
   private static final String POINT = "point";
 
-  /** Such as 10.11.12 or 10.3.1120, which may be versions. */
+  /** Matches dates that may be version numbers, such as 10.11.12 or 10.3.1120. */
   private static final Pattern VERSION =
       Pattern.compile("\\d\\d?\\.\\d\\d?\\.(\\d\\d|(?!1[89]|2[01]|9999)\\d{4})");
 
@@ -64,11 +64,11 @@ public record LocaleFormat(
 
     public void see(String text) {
       assumesPoint &= text.indexOf(',') < 0;
-      dates = dates && note(DateTimeParser.readings(text).keySet(), orders);
+      dates = dates && addProof(DateTimeParser.readings(text).keySet(), orders);
       Map<String, BigDecimal> readings = NumberParser.readings(text);
       numbers &= !readings.isEmpty();
       if (!readings.isEmpty() && !NumberParser.isDoubtful(text)) {
-        note(readings.keySet(), marks);
+        addProof(readings.keySet(), marks);
         for (BigDecimal number : readings.values()) {
           fractions |= number.scale() > 0;
           amounts |= fractions || number.signum() < 0;
@@ -80,7 +80,7 @@ public record LocaleFormat(
       return marks.isEmpty() && assumesPoint ? Set.of(POINT) : marks;
     }
 
-    /** Whether another column of numbers has the usual mark. A file has only one. */
+    /** Whether another numeric column uses the usual mark. A file is assumed to use only one. */
     private boolean othersHave(String usual) {
       if (usualElsewhere == null) {
         usualElsewhere =
@@ -95,7 +95,7 @@ public record LocaleFormat(
       return usualElsewhere;
     }
 
-    private static boolean note(Set<String> readings, Set<String> proven) {
+    private static boolean addProof(Set<String> readings, Set<String> proven) {
       if (readings.size() == 1 && !readings.contains(AUTO)) {
         proven.addAll(readings);
       }
@@ -116,21 +116,20 @@ public record LocaleFormat(
     return new LocaleFormat(mark, order, patterns, delimiter.equals(";") ? "comma" : POINT, values);
   }
 
-  /** The text as a number under one decimal mark. */
+  /** Parses the text with the given decimal mark. */
   public static Optional<BigDecimal> number(String text, String mark) {
     return under(NumberParser.readings(text), mark);
   }
 
   /**
-   * Empty if the text is no number. Throws if it could be two, unless only one of them passes the
-   * test.
+   * Parses a number, or returns empty. Throws if it is ambiguous and {@code fits} cannot decide.
    */
   Optional<BigDecimal> number(String text, Predicate<BigDecimal> fits) {
     return choose(NumberParser.readings(text), StreamerOptions.DECIMAL_MARK, text, fits);
   }
 
-  /** Whether a text that reads as a number may be something else. */
-  boolean doubts(String number) {
+  /** Whether a text that parses as a number may be a code instead. */
+  boolean mayBeCode(String number) {
     if (NumberParser.isDoubtful(number)) {
       return !(mark.equals("comma") && number.contains(".")) && !column.get().amounts;
     }
@@ -140,7 +139,7 @@ public record LocaleFormat(
         && column.get().othersHave(usualMark);
   }
 
-  /** A {@link LocalDate}, {@link LocalDateTime} or {@link Instant}. Throws if it could be two. */
+  /** Parses a {@link LocalDate}, {@link LocalDateTime} or {@link Instant}. Throws if ambiguous. */
   Optional<Temporal> time(String text) {
     return byPattern(text)
         .or(
@@ -149,8 +148,8 @@ public record LocaleFormat(
                     DateTimeParser.readings(text), StreamerOptions.DATE_ORDER, text, time -> true));
   }
 
-  /** Whether a text that reads as a date may be something else. */
-  boolean doubtsDate(String date) {
+  /** Whether a text that parses as a date may be a version number instead. */
+  boolean mayBeVersion(String date) {
     return date.indexOf('.') > 0
         && order.equals(AUTO)
         && VERSION.matcher(date).matches()
@@ -166,7 +165,7 @@ public record LocaleFormat(
   }
 
   /**
-   * By the user's choice, the column's other values, the test, or else the file's other columns.
+   * Picks a reading by the option, the column's values, {@code fits}, or else the other columns.
    */
   private <T> Optional<T> choose(
       Map<String, T> readings, Setting<String> option, String text, Predicate<T> fits) {

@@ -1,6 +1,6 @@
 package io.giveway.utilities.internal.rows;
 
-/** A round that cannot be written as it is, but may be with the input that follows it. */
+/** Thrown for a batch that cannot be written yet, but may be once more input is added to it. */
 public final class MoreInputException extends BadInputException {
   private static final long serialVersionUID = 1L;
 

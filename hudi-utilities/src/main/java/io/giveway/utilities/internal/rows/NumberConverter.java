@@ -18,11 +18,11 @@ import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.ShortType;
 
 /**
- * Turns a value into a number of a column's type, if it stays what it was.
+ * Converts a value to a column's numeric type, unless that would change the value.
  *
- * @param declared whether the type is the user's. Digits are then a number whatever they look like,
- *     a fraction may be rounded to a float or a double, and a decimal may be in Base64.
- * @param stored the columns whose types are stored. Such a type settles a doubt about a value.
+ * @param declared whether the user gave the type. Digits then count as a number even if they look
+ *     like a code, a fraction may be rounded to a float or a double, and a decimal may be Base64.
+ * @param stored the columns that already have a type, which then decides an ambiguous value
  */
 record NumberConverter(LocaleFormat locale, boolean declared, Set<String> stored)
     implements Serializable {
@@ -30,7 +30,7 @@ record NumberConverter(LocaleFormat locale, boolean declared, Set<String> stored
 
   private static final int MAX_DIGITS = 400;
 
-  /** Empty if it does not fit. Throws if it is unclear which number is meant, or whether any. */
+  /** Returns empty if the value does not fit. Throws if it is ambiguous or may be a code. */
   Optional<Object> convert(Object value, DataType type, String column) {
     if (type instanceof LongType
         && value instanceof CsvCell cell
@@ -38,7 +38,7 @@ record NumberConverter(LocaleFormat locale, boolean declared, Set<String> stored
       return Optional.of(Long.valueOf(cell.text()));
     }
     boolean floating = type instanceof DoubleType || type instanceof FloatType;
-    if (floating && isBinary(value)) {
+    if (floating && isFloatingPoint(value)) {
       double number =
           value instanceof Number given
               ? given.doubleValue()
@@ -53,19 +53,15 @@ record NumberConverter(LocaleFormat locale, boolean declared, Set<String> stored
     if (number.isEmpty()
         && declared
         && value instanceof String text
+        && text.length() % 4 == 0
         && type instanceof DecimalType decimal) {
-      number =
-          Optional.of(text)
-              .filter(given -> given.length() % 4 == 0)
-              .map(
-                  given ->
-                      new BigDecimal(
-                          new BigInteger(Base64.getDecoder().decode(given)), decimal.scale()));
+      BigInteger unscaled = new BigInteger(Base64.getDecoder().decode(text));
+      return fit(new BigDecimal(unscaled, decimal.scale()), type);
     }
     return number.flatMap(found -> fit(found, type));
   }
 
-  /** Empty if the value is no finite number. */
+  /** Returns the exact value, or empty if it is not a finite number. */
   Optional<BigDecimal> exact(Object value, DataType type, String column) {
     if (value instanceof BigDecimal number) {
       return Optional.of(number);
@@ -87,9 +83,10 @@ record NumberConverter(LocaleFormat locale, boolean declared, Set<String> stored
         !declared && NumberParser.isCode(text)
             ? Optional.empty()
             : format.number(text, reading -> settled && fit(reading, type).isPresent());
-    if (!settled && number.isPresent() && format.doubts(text)) {
+    if (!settled && number.isPresent() && format.mayBeCode(text)) {
       throw new BadValueException(
-          "'%s' may be a number or a code; a schema file settles that".formatted(text));
+          "'%s' may be a number or a code; give a schema file that declares its type"
+              .formatted(text));
     }
     return number;
   }
@@ -129,12 +126,12 @@ record NumberConverter(LocaleFormat locale, boolean declared, Set<String> stored
     }
   }
 
-  /** Takes what a reader would see. A whole number is never rounded, since it may be an id. */
+  /** Whether the value as printed is close enough. Integers may be ids, so they must be exact. */
   private boolean keeps(BigDecimal number, String stored) {
     return (declared && number.scale() != 0) || new BigDecimal(stored).compareTo(number) == 0;
   }
 
-  private static boolean isBinary(Object value) {
+  private static boolean isFloatingPoint(Object value) {
     return value instanceof Double
         || value instanceof Float
         || (!(value instanceof Number) && NOT_FINITE.contains(value.toString()));

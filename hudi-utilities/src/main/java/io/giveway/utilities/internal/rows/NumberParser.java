@@ -8,22 +8,25 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads numbers as people write them. */
+/** Parses numbers in common human-written formats. */
 final class NumberParser {
   private static final int MAX_LENGTH = 100;
 
-  /** A negative amount as accountants write it. Without decimals it may as well be a code. */
+  /** A negative amount in accounting style, (1.50) or 1.50-. Without decimals it may be a code. */
   private static final Pattern LEDGER =
       Pattern.compile("^(?:\\((\\d.*[.,]\\d+)\\)|(\\d.*[.,]\\d+)-)$");
 
-  /** No superscripts, fractions or circled digits, which would pass for other numbers. */
-  private static final Pattern LETTERS = Pattern.compile("[\\p{Nd}\\p{P}\\p{Sm}\\h\\seE]+");
+  /**
+   * Excludes superscripts, fractions and circled digits, which would normalize to other numbers.
+   */
+  private static final Pattern ALLOWED_CHARACTERS =
+      Pattern.compile("[\\p{Nd}\\p{P}\\p{Sm}\\h\\seE]+");
 
-  /** Leading zeros, a phone number, an IP address. */
+  /** Text that is never a number: leading zeros, a phone number or an IP address. */
   private static final Pattern CODE =
       Pattern.compile("[+-]?0\\d.*|\\+[\\d\\h]{7,}|\\d{1,3}(\\.\\d{3}){3}");
 
-  /** A dialling code, digits in groups, a part number such as 12E3. */
+  /** Text that may be a code: a dialling code, grouped digits or a part number such as 12E3. */
   private static final Pattern DOUBTFUL =
       Pattern.compile("\\+\\d+|\\d+(\\h\\d+)+|\\d+(\\.\\d+){2,}|\\d+[eE]\\d+");
 
@@ -32,10 +35,7 @@ final class NumberParser {
 
   private NumberParser() {}
 
-  /**
-   * The value under each decimal mark that fits the text; under {@code auto} alone if the mark
-   * makes no difference.
-   */
+  /** Returns the value for each decimal mark that fits, or for {@code auto} if both agree. */
   static Map<String, BigDecimal> readings(String raw) {
     int decimals = plainDecimals(raw);
     if (decimals >= 0) {
@@ -43,7 +43,7 @@ final class NumberParser {
       return decimals == 3 && number.precision() >= 4 && number.precision() <= 6
           ? Map.of("point", number, "comma", number.movePointRight(3))
           : Map.of(decimals == 0 ? LocaleFormat.AUTO : "point", number);
-    } else if (raw.length() > MAX_LENGTH || !LETTERS.matcher(raw).matches()) {
+    } else if (raw.length() > MAX_LENGTH || !ALLOWED_CHARACTERS.matcher(raw).matches()) {
       return Map.of();
     }
     String plain = Normalizer.normalize(raw, Normalizer.Form.NFKC).strip().replace('\u2212', '-');
@@ -70,8 +70,8 @@ final class NumberParser {
   }
 
   /**
-   * The digits after the point of a number such as -12.5 or 7, or -1 for any other text. Most
-   * numbers are written so, and they need none of the patterns.
+   * Returns the count of decimals of a plain number such as -12.5 or 7, or -1 for any other text.
+   * Most numbers are plain, so this is the fast path that avoids the patterns.
    */
   static int plainDecimals(String text) {
     int start = text.startsWith("-") ? 1 : 0;
@@ -92,12 +92,11 @@ final class NumberParser {
     return text.length() <= 18 && plainDecimals(text) == 0;
   }
 
-  /** Whether a text that reads as a number is none. */
   static boolean isCode(String text) {
     return plainDecimals(text) < 0 && CODE.matcher(text).matches();
   }
 
-  /** Whether it takes the rest of its column to show that such a text is a number. */
+  /** Whether only the rest of its column can show that the text is a number and not a code. */
   static boolean isDoubtful(String text) {
     return plainDecimals(text) < 0 && DOUBTFUL.matcher(text).matches();
   }

@@ -1,10 +1,10 @@
 package io.giveway.utilities.internal.rows;
 
 /**
- * Where a record is from. Only a bad record needs it as one text.
+ * Where a record came from. The two parts are concatenated only for a bad record.
  *
  * @param place such as {@code file:/in/a.csv, line }
- * @param number what follows that, or -1 if nothing does
+ * @param number the line, record number or offset; -1 if there is none
  */
 public record Origin(String place, long number) {
   @Override

@@ -8,17 +8,17 @@ import java.util.Objects;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * What a row must have.
+ * The requirements that every row must meet.
  *
- * @param keys at least one of these fields
- * @param ordering each of these fields
- * @param unset none of these flags
+ * @param keys the record key fields, of which at least one needs a value
+ * @param ordering the ordering fields, which all need a value
+ * @param unset the delete flags, none of which may be true
  */
 public record RowCheck(List<String> keys, List<String> ordering, List<String> unset)
     implements Serializable {
   public static final RowCheck NOTHING = new RowCheck(List.of(), List.of(), List.of());
 
-  /** Returns whether a key is a cell of CSV that is spelt as 1.0 is. */
+  /** Throws for a bad row. Returns whether a key is a CSV cell with a zero fraction, as in 1.0. */
   boolean apply(SourceRecord record, TypedRow row) {
     boolean fraction = false;
     boolean hasKey = keys.isEmpty();
@@ -26,20 +26,22 @@ public record RowCheck(List<String> keys, List<String> ordering, List<String> un
       String text = text(row, key);
       hasKey |= !text.isEmpty();
       Object given = record.parsed().get(key);
-      String spelt = String.valueOf(record.typed() == null ? given : record.typed().get(key));
+      String original = String.valueOf(record.typed() == null ? given : record.typed().get(key));
       fraction |=
           given instanceof CsvCell
-              && text.equals(spelt)
-              && spelt.endsWith("0")
-              && NumberParser.plainDecimals(spelt) > 0
-              && spelt.matches(".*\\.0+");
-      if (spelt.startsWith("0") && !text.startsWith(spelt) && StringUtils.isNumeric(spelt)) {
+              && text.equals(original)
+              && original.endsWith("0")
+              && NumberParser.plainDecimals(original) > 0
+              && original.matches(".*\\.0+");
+      if (original.startsWith("0")
+          && !text.startsWith(original)
+          && StringUtils.isNumeric(original)) {
         throw new BadValueException(
             "its key %s would lose its leading zeros, since column %s holds numbers"
-                .formatted(spelt, key));
+                .formatted(original, key));
       } else if (keys.size() > 1 && new CompositeKey(keys).isAmbiguous(key, text)) {
         throw new BadValueException(
-            "its key column %s holds '%.100s', with which Hudi could take two rows for one"
+            "its key column %s holds '%.100s', with which Hudi could mistake two rows for one"
                 .formatted(key, text));
       }
     }
@@ -60,7 +62,7 @@ public record RowCheck(List<String> keys, List<String> ordering, List<String> un
     return fraction;
   }
 
-  /** The value at a path such as {@code user.id}; empty if there is none. */
+  /** Returns the value at a path such as {@code user.id}, or empty text if there is none. */
   private static String text(TypedRow row, String path) {
     int dot = path.indexOf('.');
     if (dot < 0) {

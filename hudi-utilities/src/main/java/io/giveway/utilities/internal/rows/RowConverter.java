@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -19,19 +20,12 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Turns records into rows of one type. One thread uses it. */
+/** Turns records into rows of one type. Not thread-safe. */
 final class RowConverter {
-  /** Converts the values that are no struct, list or map. */
+  /** Converts the values that are not a struct, list or map. */
   interface Leaves {
-    /**
-     * {@code unit} is Avro's logical type, which says what a number means as a time; or an enum's
-     * symbols.
-     */
+    /** {@code unit} is the column's {@link AvroSchemas#unit}. */
     Object convert(Object value, DataType type, String unit, String column);
-  }
-
-  private interface Converter {
-    Object convert(Object value);
   }
 
   private final StructType type;
@@ -39,14 +33,14 @@ final class RowConverter {
   private final String path;
   private final Leaves leaves;
   private final Consumer<String> ignored;
-  private final List<Converter> converters = new ArrayList<>();
+  private final List<UnaryOperator<Object>> converters = new ArrayList<>();
 
   private final Map<String, Integer> bySpelling = new HashMap<>();
 
   /** For each type of typed input, which of its fields need no conversion. */
   private final IdentityHashMap<StructType, boolean[]> unchanged = new IdentityHashMap<>();
 
-  /** {@code ignored} hears of the fields that the type does not have. */
+  /** {@code ignored} receives the names of input fields that the type does not have. */
   RowConverter(StructType type, String path, Leaves leaves, Consumer<String> ignored) {
     this.type = type;
     this.fields = type.fields();
@@ -92,13 +86,13 @@ final class RowConverter {
   }
 
   private @Nullable Object convert(int column, @Nullable Object value) {
-    return value == null ? null : converters.get(column).convert(value);
+    return value == null ? null : converters.get(column).apply(value);
   }
 
   private int claim(String name, boolean[] given) {
     int i = index(name);
     if (i >= 0 && given[i]) {
-      throw new BadValueException("two fields stand for column " + path + fields[i].name());
+      throw new BadValueException("two fields map to column " + path + fields[i].name());
     } else if (i >= 0) {
       given[i] = true;
     }
@@ -108,7 +102,7 @@ final class RowConverter {
   private TypedRow complete(@Nullable Object[] values, boolean[] given) {
     for (int i = 0; i < fields.length; i++) {
       if (!given[i]) {
-        values[i] = convert(i, AvroSchemas.fallback(fields[i]).orElse(null));
+        values[i] = convert(i, AvroSchemas.defaultValue(fields[i]).orElse(null));
       }
       if (values[i] == null && !fields[i].nullable()) {
         throw new BadValueException(
@@ -119,7 +113,7 @@ final class RowConverter {
     return TypedRow.of(values, type);
   }
 
-  /** The column of a field, or -1. */
+  /** Returns the index of a field's column, or -1. */
   int index(String spelling) {
     Integer column = bySpelling.get(spelling);
     if (column == null) {
@@ -136,35 +130,33 @@ final class RowConverter {
     boolean[] kept = new boolean[from.size()];
     for (int i = 0; i < kept.length; i++) {
       int column = index(from.fields()[i].name());
-      kept[i] = column >= 0 && holds(fields[column], from.fields()[i]);
+      kept[i] = column >= 0 && accepts(fields[column], from.fields()[i]);
     }
     return kept;
   }
 
-  /**
-   * Whether the column takes each value of the field as it is. An enum's values must be checked.
-   */
-  private static boolean holds(StructField column, StructField field) {
+  /** Whether the column accepts every value of the field unconverted. Enum values need a check. */
+  private static boolean accepts(StructField column, StructField field) {
     return !AvroSchemas.unit(column).startsWith(AvroSchemas.ONE_OF)
-        && holds(column.dataType(), field.dataType());
+        && accepts(column.dataType(), field.dataType());
   }
 
-  private static boolean holds(DataType to, DataType from) {
+  private static boolean accepts(DataType to, DataType from) {
     if (to instanceof StructType a && from instanceof StructType b) {
       return Arrays.equals(a.fieldNames(), b.fieldNames())
           && IntStream.range(0, a.size())
-              .allMatch(i -> a.fields()[i].nullable() && holds(a.fields()[i], b.fields()[i]));
+              .allMatch(i -> a.fields()[i].nullable() && accepts(a.fields()[i], b.fields()[i]));
     } else if (to instanceof ArrayType a && from instanceof ArrayType b) {
-      return a.containsNull() && holds(a.elementType(), b.elementType());
+      return a.containsNull() && accepts(a.elementType(), b.elementType());
     } else if (to instanceof MapType a && from instanceof MapType b) {
       return a.valueContainsNull()
-          && holds(a.keyType(), b.keyType())
-          && holds(a.valueType(), b.valueType());
+          && accepts(a.keyType(), b.keyType())
+          && accepts(a.valueType(), b.valueType());
     }
     return to.equals(from) && ValueConverter.supports(to);
   }
 
-  private Converter converter(DataType type, String column, String unit) {
+  private UnaryOperator<Object> converter(DataType type, String column, String unit) {
     if (type instanceof StructType struct) {
       RowConverter inner = new RowConverter(struct, column + ".", leaves, ignored);
       return value ->
@@ -173,14 +165,14 @@ final class RowConverter {
                   ? inner.convert(row)
                   : inner.convert(expect(Map.class, value, type, column)));
     } else if (type instanceof ArrayType array) {
-      Converter element = converter(array.elementType(), column, unit);
+      UnaryOperator<Object> element = converter(array.elementType(), column, unit);
       return value ->
           SparkValues.array(
               array(
                   expect(List.class, value, type, column), element, array.containsNull(), column));
     } else if (type instanceof MapType map) {
-      Converter key = converter(map.keyType(), column, "");
-      Converter entry = converter(map.valueType(), column, unit);
+      UnaryOperator<Object> key = converter(map.keyType(), column, "");
+      UnaryOperator<Object> entry = converter(map.valueType(), column, unit);
       return value -> {
         Map<?, ?> entries =
             value instanceof TypedRow row ? row.toMap() : expect(Map.class, value, type, column);
@@ -199,12 +191,12 @@ final class RowConverter {
   }
 
   private static Object[] array(
-      Collection<?> values, Converter converter, boolean nullable, String column) {
+      Collection<?> values, UnaryOperator<Object> converter, boolean nullable, String column) {
     if (!nullable && values.stream().anyMatch(Objects::isNull)) {
       throw new BadValueException(
           "column %s holds a null, which the schema does not allow".formatted(column));
     }
-    return values.stream().map(value -> value == null ? null : converter.convert(value)).toArray();
+    return values.stream().map(value -> value == null ? null : converter.apply(value)).toArray();
   }
 
   private static <T> T expect(Class<T> kind, Object value, DataType type, String column) {

@@ -60,21 +60,21 @@ public final class RowValidator implements Serializable {
     this.keepsCopies = !settings.get(StreamerOptions.ARCHIVE).isEmpty();
   }
 
-  /** Reads the records, once, and keeps the result until it is closed. */
+  /** Reads the records once, and caches the result until it is closed. */
   public ValidatedRows validate(SourceData data, StructType type) {
     return validate(data, type, keepsRejects, null);
   }
 
-  /** The same, but a bad record never throws. */
+  /** Like {@link #validate}, but a bad record always becomes a reject and never throws. */
   public ValidatedRows setAsideBad(SourceData data, StructType type) {
     return validate(data, type, true, null);
   }
 
   /**
-   * The same under the known schema, with new and wider columns if the records need them. The known
-   * schema is tried first, and then that of the first records. So one read is enough as a rule.
+   * Like {@link #validate}, but adds and widens columns as the records require. Tries the known
+   * schema first, and then one inferred from a sample, so that one pass is usually enough.
    *
-   * @param accept gets the schema before any row is refused
+   * @param accept is called with the schema before any row is rejected
    */
   public ValidatedRows evolve(
       SourceData data, ColumnWidening.Stored stored, Consumer<StructType> accept) {
@@ -121,7 +121,7 @@ public final class RowValidator implements Serializable {
         .collect();
   }
 
-  /** {@code scanned} gets the type that each task has inferred. */
+  /** {@code scanned}, if not null, receives the type that each task infers. */
   private ValidatedRows validate(
       SourceData data,
       StructType type,
@@ -136,7 +136,7 @@ public final class RowValidator implements Serializable {
             .mapPartitions(
                 part -> {
                   RowConverter converter =
-                      new RowConverter(type, "", values, name -> note(ignored, name));
+                      new RowConverter(type, "", values, name -> addIgnored(ignored, name));
                   SchemaInference.Scan scan = new SchemaInference.Scan(columns);
                   LatestFile file = new LatestFile();
                   Iterator<TypedRow> rows =
@@ -156,7 +156,7 @@ public final class RowValidator implements Serializable {
                   }
                   return rows;
                 });
-    return new ValidatedRows(new RowCache(spark, all, layout), type, ignored, fractions);
+    return ValidatedRows.of(new RowCache(spark, all, layout), type, ignored, fractions);
   }
 
   private void infer(SourceRecord record, SchemaInference.Scan scan) {
@@ -166,13 +166,13 @@ public final class RowValidator implements Serializable {
     scan.see(record);
   }
 
-  private static void note(CollectionAccumulator<String> ignored, String name) {
+  private static void addIgnored(CollectionAccumulator<String> ignored, String name) {
     if (ignored.value().size() < MAX_IGNORED) {
       ignored.add(StringUtils.abbreviate(name, 60));
     }
   }
 
-  /** The values of {@link ValidatedRows#layout}. */
+  /** Returns the record as the values of one {@link ValidatedRows#layout} row. */
   private @Nullable Object[] validate(
       SourceRecord record,
       RowConverter converter,
@@ -208,7 +208,7 @@ public final class RowValidator implements Serializable {
     }
   }
 
-  /** JSON as it came. Any other record as JSON, with the columns that the schema leaves out. */
+  /** Returns the archive line: JSON input as is, and other input as JSON with all its fields. */
   private static String copy(SourceRecord record, TypedRow row, RowConverter converter) {
     if (!record.raw().isEmpty()
         && record.typed() == null
@@ -224,7 +224,7 @@ public final class RowValidator implements Serializable {
     return Json.format(all);
   }
 
-  /** The name of a record's file in Spark's form, made once for all its records. */
+  /** Caches the current file's name in Spark's internal form, to convert it once per file. */
   private static final class LatestFile {
     private String place = "";
     private Object name = SparkValues.of("");

@@ -27,8 +27,8 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Infers a schema. An instance stands for one field, and has the narrowest type of all its values;
- * for any other mixture, text. {@link ColumnWidening} sees to numbers that this type cannot hold.
+ * Infers a schema. An instance represents one field, whose type is the narrowest that fits all its
+ * values, or text if they are mixed. {@link ColumnWidening} handles numbers that do not fit.
  */
 final class SchemaInference {
   private static final int MAX_FIELDS = 5000;
@@ -40,22 +40,22 @@ final class SchemaInference {
   private @Nullable SchemaInference element;
   private DataType leaf = DataTypes.NullType;
 
-  /** Whether only this spelling is this field, since an object has another one beside it. */
+  /** Whether the field matches only this spelling, because one object has another spelling too. */
   private boolean exact;
 
-  /**
-   * How many objects it has been; and in which of its parent's, under which spelling, it was last.
-   */
+  /** How many object values this field has had. */
   private long objects;
 
+  /** The parent's {@link #objects} count and the spelling when this field last occurred. */
   private long lastObject;
+
   private String lastSpelling = "";
 
   private SchemaInference(String name) {
     this.name = name;
   }
 
-  /** Finds the type of the records that pass through it. One task uses it. */
+  /** Infers the type of one task's records. Not thread-safe. */
   static final class Scan {
     private final SchemaInference root = new SchemaInference("");
     private final Set<StructType> declared = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -71,39 +71,34 @@ final class SchemaInference {
         root.seeType(record.type());
       }
       root.objects++;
-      record
-          .parsed()
-          .forEach(
-              (key, value) -> {
-                String name = key.toString();
-                if (record.type().size() == 0 || record.type().getFieldIndex(name).isEmpty()) {
-                  root.field(name)
-                      .see(
-                          value instanceof CsvCell cell && (!cell.typed() || isKey(name))
-                              ? ""
-                              : value);
-                }
-              });
+      for (Map.Entry<?, ?> field : record.parsed().entrySet()) {
+        String name = field.getKey().toString();
+        if (record.type().size() == 0 || record.type().getFieldIndex(name).isEmpty()) {
+          Object value = field.getValue();
+          boolean isText = value instanceof CsvCell cell && (!cell.typed() || isKey(name));
+          root.field(name).see(isText ? "" : value);
+        }
+      }
     }
 
-    /** For {@link #schema}, as JSON. */
+    /** Returns the inferred type as JSON, for {@link #schema}. */
     String type() {
       return root.type().json();
     }
 
-    /** A key in CSV is text, so that 007 is not taken for 7. */
+    /** A key in CSV is text, so that 007 is not read as 7. */
     private boolean isKey(String name) {
       return keys.computeIfAbsent(name, field -> columns.keys().contains(ColumnNames.legal(field)));
     }
   }
 
-  /** The known schema, with the columns that scans have found. */
+  /** Returns the known schema plus the columns that the scans found. */
   static StructType schema(List<String> scanned, KnownColumns columns) {
     SchemaInference all = new SchemaInference("");
     scanned.forEach(type -> all.seeType(DataType.fromJson(type)));
     StructType schema = new StructType();
     for (StructField column : ((StructType) all.overlay(columns.known())).fields()) {
-      // A column is spelt as the options that name it.
+      // Name a column as the options do.
       String name =
           columns.names().stream()
               .filter(known -> ColumnNames.fold(known).equals(ColumnNames.fold(column.name())))
@@ -217,7 +212,7 @@ final class SchemaInference {
     }
     LocaleFormat locale = cell.locale();
     try {
-      Optional<Temporal> time = locale.time(text).filter(found -> !locale.doubtsDate(text));
+      Optional<Temporal> time = locale.time(text).filter(found -> !locale.mayBeVersion(text));
       if (time.isPresent()) {
         return typeOf(time.get());
       }
@@ -225,11 +220,12 @@ final class SchemaInference {
           .filter(digits -> !NumberParser.isCode(digits))
           .flatMap(digits -> locale.number(digits, reading -> false))
           .filter(
-              number -> !locale.doubts(text) && (number.scale() != 0 || number.precision() <= 18))
+              number ->
+                  !locale.mayBeCode(text) && (number.scale() != 0 || number.precision() <= 18))
           .map(number -> number.scale() == 0 ? DataTypes.LongType : DataTypes.DoubleType)
           .orElse(DataTypes.StringType);
     } catch (BadValueException ambiguous) {
-      // The row is refused later, with the option that settles it.
+      // The row is rejected later, with a message that names the option to set.
       return DateTimeParser.readings(text).values().stream()
           .findFirst()
           .map(SchemaInference::typeOf)
@@ -247,8 +243,7 @@ final class SchemaInference {
   }
 
   /**
-   * A known column keeps its type, and a known struct gains fields. A new field that had only nulls
-   * is left out.
+   * Merges into the known type. Known columns keep their types; new all-null fields are dropped.
    */
   private DataType overlay(DataType known) {
     boolean isNew = known instanceof NullType;
@@ -269,15 +264,15 @@ final class SchemaInference {
     return isNew ? leaf : known;
   }
 
-  /** Takes this field's column, or adds one. {@code siblings} are by their identities. */
+  /** Claims this field's column, or adds one. {@code siblings} is keyed by identity. */
   private void addTo(List<StructField> columns, Map<String, SchemaInference> siblings) {
     String identity = ColumnNames.identity(name);
     String folded = ColumnNames.fold(name);
-    // Of C and C++, the first has the better right to the name C.
+    // If both C and C++ occur, C gets the column name C.
     boolean yields = !identity.equals(folded) && siblings.containsKey(folded);
     int found = ColumnNames.find(name, columns);
     String owner = found < 0 ? "" : ColumnNames.owner(columns.get(found)).orElse("");
-    boolean isTwins =
+    boolean belongsToTwin =
         exact
             && found >= 0
             && !owner.equals(ColumnNames.exactly(name))
@@ -288,7 +283,7 @@ final class SchemaInference {
       identity = ColumnNames.exactly(name);
     }
     if (found >= 0
-        && !isTwins
+        && !belongsToTwin
         && !(yields
             && owner.isEmpty()
             && ColumnNames.fold(columns.get(found).name()).equals(folded))) {

@@ -7,23 +7,20 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 
-/**
- * The input of one batch. It is the same each time that it is read, and is never all held at once.
- */
+/** The input of one batch. Every read returns the same records, without holding all in memory. */
 @FunctionalInterface
 public interface SourceData {
   JavaRDD<SourceRecord> records(KnownColumns columns);
 
-  /** The type of its records' notes. */
+  /** Returns the type of {@link SourceRecord#notes}. */
   default StructType notes() {
     return SourceRecord.NONE;
   }
 
   /**
-   * Input with one schema. Its values keep Spark's form, unless the table has another type for
-   * them.
+   * Input that has a schema. Values stay in Spark's internal form unless the table's type differs.
    *
-   * @param origin the text that names a bad row
+   * @param origin the text that identifies a bad row in messages
    */
   record Typed(Dataset<Row> rows, Column origin) implements SourceData {
     @Override

@@ -9,15 +9,15 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One record of the input, read or not.
+ * One input record, which may be unreadable.
  *
- * @param partition its source partition, such as Kafka's; or else empty text
- * @param raw as it was in the input; empty text if the format has no such thing
+ * @param partition its source partition, such as Kafka's; otherwise empty
+ * @param raw its original text; empty if the format has none
  * @param parsed the fields of JSON or CSV: maps, lists and plain Java values
- * @param typed in their place, the row of a format that declares its types
- * @param type the types of its fields, as far as its format has any
- * @param error why it cannot be read, or else empty text
- * @param notes what the source says of it beside its columns, of the type {@link SourceData#notes}
+ * @param typed the row, instead of {@code parsed}, if the format declares its types
+ * @param type the field types that the format declares, if any
+ * @param error why the record cannot be read; empty if it can
+ * @param notes metadata from the source that is not a column, of type {@link SourceData#notes}
  */
 public record SourceRecord(
     Origin origin,
@@ -50,33 +50,32 @@ public record SourceRecord(
     return new SourceRecord(origin, sourcePartition, raw, parsed, typed, type, error, notes);
   }
 
-  /** The same with further fields. {@code wider} has them too. */
+  /** Returns a copy with more fields. {@code wider} is the type that includes them. */
   public SourceRecord with(Map<String, @Nullable Object> more, StructType wider) {
     Map<Object, @Nullable Object> all = new LinkedHashMap<>(toMap());
     all.putAll(more);
     return new SourceRecord(origin, partition, raw, all, null, wider, error, notes);
   }
 
-  /** Empty text if it is from none. */
+  /** Returns the file that the record came from, or empty text. */
   String file() {
     return partition.isEmpty() && origin.place().contains("/")
         ? StringUtils.substringBeforeLast(origin.place(), ", ")
         : "";
   }
 
-  /** Its fields as plain Java. */
   public Map<?, ?> toMap() {
     return typed == null ? parsed : typed.toMap();
   }
 
-  /** Only a database's events have notes, and those cannot be changed in their topic. */
+  /** Returns the error. A record with notes is a change event, which the user cannot edit. */
   BadInputException refusal(String reason) {
-    String cure =
+    String advice =
         notes == null
-            ? "Correct the record, or set %s to put such records aside"
-            : "If the value is wrong, correct the row in the database, and set %s to pass over this event. If it is right, mirror into a new table";
+            ? "Correct the record, or set %s to store such records as rejects"
+            : "If the value is wrong, correct the row in the database, and set %s to skip this event. If it is right, mirror into a new table";
     return new BadInputException(
-        "%s: %s. Nothing of this round was committed. %s."
-            .formatted(origin, reason, cure.formatted(StreamerOptions.REJECTS.key())));
+        "%s: %s. Nothing of this batch was committed. %s."
+            .formatted(origin, reason, advice.formatted(StreamerOptions.REJECTS.key())));
   }
 }

@@ -11,32 +11,37 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
 
-/** The rows and the rejects of a batch, computed once and kept until they are closed. */
-public final class ValidatedRows implements AutoCloseable {
+/**
+ * The rows and the rejects of a batch, computed once and cached until closed.
+ *
+ * @param all the cache that holds both the rows and the rejects
+ * @param ignored a sample of the input's fields that the schema does not have
+ * @param hasFractionInKey whether a key in CSV has a zero fraction, as in 1.0
+ */
+public record ValidatedRows(
+    RowCache all,
+    StructType type,
+    long rowCount,
+    long rejectCount,
+    Set<String> ignored,
+    boolean hasFractionInKey)
+    implements AutoCloseable {
   /** The columns of {@link #withSources} that hold a row's source partition and its notes. */
   public static final String SOURCE = "_giveway_source";
 
   public static final String NOTES = "_giveway_notes";
 
-  private final RowCache all;
-  private final StructType type;
-  private final long rowCount;
-  private final long rejectCount;
-  private final Set<String> ignored;
-  private final boolean hasFractionInKey;
-
-  ValidatedRows(
+  static ValidatedRows of(
       RowCache all,
       StructType type,
       CollectionAccumulator<String> ignored,
       LongAccumulator fractions) {
+    // Counting runs the job that fills the accumulators.
     Map<Boolean, Long> counts = all.countByPresence(0);
-    this.all = all;
-    this.type = type;
-    this.hasFractionInKey = fractions.value() > 0;
-    this.rowCount = counts.getOrDefault(true, 0L);
-    this.rejectCount = counts.getOrDefault(false, 0L);
-    this.ignored = new TreeSet<>(ignored.value());
+    long rows = counts.getOrDefault(true, 0L);
+    long rejects = counts.getOrDefault(false, 0L);
+    return new ValidatedRows(
+        all, type, rows, rejects, new TreeSet<>(ignored.value()), fractions.value() > 0);
   }
 
   static StructType layout(StructType type, StructType notes) {
@@ -49,28 +54,6 @@ public final class ValidatedRows implements AutoCloseable {
         .add(NOTES, notes);
   }
 
-  public StructType type() {
-    return type;
-  }
-
-  public long rowCount() {
-    return rowCount;
-  }
-
-  public long rejectCount() {
-    return rejectCount;
-  }
-
-  /** Some of the input's fields that the schema does not have. */
-  public Set<String> ignored() {
-    return ignored;
-  }
-
-  /** Whether a key in CSV is spelt as 1.0 is. */
-  public boolean hasFractionInKey() {
-    return hasFractionInKey;
-  }
-
   public Dataset<Row> rows() {
     return all.structs(0, 4);
   }
@@ -79,12 +62,12 @@ public final class ValidatedRows implements AutoCloseable {
     return all.frame().where("row IS NOT NULL").select("row.*", SOURCE, NOTES);
   }
 
-  /** One column of JSON lines. */
+  /** Returns the rejects as one column of JSON lines. */
   public Dataset<Row> rejects() {
     return all.frame().select("reject").na().drop();
   }
 
-  /** One column of JSON lines: the input that became rows. */
+  /** Returns the accepted input as one column of JSON lines, for the archive. */
   public Dataset<Row> copies() {
     return all.frame().select("copy").na().drop();
   }

@@ -36,9 +36,9 @@ import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 
 /**
- * Turns a plain value into Spark's form of a column's type, or throws rather than change it.
+ * Converts a plain value to Spark's internal form of a type. Throws if the value would change.
  *
- * @param base64 whether JSON has bytes in Base64, rather than as text
+ * @param base64 whether JSON holds bytes as Base64, and not as UTF-8 text
  */
 record ValueConverter(NumberConverter numbers, ZoneId zone, boolean base64)
     implements RowConverter.Leaves, Serializable {
@@ -96,7 +96,7 @@ record ValueConverter(NumberConverter numbers, ZoneId zone, boolean base64)
                 StringUtils.abbreviate(Json.format(value), 60),
                 type.simpleString(),
                 value instanceof CsvCell cell && cell.text().chars().noneMatch(Character::isDigit)
-                    ? "; if it stands for no value, set %scsv.nullValue"
+                    ? "; if it means null, set %scsv.nullValue"
                         .formatted(StreamerOptions.STOCK_PREFIX)
                     : ""));
   }
@@ -106,7 +106,8 @@ record ValueConverter(NumberConverter numbers, ZoneId zone, boolean base64)
     if (time.isSupported(ChronoField.NANO_OF_SECOND)
         && time.get(ChronoField.NANO_OF_SECOND) % (millis ? 1_000_000 : 1000) != 0) {
       throw new BadValueException(
-          "%s is finer than the column's %sseconds".formatted(time, millis ? "milli" : "micro"));
+          "%s is more precise than the column's %sseconds"
+              .formatted(time, millis ? "milli" : "micro"));
     }
     return time;
   }
@@ -116,7 +117,8 @@ record ValueConverter(NumberConverter numbers, ZoneId zone, boolean base64)
       return time;
     }
     if (!(value instanceof Number)) {
-      return localeOf(value).time(value.toString()).orElseThrow();
+      LocaleFormat locale = value instanceof CsvCell cell ? cell.locale() : numbers.locale();
+      return locale.time(value.toString()).orElseThrow();
     }
     long count = Long.parseLong(value.toString());
     if (type instanceof DateType) {
@@ -147,7 +149,8 @@ record ValueConverter(NumberConverter numbers, ZoneId zone, boolean base64)
     if (type instanceof TimestampType) {
       if (!(time instanceof LocalDate) && zone.getRules().getValidOffsets(local).isEmpty()) {
         throw new BadValueException(
-            "%s is no time in the zone %s; set spark.sql.session.timeZone".formatted(local, zone));
+            "%s does not exist in the time zone %s; set spark.sql.session.timeZone"
+                .formatted(local, zone));
       }
       return local.atZone(zone).toInstant();
     } else if (type instanceof TimestampNTZType) {
@@ -156,9 +159,5 @@ record ValueConverter(NumberConverter numbers, ZoneId zone, boolean base64)
       throw mismatch(time, type);
     }
     return local.toLocalDate();
-  }
-
-  private LocaleFormat localeOf(Object value) {
-    return value instanceof CsvCell cell ? cell.locale() : numbers.locale();
   }
 }

@@ -1,4 +1,4 @@
-/** From records to validated rows: schema inference, conversion and rejects. */
+/** Turns records into validated rows: schema inference, conversion and rejects. */
 @NullMarked
 package io.giveway.utilities.internal.rows;
 

@@ -28,12 +28,13 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.LoggerFactory;
 
-/** How to reach a database. Its URL and its properties may hold secrets, so no message has them. */
+/** Connects to a database. The URL and properties may hold secrets: keep them out of messages. */
 final class Database implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Map<String, String> PACKAGES =
@@ -56,81 +57,58 @@ final class Database implements Serializable {
   private final String driver;
   private final Properties properties = new Properties();
 
-  private Database(String url, String driver) {
-    this.url = url;
-    this.driver = driver;
-  }
-
-  static Database of(Settings settings, Configuration hadoop) {
-    Database database =
-        new Database(
-            StreamerOptions.require(
-                settings, JdbcSourceFactory.URL.key(), "the database's JDBC URL"),
-            StreamerOptions.require(
-                settings,
-                JdbcSourceFactory.DRIVER.key(),
-                "a driver such as org.postgresql.Driver"));
+  Database(Settings settings, Configuration hadoop) {
+    this.url =
+        StreamerOptions.require(settings, JdbcSourceFactory.URL.key(), "the database's JDBC URL");
+    this.driver =
+        StreamerOptions.require(
+            settings, JdbcSourceFactory.DRIVER.key(), "a driver such as org.postgresql.Driver");
     UserClasses.require(
-        database.driver,
+        driver,
         "The JDBC source",
-        PACKAGES.getOrDefault(database.driver, "<group:artifact:version of the driver>"));
-    database.properties.put("fetchsize", "1000");
-    if (database.url.startsWith("jdbc:mysql:")) {
-      // Otherwise the driver holds a whole result, and takes the server's time zone for the JVM's.
-      Map.of(
-              "useCursorFetch",
-              "true",
-              "connectionTimeZone",
-              "UTC",
-              "forceConnectionTimeZoneToSession",
-              "true")
-          .forEach(
-              (key, value) -> {
-                if (!database.url.matches(
-                    ".*[?&](%s|%s)=.*"
-                        .formatted(
-                            key,
-                            key.equals("useCursorFetch")
-                                ? key
-                                : "serverTimezone|connectionTimeZone"))) {
-                  database.properties.put(key, value);
-                }
-              });
+        PACKAGES.getOrDefault(driver, "<group:artifact:version of the driver>"));
+    properties.put("fetchsize", "1000");
+    if (url.startsWith("jdbc:mysql:")) {
+      // By default the driver buffers a whole result, and assumes the server is in the JVM's zone.
+      setUnlessInUrl("useCursorFetch", "true");
+      if (!url.matches(".*[?&](serverTimezone|connectionTimeZone)=.*")) {
+        properties.put("connectionTimeZone", "UTC");
+        setUnlessInUrl("forceConnectionTimeZoneToSession", "true");
+      }
     }
-    settings
-        .under(JdbcSourceFactory.EXTRA)
-        .forEach(
-            (key, value) ->
-                database.properties.put(
-                    StringUtils.removeStart(key, JdbcSourceFactory.EXTRA)
-                        .replaceFirst("(?i)^fetchsize$", "fetchsize"),
-                    value));
-    settings.find(JdbcSourceFactory.USER).ifPresent(user -> database.properties.put("user", user));
+    for (Map.Entry<String, String> extra : settings.under(JdbcSourceFactory.EXTRA).entrySet()) {
+      String key = StringUtils.removeStart(extra.getKey(), JdbcSourceFactory.EXTRA);
+      properties.put(key.replaceFirst("(?i)^fetchsize$", "fetchsize"), extra.getValue());
+    }
+    settings.find(JdbcSourceFactory.USER).ifPresent(user -> properties.put("user", user));
     settings
         .find(JdbcSourceFactory.PASSWORD)
-        .or(
-            () ->
-                settings
-                    .find(JdbcSourceFactory.PASSWORD_FILE)
-                    .map(
-                        file ->
-                            StringUtils.chomp(
-                                ConfigFiles.text(
-                                    new org.apache.hadoop.fs.Path(file),
-                                    hadoop,
-                                    JdbcSourceFactory.PASSWORD_FILE.key()))))
-        .ifPresent(password -> database.properties.put("password", password));
-    return database;
+        .or(() -> passwordFromFile(settings, hadoop))
+        .ifPresent(password -> properties.put("password", password));
   }
 
-  /** Without auto-commit, since PostgreSQL's driver would otherwise hold a whole result. */
+  private void setUnlessInUrl(String key, String value) {
+    if (!url.matches(".*[?&]" + key + "=.*")) {
+      properties.put(key, value);
+    }
+  }
+
+  private static Optional<String> passwordFromFile(Settings settings, Configuration hadoop) {
+    return settings
+        .find(JdbcSourceFactory.PASSWORD_FILE)
+        .map(
+            file -> ConfigFiles.text(new Path(file), hadoop, JdbcSourceFactory.PASSWORD_FILE.key()))
+        .map(StringUtils::chomp);
+  }
+
+  /** Connects with auto-commit off. Otherwise PostgreSQL's driver buffers a whole result. */
   Connection connect() throws SQLException {
     Connection connection =
         Plugins.build(JdbcSourceFactory.DRIVER.key(), driver, Driver.class, List.of())
             .connect(url, properties);
     if (connection == null) {
       throw new GivewayException(
-          "The driver %s does not take the URL in %s. Correct one of them."
+          "The driver %s does not accept the URL in %s. Correct one of them."
               .formatted(driver, JdbcSourceFactory.URL.key()));
     }
     connection.setAutoCommit(false);
@@ -140,7 +118,7 @@ final class Database implements Serializable {
     return connection;
   }
 
-  /** Db2 refuses to close a connection within a transaction. */
+  /** Rolls back first, because Db2 refuses to close a connection within a transaction. */
   static void close(Connection connection) {
     try (connection) {
       connection.rollback();
@@ -153,7 +131,7 @@ final class Database implements Serializable {
     return url.matches("jdbc:(mysql|mariadb):.*");
   }
 
-  /** None for a view. */
+  /** Returns the columns of the primary key; none for a view. */
   List<String> primaryKey(String table) {
     List<String> parts = NAME_PART.matcher(table).results().map(Database::unquoted).toList();
     Optional<String> schema =
@@ -197,7 +175,7 @@ final class Database implements Serializable {
     return new BadInputException(
         (e instanceof SQLDataException
                 ? "A value cannot be read: %s. Read a view that gives the column another type, or leaves it out."
-                : "The database has refused: %s. Check the options hoodie.streamer.jdbc.*.")
+                : "The database reported an error: %s. Check the options hoodie.streamer.jdbc.*.")
             .formatted(
                 String.valueOf(e.getMessage())
                     .replace(url, JdbcSourceFactory.URL.key())
@@ -217,7 +195,7 @@ final class Database implements Serializable {
     return statement;
   }
 
-  /** All of a table through Spark, which also says what its columns' types are. */
+  /** Returns the whole table as Spark's JDBC reader sees it, which also gives the column types. */
   Dataset<Row> read(SparkSession spark, String table) {
     Properties all = new Properties();
     all.putAll(properties);
@@ -225,25 +203,24 @@ final class Database implements Serializable {
     return spark.read().jdbc(url, table, all);
   }
 
-  /**
-   * A table's name in quotes: as SQL would read it if there is such a table, and otherwise letter
-   * for letter.
-   */
+  /** Quotes a table's name. Folds its case as SQL does, unless only the exact name exists. */
   String table(String given) {
     String folded = ask(connection -> quoted(connection, given, true));
     try {
-      run(
-          connection ->
-              prepare(connection, "SELECT * FROM " + folded + " WHERE 1=0", List.of()).execute());
+      run(connection -> selectNothing(connection, folded).execute());
       return folded;
     } catch (SQLException notFound) {
       return ask(
           connection -> {
             String exact = quoted(connection, given, false);
-            prepare(connection, "SELECT * FROM " + exact + " WHERE 1=0", List.of()).execute();
+            selectNothing(connection, exact).execute();
             return exact;
           });
     }
+  }
+
+  PreparedStatement selectNothing(Connection connection, String table) throws SQLException {
+    return prepare(connection, "SELECT * FROM " + table + " WHERE 1=0", List.of());
   }
 
   static String quote(Connection connection, String name) throws SQLException {
@@ -258,14 +235,12 @@ final class Database implements Serializable {
     for (Matcher part = NAME_PART.matcher(name); part.find(); ) {
       String text = unquoted(part);
       boolean folds = fold && part.group(4) != null;
-      parts.add(
-          quote(
-              connection,
-              folds && about.storesLowerCaseIdentifiers()
-                  ? text.toLowerCase(Locale.ROOT)
-                  : folds && about.storesUpperCaseIdentifiers()
-                      ? text.toUpperCase(Locale.ROOT)
-                      : text));
+      if (folds && about.storesLowerCaseIdentifiers()) {
+        text = text.toLowerCase(Locale.ROOT);
+      } else if (folds && about.storesUpperCaseIdentifiers()) {
+        text = text.toUpperCase(Locale.ROOT);
+      }
+      parts.add(quote(connection, text));
     }
     return String.join(".", parts);
   }

@@ -30,9 +30,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 
-/**
- * The column whose value grows with each change. Its values are plain Java, with {@code java.time}.
- */
+/** The incremental column, whose value grows with each change. Times use {@code java.time}. */
 record GrowingColumn(StructField field) implements Serializable {
   /** SQL Server's datetime counts in 1/300 s, and its driver rounds that to milliseconds. */
   private static final Duration ROUNDING = Duration.ofNanos(500_000);
@@ -57,19 +55,19 @@ record GrowingColumn(StructField field) implements Serializable {
     return StoredRows.column(field.name());
   }
 
-  /** Only the database knows the order of texts. */
+  /** Text values cannot be compared here, because only the database knows their collation. */
   boolean isText() {
     return field.dataType() instanceof StringType;
   }
 
-  /** A bound that is just below or above the value, however the driver has rounded that. */
-  Object beside(Object value, boolean above) {
+  /** Returns a bound just below or above the value, which allows for the driver's rounding. */
+  Object bound(Object value, boolean above) {
     boolean rounded =
         value instanceof Temporal && !(value instanceof LocalDate) && JdbcTypes.scale(field) == 3;
     return rounded ? ((Temporal) value).plus(above ? ROUNDING : ROUNDING.negated()) : value;
   }
 
-  /** The value so long before, if the column is one of times. */
+  /** Returns the value moved back by the duration, or empty if it is not a date or a time. */
   Optional<Object> earlier(Object value, Duration time) {
     if (value instanceof LocalDate day) {
       return Optional.of(day.minusDays(time.toDays() + 2));
@@ -77,7 +75,7 @@ record GrowingColumn(StructField field) implements Serializable {
     return value instanceof Temporal moment ? Optional.of(moment.minus(time)) : Optional.empty();
   }
 
-  /** As Hudi's streamer writes it. */
+  /** Formats a value as Hudi's streamer does in its checkpoint. */
   String checkpoint(Object value) {
     if (value instanceof LocalDateTime time) {
       return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
@@ -107,12 +105,12 @@ record GrowingColumn(StructField field) implements Serializable {
       return type instanceof DateType ? LocalDate.parse(text) : text;
     } catch (IllegalArgumentException | DateTimeException e) {
       throw new GivewayException(
-          "The checkpoint '%.60s' is no value of column %s, whose type is %s. Give one with --checkpoint."
+          "The checkpoint '%.60s' is not a valid value of column %s, whose type is %s. Give a valid one with --checkpoint."
               .formatted(text, field.name(), type.simpleString()));
     }
   }
 
-  /** By more than zones and clocks differ. */
+  /** Whether the value is further ahead than time zones and clock skew can explain. */
   static boolean isInTheFuture(Object value) {
     Object time = value instanceof Instant instant ? instant.atOffset(ZoneOffset.UTC) : value;
     return time instanceof Temporal given
@@ -120,7 +118,7 @@ record GrowingColumn(StructField field) implements Serializable {
             .isAfter(LocalDate.ofInstant(Instant.now(), ZoneOffset.UTC).plusDays(2));
   }
 
-  /** Of two values of this column that is not text. */
+  /** Compares two values of a column that is not text. */
   @SuppressWarnings("unchecked") // Both are of one class, apart from numbers.
   static int compare(Object one, Object other) {
     return one instanceof Number

@@ -10,16 +10,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The newest rows that have been read. A transaction that commits late may add others among them.
+ * Records the newest rows that were read, to detect rows that a late commit adds among them.
  *
- * @param exact the checkpoint's value. For a timestamp with a zone it has that zone, which the
- *     checkpoint lacks.
- * @param digest of all those rows
- * @param hashes of each, unless there are too many
- * @param above the value that they are all above; empty text if they are all rows of the table;
- *     null if they are those with the checkpoint's value
- * @param columns a digest of the table's columns; null if that is not known
- * @param unset a digest of the rows whose growing column is null; null if that is not known
+ * @param exact the checkpoint's value, including the time zone that the checkpoint lacks
+ * @param digest a digest of all the recorded rows
+ * @param hashes the hash of each recorded row; empty if there are too many
+ * @param above the exclusive lower bound of the recorded rows; empty text if there is no bound;
+ *     null if they are exactly the rows with the checkpoint's value
+ * @param columns a digest of the table's columns; null if unknown
+ * @param unset a digest of the rows whose growing column is null; null if unknown
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record JdbcPosition(
@@ -30,7 +29,7 @@ record JdbcPosition(
     @JsonSetter(nulls = Nulls.SET) @Nullable String above,
     @JsonSetter(nulls = Nulls.SET) @Nullable String columns,
     @JsonSetter(nulls = Nulls.SET) @Nullable String unset) {
-  /** Empty if stock Hudi or a flag has moved the checkpoint since it was stored. */
+  /** Returns empty if stock Hudi or a flag has moved the checkpoint since it was stored. */
   static Optional<JdbcPosition> of(Position position) {
     return Optional.of(position.detail())
         .filter(detail -> !detail.isEmpty())

@@ -20,10 +20,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The results of queries with bound parameters, which Spark's own reader lacks. One task reads
- * each.
- */
+/** Runs queries with bound parameters, which Spark's reader cannot do, in one task each. */
 record JdbcRows(Database database, List<String> queries, List<Object> parameters, StructType type)
     implements Serializable {
   Dataset<Row> read(SparkSession spark) {

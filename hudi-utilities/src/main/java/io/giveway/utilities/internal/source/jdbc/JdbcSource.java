@@ -36,7 +36,7 @@ import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A table of a database: all of it in each round, or the rows that are new by a growing column. */
+/** Reads a database table: all of it in each batch, or only new rows by a growing column. */
 final class JdbcSource implements SourceReader {
   private static final int MAX_HASHES = 10_000;
 
@@ -49,11 +49,8 @@ final class JdbcSource implements SourceReader {
   private final Duration lookBack;
   private Optional<RowCache> kept = Optional.empty();
 
-  /**
-   * The position at which the source stands, since when, and whether the look-back has passed
-   * there.
-   */
-  private Optional<Position> standing = Optional.empty();
+  /** The current position, when it was reached, and whether its look-back period is over. */
+  private Optional<Position> current = Optional.empty();
 
   private Instant since = Instant.MAX;
   private boolean settled;
@@ -83,7 +80,7 @@ final class JdbcSource implements SourceReader {
     GrowingColumn column = GrowingColumn.of(settings, type);
     String columns = Folder.nameFor(type.catalogString());
     Optional<JdbcPosition> read = JdbcPosition.of(from);
-    // An ALTER TABLE changes rows and leaves their growing column as it is.
+    // An ALTER TABLE changes rows without changing their growing column.
     if (isUpsert()
         && read.map(JdbcPosition::columns)
             .filter(old -> !old.equals(columns))
@@ -92,8 +89,8 @@ final class JdbcSource implements SourceReader {
           .warn("{} reads all of {} again, since its columns have changed", target, table);
       return changes(type, column, Optional.empty(), Optional.empty(), false);
     }
-    if (!standing.equals(Optional.of(from))) {
-      standing = Optional.of(from);
+    if (!current.equals(Optional.of(from))) {
+      current = Optional.of(from);
       since = Instant.now();
       settled = false;
     }
@@ -116,7 +113,9 @@ final class JdbcSource implements SourceReader {
     return Optional.of(database.primaryKey(table));
   }
 
-  /** Spark plans the parts, by its own options. Its reader shifts times by the JVM's zone. */
+  /**
+   * Lets Spark plan the partitions, but avoids its reader, which shifts times by the JVM's zone.
+   */
   @Override
   public Optional<Dataset<Row>> snapshot(StructType comparedWith) {
     Dataset<Row> all = database.read(spark, table);
@@ -126,13 +125,8 @@ final class JdbcSource implements SourceReader {
                 condition ->
                     "SELECT * FROM " + table + (condition.isEmpty() ? "" : " WHERE " + condition))
             .toList();
-    return Optional.of(
-        new JdbcRows(
-                database,
-                queries,
-                List.of(),
-                JdbcTypes.of(database, table, all.schema(), comparedWith))
-            .read(spark));
+    StructType type = JdbcTypes.of(database, table, all.schema(), comparedWith);
+    return Optional.of(new JdbcRows(database, queries, List.of(), type).read(spark));
   }
 
   @Override
@@ -141,7 +135,7 @@ final class JdbcSource implements SourceReader {
     kept = Optional.empty();
   }
 
-  /** {@code onlyIfGrown} spares an idle database the look back, once that has run out. */
+  /** Fetches unread rows. {@code onlyIfGrown} skips the look-back query on an idle table. */
   private Optional<SourceBatch> changes(
       StructType type,
       GrowingColumn column,
@@ -160,7 +154,7 @@ final class JdbcSource implements SourceReader {
     if (end.isEmpty()) {
       return Optional.empty();
     }
-    // A checkpoint of stock's, or of the user's, says that all rows up to its value are read.
+    // A checkpoint from stock Hudi or from the user means that all rows up to it have been read.
     Optional<Object> floor =
         read.map(JdbcPosition::above)
             .map(above -> Optional.of(above).filter(text -> !text.isEmpty()).map(column::parse))
@@ -170,33 +164,22 @@ final class JdbcSource implements SourceReader {
             + (withUnset ? " OR " + name + " IS NULL" : "");
     List<Object> bounds =
         Stream.concat(
-                Stream.of(column.beside(end.get(), true)),
-                floor.map(value -> column.beside(value, !tiesOnly)).stream())
+                Stream.of(column.bound(end.get(), true)),
+                floor.map(value -> column.bound(value, !tiesOnly)).stream())
             .toList();
-    Dataset<Row> rows =
-        keep(
-            new JdbcRows(
-                    database,
-                    List.of("SELECT * FROM " + table + " WHERE " + name + " <= ?" + lower),
-                    bounds,
-                    type)
-                .read(spark));
+    String sql = "SELECT * FROM " + table + " WHERE " + name + " <= ?" + lower;
+    Dataset<Row> rows = keep(new JdbcRows(database, List.of(sql), bounds, type).read(spark));
     Column isUnset = column.column().isNull();
     String unset = withUnset ? digest(rows.where(isUnset)) : null;
-    Dataset<Row> fresh =
-        read.map(
-                before ->
-                    unread(
-                            rows.where(functions.not(isUnset)),
-                            column.isText()
-                                ? column.column().eqNullSafe(start.orElseThrow())
-                                : column.column().leq(start.orElseThrow()),
-                            before)
-                        .union(
-                            rows.where(
-                                isUnset.and(
-                                    functions.lit(!Objects.equals(unset, before.unset()))))))
-            .orElse(rows);
+    Dataset<Row> fresh = rows;
+    if (read.isPresent()) {
+      Object last = start.orElseThrow();
+      Column isOld = column.isText() ? column.column().eqNullSafe(last) : column.column().leq(last);
+      Column unsetChanged = functions.lit(!Objects.equals(unset, read.get().unset()));
+      fresh =
+          unread(rows.where(functions.not(isUnset)), isOld, read.get())
+              .union(rows.where(isUnset.and(unsetChanged)));
+    }
     return fresh.isEmpty()
         ? Optional.empty()
         : Optional.of(batch(fresh, position(rows, column, floor, end.get(), unset).position()));
@@ -206,36 +189,30 @@ final class JdbcSource implements SourceReader {
     return settings.is("hoodie.datasource.write.operation", "upsert");
   }
 
-  /** Many tables set their time of the last change only in an update, so a new row has none. */
+  /** Whether the column has nulls. Many tables set their modification time only in an update. */
   private boolean hasUnset(String name) {
+    String sql = "SELECT 1 FROM " + table + " WHERE " + name + " IS NULL";
     return database.ask(
         connection -> {
-          try (PreparedStatement query =
-              database.prepare(
-                  connection,
-                  "SELECT 1 FROM " + table + " WHERE " + name + " IS NULL",
-                  List.of())) {
+          try (PreparedStatement query = database.prepare(connection, sql, List.of())) {
             query.setMaxRows(1);
             return query.executeQuery().next();
           }
         });
   }
 
-  /** The greatest value within the limit. The round then takes all rows that have it. */
+  /** Returns the greatest value within the limit. The batch includes all rows with that value. */
   private Optional<Object> end(String name, GrowingColumn column, Optional<Object> start) {
     String rows = " FROM " + table + " WHERE " + name + (start.isEmpty() ? " IS NOT NULL" : " > ?");
     String sql =
         limit.isEmpty()
             ? "SELECT max(" + name + ")" + rows
             : "SELECT " + name + rows + " ORDER BY " + name;
+    List<Object> bounds = start.map(value -> column.bound(value, true)).stream().toList();
     Optional<Object> end =
         database.ask(
             connection -> {
-              try (PreparedStatement query =
-                  database.prepare(
-                      connection,
-                      sql,
-                      start.map(value -> column.beside(value, true)).stream().toList())) {
+              try (PreparedStatement query = database.prepare(connection, sql, bounds)) {
                 query.setMaxRows((int) Math.min(Integer.MAX_VALUE, limit.orElse(1)));
                 JdbcValues values = new JdbcValues();
                 Object last = null;
@@ -247,7 +224,7 @@ final class JdbcSource implements SourceReader {
             });
     if (end.filter(GrowingColumn::isInTheFuture).isPresent()) { // guard: future-time
       throw new BadInputException(
-          "Column %s of %s holds %s, which is in the future. Behind it no later change would be found. Nothing of this round was committed. Correct that row."
+          "Column %s of %s holds %s, which is in the future. A checkpoint at that value would hide all later changes. Nothing of this batch was committed. Correct that row."
               .formatted(name, table, end.get()));
     }
     return end;
@@ -261,10 +238,7 @@ final class JdbcSource implements SourceReader {
     return rows.where(functions.not(isOld.and(read)));
   }
 
-  /**
-   * The rows within the look-back, or as many of the newest as have room. All are above {@code
-   * floor}.
-   */
+  /** Records the newest rows above {@code floor}: the look-back window, up to MAX_HASHES rows. */
   private JdbcPosition position(
       Dataset<Row> rows,
       GrowingColumn column,
@@ -319,9 +293,9 @@ final class JdbcSource implements SourceReader {
         .mkString(":");
   }
 
-  /** Spark's hash passes over nulls, so it is taken of the row as JSON. */
+  /** Hashes each row as JSON, because Spark's hash function skips nulls. */
   private static Column hash(Dataset<Row> rows) {
-    // A stored hash has a time without a zone as one of the session's zone.
+    // Stored hashes treat a timestamp without a zone as one in the session's zone.
     Column[] columns =
         Stream.of(rows.schema().fields())
             .map(
@@ -337,7 +311,7 @@ final class JdbcSource implements SourceReader {
             functions.struct(columns), Map.of("timestampFormat", "yyyy-MM-dd HH:mm:ss.SSSSSSXXX")));
   }
 
-  /** A batch is read more than once, and the database goes on changing. */
+  /** Caches the rows, because a batch is read more than once while the database keeps changing. */
   private Dataset<Row> keep(Dataset<Row> rows) {
     kept = Optional.of(RowCache.of(rows));
     return kept.get().frame();

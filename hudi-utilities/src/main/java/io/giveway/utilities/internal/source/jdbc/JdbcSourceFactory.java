@@ -13,16 +13,19 @@ public final class JdbcSourceFactory implements SourceFactory {
   private static final String PREFIX = StreamerOptions.STOCK_PREFIX + "jdbc.";
   private static final OptionGroup ALL = new OptionGroup();
   static final Setting<String> URL = ALL.text(PREFIX + "url", "", "The database's JDBC URL.");
-  static final Setting<String> DRIVER = ALL.className(PREFIX + "driver.class", "", "Its driver.");
+  static final Setting<String> DRIVER =
+      ALL.className(PREFIX + "driver.class", "", "The JDBC driver.");
   static final Setting<String> USER = ALL.text(PREFIX + "user", "", "The user.");
   static final Setting<String> PASSWORD = ALL.text(PREFIX + "password", "", "The password.");
   static final Setting<String> PASSWORD_FILE =
-      ALL.text(PREFIX + "password.file", "", "A file that holds it.");
+      ALL.text(PREFIX + "password.file", "", "A file that holds the password.");
   static final Setting<String> TABLE =
       ALL.text(PREFIX + "table.name", "", "A table or view, as `name` or `schema.name`.");
   static final Setting<Boolean> INCREMENTAL =
       ALL.flag(
-          PREFIX + "incr.pull", "false", "Read only new rows. Otherwise each round reads all.");
+          PREFIX + "incr.pull",
+          "false",
+          "Read only new rows. Otherwise each batch reads the whole table.");
   static final Setting<String> COLUMN =
       ALL.text(
           PREFIX + "table.incr.column.name", "", "The column whose value grows with each change.");
@@ -32,9 +35,9 @@ public final class JdbcSourceFactory implements SourceFactory {
     ALL.flag(
         PREFIX + "incr.fallback.to.full.fetch",
         "false",
-        "No effect: a query that fails, fails the round.");
+        "No effect: a failed query always fails the batch.");
     ALL.text(
-        PREFIX + "storage.level", "", "No effect: a round's rows are kept in memory and on disk.");
+        PREFIX + "storage.level", "", "No effect: a batch's rows are kept in memory and on disk.");
   }
 
   @Override
@@ -60,6 +63,6 @@ public final class JdbcSourceFactory implements SourceFactory {
   @Override
   public SourceReader open(String name, Context context) {
     return new JdbcSource(
-        context, Database.of(context.settings(), SparkInternals.hadoopConf(context.spark())));
+        context, new Database(context.settings(), SparkInternals.hadoopConf(context.spark())));
   }
 }

@@ -4,7 +4,6 @@ import io.giveway.utilities.internal.rows.ColumnNames;
 import io.giveway.utilities.internal.source.SourceReader;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
@@ -18,12 +17,12 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampType;
 
-/** The types in which a table's columns are read: Spark's, unless those would change a value. */
+/** Chooses the types in which to read columns: Spark's own, unless they would change a value. */
 final class JdbcTypes {
   private JdbcTypes() {}
 
   /**
-   * Each column has the database's name for its type, and its scale, in its metadata.
+   * Returns the schema to read, with each column's SQL type name and scale in its metadata.
    *
    * @param comparedWith the columns of a table that the rows are compared with. Some types are then
    *     read as text.
@@ -31,35 +30,28 @@ final class JdbcTypes {
   static StructType of(Database database, String table, StructType spark, StructType comparedWith) {
     return database.ask(
         connection -> {
-          try (PreparedStatement none =
-              database.prepare(connection, "SELECT * FROM " + table + " WHERE 1=0", List.of())) {
+          try (PreparedStatement none = database.selectNothing(connection, table)) {
             ResultSetMetaData about = none.executeQuery().getMetaData();
             StructType all = new StructType();
             for (int i = 1; i <= spark.size(); i++) {
               StructField field = spark.fields()[i - 1];
               String name = about.getColumnTypeName(i).toLowerCase(Locale.ROOT);
-              int stored = ColumnNames.find(field.name(), List.of(comparedWith.fields()));
+              Optional<DataType> stored = ColumnNames.typeOf(field.name(), comparedWith);
               DataType type =
                   type(
                       field.dataType(),
                       StringUtils.removeStart(name, "_"),
                       database.isMysql(),
-                      stored < 0
-                          ? Optional.empty()
-                          : Optional.of(comparedWith.fields()[stored].dataType()));
+                      stored);
               int scale =
                   database.isMysql() && name.equals("datetime")
                       ? Math.max(0, about.getPrecision(i) - 20)
                       : about.getScale(i);
-              all =
-                  all.add(
-                      field.name(),
-                      type,
-                      true,
-                      new MetadataBuilder()
-                          .putString(SourceReader.SQL_TYPE, name)
-                          .putLong(SourceReader.SQL_SCALE, scale)
-                          .build());
+              MetadataBuilder metadata =
+                  new MetadataBuilder()
+                      .putString(SourceReader.SQL_TYPE, name)
+                      .putLong(SourceReader.SQL_SCALE, scale);
+              all = all.add(field.name(), type, true, metadata.build());
             }
             return all;
           }

@@ -28,14 +28,9 @@ import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes values from a driver and gives them to it, whatever the JVM's time zone. One thread uses
- * it.
- */
+/** Reads and binds JDBC values independently of the JVM's time zone. Not thread-safe. */
 final class JdbcValues {
-  /**
-   * The classes of {@code java.time} that the driver has refused. Those before JDBC 4.2 refuse all.
-   */
+  /** The {@code java.time} classes that the driver refused. Drivers before JDBC 4.2 refuse all. */
   private final Set<Class<?>> refused = new HashSet<>();
 
   static void bind(PreparedStatement statement, int index, Object value) throws SQLException {
@@ -56,7 +51,6 @@ final class JdbcValues {
     }
   }
 
-  /** As plain Java. */
   @Nullable Object get(ResultSet result, int index, StructField column) throws SQLException {
     try {
       return get(
@@ -136,7 +130,7 @@ final class JdbcValues {
     return time == null ? null : finite(time);
   }
 
-  /** Spark takes a time of day for one of 1970-01-01 in the JVM's zone. */
+  /** Reads a timestamp. Like Spark, puts a time of day on 1970-01-01 in the JVM's zone. */
   private @Nullable Instant instant(ResultSet result, int index, String name) throws SQLException {
     if (!name.startsWith("timestamp")) {
       return Optional.ofNullable(result.getTimestamp(index)).map(Timestamp::toInstant).orElse(null);
@@ -163,7 +157,7 @@ final class JdbcValues {
     return Optional.ofNullable(result.getTimestamp(index, utc())).map(fromUtc).orElse(null);
   }
 
-  /** PostgreSQL's driver gives the greatest and the least time of Java for infinity. */
+  /** PostgreSQL's driver returns Java's maximum and minimum times for infinity and -infinity. */
   private static LocalDateTime finite(LocalDateTime time) {
     return Math.abs(time.getYear()) == Year.MAX_VALUE ? Infinity.of(time.getYear() > 0) : time;
   }

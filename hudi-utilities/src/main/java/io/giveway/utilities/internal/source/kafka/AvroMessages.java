@@ -25,15 +25,12 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 
-/**
- * Avro messages: in a registry's wire format if there is a registry, or else bare, of the source
- * schema.
- */
+/** Decodes Avro in the schema registry's wire format, or else plain Avro of the source schema. */
 final class AvroMessages implements MessageFormat {
   private static final int HEADER = 5;
   private static final int BARE = -1;
 
-  /** Makes what turns the Avro records of a schema into ours. */
+  /** Creates the function that converts the Avro records of one schema to source records. */
   interface Reading extends Serializable {
     BiFunction<Origin, GenericRecord, SourceRecord> of(Schema schema);
   }
@@ -107,7 +104,7 @@ final class AvroMessages implements MessageFormat {
               origin,
               value,
               id.map(unknown -> "the registry has no schema " + unknown)
-                  .orElse("it does not begin with a schema's id"));
+                  .orElse("it does not begin with a schema id"));
         }
         return byId.computeIfAbsent(
                 id.get(),
@@ -122,7 +119,7 @@ final class AvroMessages implements MessageFormat {
     BiFunction<Origin, GenericRecord, SourceRecord> records = reading.of(schema);
     return (origin, value) -> {
       try {
-        // Skipping first takes no memory, where reading a damaged length could allocate gigabytes.
+        // Validate by skipping first: reading a corrupt length could allocate gigabytes.
         BinaryDecoder trial =
             DecoderFactory.get().binaryDecoder(value, skipped, value.length - skipped, null);
         GenericDatumReader.skip(schema, trial);
@@ -135,15 +132,10 @@ final class AvroMessages implements MessageFormat {
                 null,
                 DecoderFactory.get().binaryDecoder(value, skipped, value.length - skipped, null)));
       } catch (IOException | RuntimeException e) {
+        boolean hasId = skipped == 0 && id(value).isPresent();
+        String hint = hasId ? "; if it begins with a schema id, set schema.registry.url" : "";
         return unreadable(
-            origin,
-            value,
-            "it is not Avro of the schema %s%s"
-                .formatted(
-                    schema.getName(),
-                    skipped == 0 && id(value).isPresent()
-                        ? "; if it has a registry's id, set schema.registry.url"
-                        : ""));
+            origin, value, "it is not valid Avro for the schema " + schema.getName() + hint);
       }
     };
   }

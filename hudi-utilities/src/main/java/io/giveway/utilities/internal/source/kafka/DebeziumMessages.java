@@ -22,8 +22,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericRecord;
 import org.apache.hudi.util.Lazy;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -47,17 +49,7 @@ final class DebeziumMessages implements Messages.Content {
     this.json = MessageFormat.json(RecordLimits.of(settings));
     this.avro =
         AvroMessages.registry(settings)
-            .map(
-                unused ->
-                    new AvroMessages(
-                        settings,
-                        schemas,
-                        schema -> {
-                          ConnectType type = ConnectType.of(schema);
-                          return (origin, event) ->
-                              SourceRecord.of(
-                                  origin, "", Map.of(ENVELOPE, new Envelope(type, event)));
-                        }));
+            .map(unused -> new AvroMessages(settings, schemas, Envelopes::ofAvro));
   }
 
   @Override
@@ -94,7 +86,7 @@ final class DebeziumMessages implements Messages.Content {
     };
   }
 
-  /** None for a key that is no record, such as plain text. */
+  /** Returns the fields of the message's key; none if it is not a record, such as plain text. */
   private static List<String> key(Envelopes keys, Row message) {
     byte[] key = message.getAs(4);
     return key != null
@@ -131,7 +123,9 @@ final class DebeziumMessages implements Messages.Content {
     private final ConnectType declared;
     private final Map<Object, ConnectType> types = new HashMap<>();
 
-    /** The latest schema in JSON. It is most of each message, so it is parsed once. */
+    /**
+     * The schema prefix of the latest JSON message. It is most of a message, so it is parsed once.
+     */
     private byte[] head = {};
 
     private ConnectType headType = ConnectType.UNKNOWN;
@@ -174,6 +168,11 @@ final class DebeziumMessages implements Messages.Content {
       int end = Bytes.indexOf(message, PAYLOAD);
       head = Arrays.copyOf(message, end < 0 ? 0 : end + PAYLOAD.length);
       return of(origin, headType, payload);
+    }
+
+    static BiFunction<Origin, GenericRecord, SourceRecord> ofAvro(Schema schema) {
+      ConnectType type = ConnectType.of(schema);
+      return (origin, event) -> of(origin, type, event);
     }
 
     private static SourceRecord of(Origin origin, ConnectType type, Object payload) {

@@ -58,7 +58,7 @@ final class KafkaSource implements SourceReader {
   private final Map<String, String> client;
   private final KafkaConsumer<byte[], byte[]> consumer;
 
-  /** Where a table without a position begins. It stays, while the job waits for a first message. */
+  /** The start for a table without a checkpoint. It stays fixed while waiting for a message. */
   private @Nullable Offsets initial;
 
   /** {@code mirrors} says that the topic begins with a snapshot, which a new table needs. */
@@ -72,14 +72,8 @@ final class KafkaSource implements SourceReader {
         StreamerOptions.require(settings, KafkaSourceFactory.TOPIC.key(), "the topic to read");
     this.reset =
         settings.text(RESET).orElse(mirrors ? "earliest" : "latest").toLowerCase(Locale.ROOT);
-    this.limit =
-        context
-            .limit()
-            .orElse(
-                settings
-                    .find(KafkaSourceFactory.MAX_EVENTS)
-                    .map(Long::parseLong)
-                    .orElse(DEFAULT_LIMIT));
+    Optional<String> maxEvents = settings.find(KafkaSourceFactory.MAX_EVENTS);
+    this.limit = context.limit().orElse(maxEvents.map(Long::parseLong).orElse(DEFAULT_LIMIT));
     StreamerOptions.require(settings, SERVERS, "the brokers' host:port");
     if (!Set.of("earliest", "latest", "group").contains(reset)) {
       throw new GivewayException(
@@ -101,8 +95,8 @@ final class KafkaSource implements SourceReader {
                         ".*\\.deserializer|enable.auto.commit|interceptor.classes|" + RESET));
     client.put("allow.auto.create.topics", "false");
     client.putIfAbsent("isolation.level", "read_committed");
-    // Only messages that exist are read. Yet the client asks for more, and waits for that answer
-    // before it can seek or close.
+    // Only existing messages are read, but the client prefetches and waits for that response before
+    // it can seek or close.
     client.putIfAbsent("fetch.max.wait.ms", "10");
     Map<String, Object> own = new HashMap<>(client);
     own.put("enable.auto.commit", "false");
@@ -111,7 +105,7 @@ final class KafkaSource implements SourceReader {
           new KafkaConsumer<>(own, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     } catch (KafkaException e) {
       throw new GivewayException(
-          "The Kafka client refuses its properties: %s. Correct them."
+          "The Kafka client rejected its properties: %s. Correct them."
               .formatted(
                   Failures.find(e, ConfigException.class)
                       .map(Throwable::getMessage)
@@ -148,7 +142,7 @@ final class KafkaSource implements SourceReader {
             Optional.empty()));
   }
 
-  /** That of the next message, or of the latest one if there is no next. */
+  /** Returns the key fields of the next message, or of the latest one if there is no next. */
   @Override
   public Optional<List<String>> key(Position from) {
     List<TopicPartition> partitions = partitions();
@@ -177,7 +171,7 @@ final class KafkaSource implements SourceReader {
       try {
         consumer.commitSync(offsets);
       } catch (KafkaException e) {
-        LOG.warn("{} has the round, but the consumer group's offsets could not be moved", table, e);
+        LOG.warn("{} committed the batch, but not the consumer group's offsets", table, e);
       }
     }
   }
@@ -190,8 +184,7 @@ final class KafkaSource implements SourceReader {
   private List<TopicPartition> partitions() {
     List<TopicPartition> partitions;
     try {
-      // Unlike partitionsFor, this never answers from a cache, so that a new partition is seen at
-      // once.
+      // Unlike partitionsFor, listTopics is never cached, so a new partition is seen at once.
       partitions =
           consumer.listTopics().getOrDefault(topic, List.of()).stream()
               .map(info -> new TopicPartition(topic, info.partition()))
@@ -215,7 +208,7 @@ final class KafkaSource implements SourceReader {
       return available(stored(from.checkpoint().get(), partitions, end), first, end);
     } else if (needsAll && first.sum() > 0) { // guard: snapshot-gone
       throw new BadInputException(
-          "Topic %s no longer has its first messages, so a new table may lack rows. Have the connector take a new snapshot, unless the topic still has a whole one, and set %s=earliest."
+          "Topic %s no longer has its first messages, so a new table may lack rows. Have the connector take a new snapshot, unless the topic still has a complete snapshot, and set %s=earliest."
               .formatted(topic, RESET));
     } else if (initial == null || reset.equals("earliest")) {
       initial = initial(partitions, first, end);
@@ -247,14 +240,14 @@ final class KafkaSource implements SourceReader {
       long offset = wanted.of(partition);
       if (offset < first.of(partition) || offset > end.of(partition)) { // guard: offsets-lost
         String loss =
-            "Partition %d of topic %s is to be read from offset %d, but holds %d to %d: its retention has passed, or the topic was made anew."
+            "Partition %d of topic %s must be read from offset %d, but holds %d to %d: the messages have expired, or the topic was recreated."
                 .formatted(partition, topic, offset, first.of(partition), end.of(partition));
         if (settings.get(KafkaSourceFactory.FAIL_ON_LOSS)) {
           throw new BadInputException(
               "%s Restore the messages, or accept the loss with %s=false."
                   .formatted(loss, KafkaSourceFactory.FAIL_ON_LOSS.key()));
         }
-        LOG.warn("{}: {} Reading goes on from its beginning.", table, loss);
+        LOG.warn("{}: {} Reading continues from the partition's first offset.", table, loss);
         offset = first.of(partition);
       }
       start.put(partition, offset);
@@ -264,19 +257,12 @@ final class KafkaSource implements SourceReader {
   }
 
   private Dataset<Row> rows(Offsets start, Offsets until) {
-    Map<String, String> options =
-        new HashMap<>(
-            Map.of(
-                "assign",
-                Json.format(Map.of(topic, start.next().keySet())),
-                "startingOffsets",
-                Json.format(Map.of(topic, start.next())),
-                "endingOffsets",
-                Json.format(Map.of(topic, until.next())),
-                "includeHeaders",
-                "true",
-                "failOnDataLoss",
-                String.valueOf(settings.get(KafkaSourceFactory.FAIL_ON_LOSS))));
+    Map<String, String> options = new HashMap<>();
+    options.put("assign", Json.format(Map.of(topic, start.next().keySet())));
+    options.put("startingOffsets", Json.format(Map.of(topic, start.next())));
+    options.put("endingOffsets", Json.format(Map.of(topic, until.next())));
+    options.put("includeHeaders", "true");
+    options.put("failOnDataLoss", String.valueOf(settings.get(KafkaSourceFactory.FAIL_ON_LOSS)));
     client.forEach((key, value) -> options.put("kafka." + key, value));
     options.remove("kafka." + GROUP);
     settings

@@ -32,9 +32,9 @@ public final class KafkaSourceFactory implements SourceFactory {
           StreamerOptions.STOCK_PREFIX + "kafka.source.maxEvents",
           "[1-9]\\d{0,17}",
           "a positive whole number",
-          "The most messages of a round without `--source-limit`; by default 5,000,000.");
+          "The maximum number of messages in a batch if `--source-limit` is not set; by default 5,000,000.");
   static final Setting<Integer> MIN_PARTITIONS =
-      ALL.count(PREFIX + "minPartitions", 0, 0, "The least number of tasks that read.");
+      ALL.count(PREFIX + "minPartitions", 0, 0, "The minimum number of tasks that read.");
   static final Setting<Boolean> FAIL_ON_LOSS =
       ALL.flag(PREFIX + "enable.failOnDataLoss", "true", "Fail if unread messages are gone.");
   static final Setting<Boolean> COMMIT_OFFSETS =
@@ -59,7 +59,7 @@ public final class KafkaSourceFactory implements SourceFactory {
           PROTO + "max.recursion.depth",
           1,
           5,
-          "A message that is deeper within its own kind is kept as bytes.");
+          "A message that is nested in its own type more deeply is kept as bytes.");
 
   static {
     ALL.flag(
@@ -129,7 +129,7 @@ public final class KafkaSourceFactory implements SourceFactory {
   public SourceReader open(String name, Context context) {
     if (!SparkInternals.hasKafkaConnector()) {
       throw new GivewayException(
-          "A Kafka source needs Spark's connector. Add --packages org.apache.spark:spark-sql-kafka-0-10_%s:%s to spark-submit; or, if Giveway's jar is in $SPARK_HOME/jars, put the connector's there too."
+          "A Kafka source needs Spark's connector. Add --packages org.apache.spark:spark-sql-kafka-0-10_%s:%s to spark-submit; or, if Giveway's jar is in $SPARK_HOME/jars, put the connector's jars there too."
               .formatted(SparkLine.SCALA, context.spark().version()));
     }
     Settings settings = context.settings();

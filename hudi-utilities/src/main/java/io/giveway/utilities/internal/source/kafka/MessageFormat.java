@@ -9,24 +9,23 @@ import io.giveway.utilities.internal.rows.SourceRecord;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.Base64;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** Turns Kafka's messages into records. Each row has a partition, an offset and a value. */
 interface MessageFormat {
-  /** What one task does with each message. */
+  /** Decodes the message values of one task. */
   interface Decoder {
     SourceRecord decode(Origin origin, byte[] value);
   }
 
-  /** Makes a task's decoder. */
+  /** Creates the decoder of one task. */
   interface Decoders extends Serializable {
     Decoder get();
   }
 
-  /** On the driver, once for each batch. */
+  /** Runs on the driver, once for each batch. */
   Decoders prepare(Dataset<Row> messages);
 
   static MessageFormat json(RecordLimits limits) {
@@ -40,10 +39,8 @@ interface MessageFormat {
                   StringUtils.removeStart(
                       UTF_8.newDecoder().decode(ByteBuffer.wrap(value)).toString(), "\uFEFF"));
             } catch (CharacterCodingException e) {
-              return SourceRecord.unreadable(
-                  origin,
-                  Base64.getEncoder().encodeToString(value),
-                  "it is not UTF-8, and is kept in Base64");
+              return AvroMessages.unreadable(
+                  origin, value, "it is not UTF-8, and is kept in Base64");
             }
           };
         };

@@ -24,8 +24,8 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes a batch's messages on the executors. A row has a partition, an offset, a value, a time, a
- * key, and whether Debezium's headers say that it is half of a change of a primary key.
+ * Decodes a batch's messages on the executors. The columns of a row are partition, offset, value,
+ * time, key, and whether Debezium's headers mark it as half of a primary key change.
  */
 record Messages(String topic, RecordLimits limits, boolean withOffsets) implements Serializable {
   static final List<String> COLUMNS =
@@ -37,25 +37,25 @@ record Messages(String topic, RecordLimits limits, boolean withOffsets) implemen
           "key",
           "coalesce(exists(headers, header -> header.key IN ('__debezium.oldkey', '__debezium.newkey')), false)");
 
-  /** What a topic's messages are. */
+  /** Interprets a topic's messages, as plain records or as change events. */
   interface Content {
     SourceData read(Messages messages, Supplier<Dataset<Row>> rows);
 
-    /** The fields of a message's key, if they mean anything. */
+    /** Returns the fields of a message's key, if the format defines any. */
     default List<String> key(Dataset<Row> message) {
       return List.of();
     }
   }
 
-  /** What one task does with each message. Null stands for no record. */
+  /** Decodes the messages of one task. Returns null for a message that yields no record. */
   interface Decoder {
     @Nullable SourceRecord decode(Origin origin, Row message);
   }
 
-  /** Makes a task's decoder. */
+  /** Creates the decoder of one task. */
   interface Decoders extends Supplier<Decoder>, Serializable {}
 
-  /** Messages whose values are the records. */
+  /** Returns the content of a topic in which each message value is one record. */
   static Content of(MessageFormat format) {
     return (messages, rows) -> {
       Lazy<MessageFormat.Decoders> prepared = Lazy.lazily(() -> format.prepare(rows.get()));

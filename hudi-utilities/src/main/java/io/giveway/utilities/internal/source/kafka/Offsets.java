@@ -11,14 +11,14 @@ import java.util.stream.Collectors;
 
 /** The next offset of each partition of a topic. */
 record Offsets(String topic, Map<Integer, Long> next) {
-  /** From the stock streamer's {@code topic,0:12,1:34}. */
+  /** Parses a checkpoint in the format of Hudi's streamer: {@code topic,0:12,1:34}. */
   static Offsets parse(String topic, String checkpoint) {
     List<String> parts = Settings.split(checkpoint);
     if (parts.size() < 2
         || !parts.get(0).equals(topic)
         || !parts.stream().skip(1).allMatch(part -> part.matches("\\d{1,9}:\\d{1,18}"))) {
       throw new GivewayException(
-          "The checkpoint is '%s', which is no position in topic %2$s. Correct %3$s, or give a position with --checkpoint %2$s,0:0."
+          "The checkpoint is '%s', which is not a position in topic %2$s. Correct %3$s, or give a position with --checkpoint %2$s,0:0."
               .formatted(checkpoint, topic, KafkaSourceFactory.TOPIC.key()));
     }
     Map<Integer, Long> next = new TreeMap<>();
@@ -33,7 +33,9 @@ record Offsets(String topic, Map<Integer, Long> next) {
     return next.getOrDefault(partition, 0L);
   }
 
-  /** At most so many messages further, shared evenly among the partitions that have some. */
+  /**
+   * Advances by at most {@code most} messages, shared evenly among the partitions that have any.
+   */
   Offsets towards(Offsets end, long most) {
     Map<Integer, Long> until = new TreeMap<>();
     long left = most;
@@ -48,7 +50,7 @@ record Offsets(String topic, Map<Integer, Long> next) {
     return new Offsets(topic, until);
   }
 
-  /** The partitions in which these offsets are behind the other ones. */
+  /** Returns the partitions in which these offsets are behind the other offsets. */
   Set<String> behind(Offsets other) {
     return next.keySet().stream()
         .filter(partition -> of(partition) < other.of(partition))

@@ -32,7 +32,7 @@ record ProtoMessages(
     implements MessageFormat, MessageFormat.Decoders {
   private static final String TIMESTAMP = "google.protobuf.Timestamp";
 
-  /** What stands for a message that is too deep within its own kind. */
+  /** The type of a message that is nested in its own type beyond {@code maxDepth}. */
   private static final StructType OVERFLOW =
       StructType.fromDDL("descriptor_full_name STRING, proto_bytes BINARY");
 
@@ -60,7 +60,7 @@ record ProtoMessages(
     return (origin, value) -> {
       try {
         CodedInputStream in = CodedInputStream.newInstance(value);
-        // No message begins with 0. It is a registry's id, and the path to the message's type.
+        // No message begins with 0, so this is the registry's header: a schema id and a type path.
         if (value[0] == 0) {
           in.skipRawBytes(5);
           for (int steps = in.readSInt32(); steps > 0; steps--) {
@@ -70,7 +70,7 @@ record ProtoMessages(
         return SourceRecord.of(
             origin, "", fields(prototype.getParserForType().parseFrom(in), type), type);
       } catch (IOException | DateTimeException e) {
-        return AvroMessages.unreadable(origin, value, "it is not Protobuf of " + className);
+        return AvroMessages.unreadable(origin, value, "it is not valid Protobuf for " + className);
       }
     };
   }
@@ -80,7 +80,7 @@ record ProtoMessages(
         KafkaSourceFactory.PROTO_CLASS.key(), className, "getDefaultInstance", Message.class);
   }
 
-  /** {@code outer} are the messages that it is within. */
+  /** {@code outer} are the message types that enclose this one. */
   private StructType struct(Descriptors.Descriptor message, List<Descriptors.Descriptor> outer) {
     if (Collections.frequency(outer, message) >= maxDepth) {
       return OVERFLOW;

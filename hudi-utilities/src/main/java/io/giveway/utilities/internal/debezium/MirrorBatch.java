@@ -27,71 +27,47 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Applies a round's events to the stored rows, and stops if the table would then differ from the
- * database.
+ * Applies a batch's events to the stored rows. Throws if the table would differ from the database.
+ *
+ * @param key the columns that identify a row in the database; empty if unknown
  */
-final class MirrorRound {
+record MirrorBatch(
+    Connector connector, MirrorTable table, StructType type, List<String> key, Lineage lineage) {
   private static final String SNAPSHOT =
-      "Have the connector take a new snapshot of the whole table; the next round then repairs the rows";
+      "Have the connector take a new snapshot of the whole table; the next batch then repairs the rows";
 
   /**
-   * What is known of the events up to the end of the round.
+   * What is known of the events up to the end of the batch.
    *
-   * @param highest a place that no stored row outranks
-   * @param raised whether a stored row may have a later place than its event had
+   * @param highest a log position that no stored row outranks
+   * @param raised whether a stored row may have a higher log position than its event had
    * @param truncated when the table was last truncated
-   * @param truncates whether that was in this round
-   * @param snapshot when the snapshot began that has now been read whole; 0 if there is none
+   * @param truncates whether that truncation is in this batch
+   * @param snapshot the start time of a snapshot that has been read completely; 0 if none
    */
   record Past(
       LogPlace highest, boolean raised, EventTime truncated, boolean truncates, long snapshot) {}
 
-  /** {@code raised} counts the events whose place was raised. */
+  /** {@code raised} counts the events whose log position was raised. */
   record Outcome(Optional<Dataset<Row>> events, Optional<Dataset<Row>> deletes, long raised) {}
 
-  private final Connector connector;
-  private final MirrorTable table;
-  private final StructType type;
-  private final List<String> key;
-  private final Lineage lineage;
-  private final Set<String> unrepaired;
-
-  /** {@code key} are the columns that tell the database's rows apart, if they are known. */
-  MirrorRound(
-      Connector connector, MirrorTable table, StructType type, List<String> key, Lineage lineage) {
-    this.connector = connector;
-    this.table = table;
-    this.type = type;
-    this.key = key;
-    this.lineage = lineage;
-    this.unrepaired =
-        table.settings().get(StreamerOptions.UNREPAIRED).stream()
-            .map(ColumnNames::fold)
-            .collect(Collectors.toSet());
-  }
-
-  /** Whether the table depends on a column of the database, and its user wants that to be right. */
+  /** Whether the table depends on this database column, and the user has not waived its repair. */
   boolean matters(String field) {
     int column = position(field);
-    return !unrepaired.contains(ColumnNames.fold(field))
+    List<String> unrepaired = table.settings().get(StreamerOptions.UNREPAIRED);
+    return unrepaired.stream().map(ColumnNames::fold).noneMatch(ColumnNames.fold(field)::equals)
         && (column < 0 || lineage.used().contains(type.fields()[column].name()));
   }
 
   LogPlace highestStored() {
-    return !holds(connector.placeColumns())
-        ? LogPlace.START
-        : stored(List.of()).stream()
-            .flatMap(
-                rows ->
-                    rows
-                        .groupBy(connector.file())
-                        .agg(functions.max(connector.number()))
-                        .na()
-                        .drop()
-                        .collectAsList()
-                        .stream())
-            .map(row -> new LogPlace(row.getString(0), row.getLong(1)))
-            .reduce(LogPlace.START, LogPlace::max);
+    if (!tableHas(connector.placeColumns())) {
+      return LogPlace.START;
+    }
+    return stored(List.of()).stream()
+        .map(rows -> rows.groupBy(connector.file()).agg(functions.max(connector.number())))
+        .flatMap(maxima -> maxima.na().drop().collectAsList().stream())
+        .map(row -> new LogPlace(row.getString(0), row.getLong(1)))
+        .reduce(LogPlace.START, LogPlace::max);
   }
 
   Outcome run(
@@ -106,12 +82,13 @@ final class MirrorRound {
         past.truncates()
             ? stored(List.of()).map(rows -> rows.where(isTruncated))
             : Optional.empty();
-    boolean cuts = facts.earliest.compareTo(past.truncated()) < 0;
+    boolean dropsEvents = facts.earliest.compareTo(past.truncated()) < 0;
     Dataset<Row> events =
-        cuts ? read.withSources().where(functions.not(isTruncated)) : read.withSources();
+        dropsEvents ? read.withSources().where(functions.not(isTruncated)) : read.withSources();
     EventOrder order = new EventOrder(connector, type, key);
     if (facts.moves && !last && order.hasHalfMove(events)) { // guard: half-move
-      throw new MoreInputException("The round has only one half of a change of a primary key.");
+      throw new MoreInputException(
+          "The batch has only one of the two events of a primary key change.");
     }
     boolean checksSnapshot =
         past.snapshot() > 0
@@ -127,7 +104,7 @@ final class MirrorRound {
       requireKey(facts, schema);
       return new Outcome(
           Optional.of(events.select(StoredRows.columns(List.of(type.fieldNames()))))
-              .filter(rows -> cuts),
+              .filter(rows -> dropsEvents),
           truncated.map(StoredRows::hudiKeys),
           0);
     }
@@ -136,7 +113,7 @@ final class MirrorRound {
     return checked(cache, truncated, past, checksSnapshot, schema);
   }
 
-  /** {@code truncated} are the stored rows that a {@code TRUNCATE} of the round has ended. */
+  /** Finds the rows to delete, including the {@code truncated} ones, and checks the result. */
   private Outcome checked(
       RowCache cache,
       Optional<Dataset<Row>> truncated,
@@ -156,8 +133,8 @@ final class MirrorRound {
                 functions.count(functions.when(live, gap)))
             .first();
     Optional<Dataset<Row>> others = Optional.empty();
-    // A table without the key cannot tell which rows have come again. After a snapshot, all have.
-    if (checksSnapshot ? holds(key) : schema.cutoff().isPresent()) {
+    // A table without the key cannot tell which rows were sent again. A snapshot sends them all.
+    if (checksSnapshot ? tableHas(key) : schema.cutoff().isPresent()) {
       others =
           stored(List.of())
               .map(
@@ -173,7 +150,7 @@ final class MirrorRound {
               functions.col(Connector.PROCESSED).lt(past.snapshot()), functions.lit(false));
       Dataset<Row> gone = keys(versions.where(live.and(isOlder)));
       Dataset<Row> allGone = others.map(rows -> gone.union(keys(rows.where(isOlder)))).orElse(gone);
-      if (holds(key)
+      if (tableHas(key)
           && deletesLacking(allGone, !schema.cause().isEmpty() || found.getLong(1) > 0)) {
         versions = StoredRows.lacking(versions, gone);
         others = others.map(rows -> rows.where(functions.not(isOlder)));
@@ -195,7 +172,7 @@ final class MirrorRound {
         found.getLong(0));
   }
 
-  /** The round's events after {@link KeyHistory}. */
+  /** Runs the batch's events through {@link KeyHistory}. */
   private RowCache applied(
       Dataset<Row> events, EventOrder order, EventFacts facts, Past past, SchemaChanges schema) {
     Map<String, Integer> positions = new HashMap<>();
@@ -205,20 +182,17 @@ final class MirrorRound {
     List<String> filled =
         positions.values().stream().distinct().map(column -> type.fields()[column].name()).toList();
     List<Row> moves = facts.moves && !filled.isEmpty() ? order.moves(events) : List.of();
-    boolean finds = holds(key) && holds(connector.placeColumns());
+    boolean canLookUp = tableHas(key) && tableHas(connector.placeColumns());
     Optional<Dataset<Row>> stored = Optional.empty();
-    if (finds && (!filled.isEmpty() || facts.isOutrankedBy(past.highest()))) {
+    boolean outranked = facts.isOutrankedBy(past.highest());
+    if (canLookUp && (!filled.isEmpty() || outranked)) {
+      Column mayLose = outranked ? order.mayLoseTo(past.highest()) : functions.lit(false);
       Column needed =
-          order
-              .needsStoredRow(
-                  facts.isOutrankedBy(past.highest())
-                      ? Optional.of(past.highest())
-                      : Optional.empty())
-              .or(order.isOf(events.sparkSession(), moves));
+          EventOrder.lacksValues().or(mayLose).or(order.isMoved(events.sparkSession(), moves));
       stored =
           stored(filled)
               .map(rows -> StoredRows.having(rows, keys(events.where(needed))))
-              .map(rows -> past.truncates() ? endedBy(past.truncated(), rows) : rows)
+              .map(rows -> past.truncates() ? markTruncated(past.truncated(), rows) : rows)
               .map(
                   rows ->
                       rows.drop(
@@ -226,10 +200,10 @@ final class MirrorRound {
                           HoodieRecord.PARTITION_PATH_METADATA_FIELD));
     }
     Set<Integer> unknown = new HashSet<>(positions.values());
-    unknown.removeIf(column -> finds && table.holds(type.fields()[column], lineage));
-    // A delete in a log file keeps its place, and no query shows it.
+    unknown.removeIf(column -> canLookUp && table.canSupply(type.fields()[column], lineage));
+    // A delete in a Hudi log file keeps its ordering value, but no query shows it.
     boolean hidesRows =
-        !finds || table.settings().is("hoodie.datasource.write.table.type", "MERGE_ON_READ");
+        !canLookUp || table.settings().is("hoodie.datasource.write.table.type", "MERGE_ON_READ");
     LogPlace floor = hidesRows ? past.highest() : LogPlace.START;
     Set<Integer> excused =
         positions.entrySet().stream()
@@ -255,11 +229,8 @@ final class MirrorRound {
         KeyHistory.output((StructType) ColumnNames.withoutOwners(type)));
   }
 
-  /**
-   * A truncated row counts as deleted. It stays, since Hudi still compares its place with a new
-   * row's.
-   */
-  private Dataset<Row> endedBy(EventTime truncated, Dataset<Row> rows) {
+  /** Marks truncated rows as deleted. They stay, because Hudi still compares their positions. */
+  private Dataset<Row> markTruncated(EventTime truncated, Dataset<Row> rows) {
     return rows.withColumn(
         Connector.OPERATION,
         functions
@@ -267,19 +238,19 @@ final class MirrorRound {
             .otherwise(functions.col(Connector.OPERATION)));
   }
 
-  /** Whether the rows that a snapshot lacks are to be deleted. A snapshot may have had a filter. */
+  /** Whether to delete the rows that a snapshot lacks. The snapshot may have had a filter. */
   private boolean deletesLacking(Dataset<Row> lacking, boolean repairs) {
     String snapshots = table.settings().get(StreamerOptions.SNAPSHOTS);
     List<Row> example = snapshots.equals("partial") ? List.of() : lacking.takeAsList(1);
     if (!example.isEmpty() && snapshots.equals("auto") && !repairs) { // guard: snapshot-lacks-rows
       throw new MoreInputException(
-          "The connector has taken a snapshot that lacks %d rows of the table, such as %s, and no delete of them has come. Nothing of this round was committed. If the snapshot is of the whole table, set %s=whole to delete them. If it had a filter, set that to partial."
+          "The connector has taken a snapshot that lacks %d rows of the table, such as %s, and no delete event has arrived for them. Nothing of this batch was committed. If the snapshot is of the whole table, set %s=whole to delete them. If it had a filter, set the option to partial."
               .formatted(lacking.count(), name(example.get(0)), StreamerOptions.SNAPSHOTS.key()));
     }
     return !example.isEmpty();
   }
 
-  /** {@code others} are the stored rows that have no event in the round. */
+  /** Throws if a schema change left rows stale. {@code others} are stored rows without an event. */
   private void requireCurrent(
       Dataset<Row> live, Optional<Dataset<Row>> others, SchemaChanges schema) {
     if (schema.cause().isEmpty()) {
@@ -300,7 +271,7 @@ final class MirrorRound {
             + others.filter(rows -> schema.cutoff().isPresent()).map(Dataset::count).orElse(0L);
     if (stale > 0) {
       throw new MoreInputException(
-          "In the database, %s. The feed does not say what that has made of %d older rows. Nothing of this round was committed. %s. To go on with those rows as they are, set %s=%s."
+          "In the database, %s. The events do not say how that has changed %d older rows. Nothing of this batch was committed. %s. To continue with those rows unchanged, set %s=%s."
               .formatted(
                   schema.cause(),
                   stale,
@@ -311,30 +282,29 @@ final class MirrorRound {
   }
 
   private void requireValues(Dataset<Row> gaps) {
-    for (Row gap :
-        gaps.select(functions.struct(StoredRows.columns(key)), functions.col(KeyHistory.GAP))
-            .takeAsList(1)) {
-      throw lacksValue(gap.getString(1), "the row " + name(gap.getStruct(0)));
+    Column rowKey = functions.struct(StoredRows.columns(key));
+    for (Row gap : gaps.select(rowKey, functions.col(KeyHistory.GAP)).takeAsList(1)) {
+      throw new MoreInputException(
+          "PostgreSQL may have omitted a large (TOAST) value of column %s from a change of the row %s, and the table cannot supply it. Nothing of this batch was committed. Run ALTER TABLE ... REPLICA IDENTITY FULL in the database. %s. To store null instead, set %s=%1$s."
+              .formatted(
+                  gap.getString(1),
+                  name(gap.getStruct(0)),
+                  SNAPSHOT,
+                  StreamerOptions.UNREPAIRED.key()));
     }
   }
 
-  /** Without the key, no event can be matched with another. */
+  /** Throws if rows need a repair but have no key by which to match their events. */
   private void requireKey(EventFacts facts, SchemaChanges schema) {
     if (key.isEmpty()
         && table.isMirror()
         && (!schema.cause().isEmpty() || facts.leftOut.stream().anyMatch(this::matters))) {
       throw new BadInputException(
-          "The messages have no key, so their rows cannot be repaired after a change of the schema or a value that was left out. Nothing of this round was committed. Give the database's table a primary key, or set the connector's message.key.columns.");
+          "The messages have no key, so their rows cannot be repaired after a schema change or an omitted (TOAST) value. Nothing of this batch was committed. Give the database's table a primary key, or set the connector's message.key.columns.");
     }
   }
 
-  private static MoreInputException lacksValue(String column, String row) {
-    return new MoreInputException(
-        "PostgreSQL may have left a large value of column %s out of a change of %s, and the table cannot supply it. Nothing of this round was committed. Run ALTER TABLE ... REPLICA IDENTITY FULL in the database. %s. To store null instead, set %s=%1$s."
-            .formatted(column, row, SNAPSHOT, StreamerOptions.UNREPAIRED.key()));
-  }
-
-  /** The table's rows, with the columns that describe their events, the key, and some more. */
+  /** Reads the table's rows with their event metadata, their key and {@code more} columns. */
   private Optional<Dataset<Row>> stored(List<String> more) {
     List<String> described = List.of(Connector.OPERATION, Connector.PROCESSED, Connector.CHANGED);
     StructType all = type.isEmpty() ? connector.leadingColumns() : type;
@@ -347,13 +317,13 @@ final class MirrorRound {
         lineage);
   }
 
-  private boolean holds(List<String> columns) {
+  private boolean tableHas(List<String> columns) {
     return !columns.isEmpty()
         && columns.stream()
             .allMatch(
                 column ->
                     type.getFieldIndex(column).isDefined()
-                        && table.holds(type.apply(column), lineage));
+                        && table.canSupply(type.apply(column), lineage));
   }
 
   private Dataset<Row> keys(Dataset<Row> rows) {
