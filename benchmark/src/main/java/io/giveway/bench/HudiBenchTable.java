@@ -32,7 +32,7 @@ final class HudiBenchTable implements BenchTable {
   static final String NAME = "/orders";
 
   private static final Duration SETTLED = Duration.ofSeconds(15);
-  private static final String SWITCH = "hoodie.clustering.updates.strategy";
+  private static final String STRATEGY_OPTION = "hoodie.clustering.updates.strategy";
 
   private final Contender contender;
   private final String path;
@@ -97,7 +97,7 @@ final class HudiBenchTable implements BenchTable {
   @Override
   public void cluster(SparkSession spark) {
     if (contender.isGiveway()) {
-      spark.conf().set(SWITCH, ClassNames.STRATEGY);
+      spark.conf().set(STRATEGY_OPTION, ClassNames.STRATEGY);
     }
     spark.conf().set("hoodie.embed.timeline.server", "false");
     spark
@@ -180,7 +180,7 @@ final class HudiBenchTable implements BenchTable {
                 "hoodie.datasource.write.partitionpath.field", "day",
                 "hoodie.table.ordering.fields", "version"));
     if (contender.isGiveway()) {
-      options.put(SWITCH, ClassNames.STRATEGY);
+      options.put(STRATEGY_OPTION, ClassNames.STRATEGY);
     }
     if (contender.isGiveway() && workload == Workload.RECENT_S3) {
       options.put(

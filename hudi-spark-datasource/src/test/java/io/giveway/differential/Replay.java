@@ -160,7 +160,7 @@ final class Replay implements AutoCloseable {
     try {
       table.sql(statement);
     } catch (GivewayException refused) {
-      assertThat(refused).hasMessageContaining("beside compaction");
+      assertThat(refused).hasMessageContaining("concurrently with compaction");
       services.finishCompactions();
       table.sql(statement);
     }

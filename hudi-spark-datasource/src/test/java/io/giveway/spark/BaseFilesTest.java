@@ -77,7 +77,9 @@ class BaseFilesTest extends PlainTableTestBase {
   @Test
   void optionLeavesWritingSortingAndMetadataToHudi() {
     setbacks.expect(Setback.PLAN_THAT_GIVES_WAY);
-    table.with(TableOptions.SPLICE.key(), "false").with(TestTable.SWITCH, ClassNames.CATCH_UP);
+    table
+        .with(TableOptions.SPLICE.key(), "false")
+        .with(TestTable.STRATEGY_OPTION, ClassNames.CATCH_UP);
     table.stream(table.rows("id INT, n INT", "1, 1", "2, 1")).stream(
         table.rows("id INT, n INT", "1, 2"));
     assertThat(footer()).doesNotContainKey("giveway.version");

@@ -35,7 +35,7 @@ class BatchWriterTest extends TableTestBase {
           "The datasource writer has settled its configuration when it builds its client, and then only makes records, writes and commits.")
   void batchIsWrittenAsByStockHudi(String always, String second, long smallBatches)
       throws Exception {
-    TestTable stock = new TestTable(folder.resolve("stock")).without(TestTable.SWITCH);
+    TestTable stock = new TestTable(folder.resolve("stock")).without(TestTable.STRATEGY_OPTION);
     List<Row> first = table.rows(0, 1, 100);
     List<Row> next = table.rows(1, 2);
     for (TestTable one : List.of(stock, table)) {

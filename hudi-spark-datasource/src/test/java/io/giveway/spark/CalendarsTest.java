@@ -95,7 +95,9 @@ class CalendarsTest extends PlainTableTestBase {
       table.upsert(SCHEMA, NEW);
     } else {
       setbacks.allow(Setback.SORTED_BY_SPARK);
-      table.with(TestTable.SWITCH, way.equals("sort") ? ClassNames.STRATEGY : ClassNames.CATCH_UP);
+      table.with(
+          TestTable.STRATEGY_OPTION,
+          way.equals("sort") ? ClassNames.STRATEGY : ClassNames.CATCH_UP);
       assertThat(table.sql("CALL run_clustering(table => '$t', order => 'id')")).hasSize(1);
     }
 

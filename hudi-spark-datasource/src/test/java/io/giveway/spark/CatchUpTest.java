@@ -55,7 +55,7 @@ class CatchUpTest extends TableTestBase {
   @BeforeEach
   void useCatchUp() {
     table
-        .with(TestTable.SWITCH, ClassNames.CATCH_UP)
+        .with(TestTable.STRATEGY_OPTION, ClassNames.CATCH_UP)
         .with("hoodie.metadata.enable", "true")
         .with(SORT, "val,id");
   }
@@ -398,7 +398,7 @@ class CatchUpTest extends TableTestBase {
             spark
                 .sql(
                     "CALL run_clustering(path => '%s', order => 'id', options => '%s=%s')"
-                        .formatted(table.path(), TestTable.SWITCH, ClassNames.CATCH_UP))
+                        .formatted(table.path(), TestTable.STRATEGY_OPTION, ClassNames.CATCH_UP))
                 .select("state")
                 .collectAsList())
         .containsOnly(RowFactory.create("COMPLETED"));

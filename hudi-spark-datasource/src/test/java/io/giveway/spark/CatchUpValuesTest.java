@@ -52,7 +52,9 @@ public class CatchUpValuesTest extends TableTestBase {
 
   @BeforeEach
   void useCatchUp() {
-    table.with(TestTable.SWITCH, ClassNames.CATCH_UP).with("hoodie.metadata.enable", "true");
+    table
+        .with(TestTable.STRATEGY_OPTION, ClassNames.CATCH_UP)
+        .with("hoodie.metadata.enable", "true");
   }
 
   @Test

@@ -164,9 +164,9 @@ class ChangesTest extends TableTestBase {
     table.upsert(0);
     table.upsert(200);
     assertThatThrownBy(() -> lines(changes(Map.of(BEGIN, second, END, third))))
-        .hasStackTraceContaining("the cleaner has taken");
+        .hasStackTraceContaining("the cleaner has deleted");
     assertThatThrownBy(() -> lines(changes(Map.of(BEGIN, third))))
-        .hasStackTraceContaining("the cleaner has taken");
+        .hasStackTraceContaining("the cleaner has deleted");
   }
 
   @Test
@@ -176,7 +176,7 @@ class ChangesTest extends TableTestBase {
     String begin = latest();
     IntStream.range(0, 5).forEach(i -> table.upsert(0));
     assertThatThrownBy(() -> lines(changes(Map.of(BEGIN, begin))))
-        .hasStackTraceContaining("the cleaner has taken");
+        .hasStackTraceContaining("the cleaner has deleted");
   }
 
   @Test

@@ -28,9 +28,9 @@ class ColumnIdsTest extends PlainTableTestBase {
     table.sql("ALTER TABLE $t ADD COLUMNS (note STRING)");
 
     assertThatThrownBy(() -> table.sql("ALTER TABLE $t ALTER COLUMN n TYPE LONG"))
-        .hasMessageContaining("beside compaction");
+        .hasMessageContaining("concurrently with compaction");
     assertThatThrownBy(() -> table.upsert(WIDE, "2, 3, 'x'"))
-        .hasStackTraceContaining("beside compaction");
+        .hasStackTraceContaining("concurrently with compaction");
 
     table.sql("CALL run_compaction(table => '$t', op => 'execute')");
     table.upsert(WIDE, "2, 3, 'x'");

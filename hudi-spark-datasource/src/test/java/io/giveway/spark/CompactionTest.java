@@ -73,7 +73,7 @@ class CompactionTest extends TableTestBase {
   /** Also shows that the queries of docs/operations.md find the damage. */
   @Test
   void stockHudiOverwritesTheNeighbourInTheSameRace() {
-    table.without(TestTable.SWITCH);
+    table.without(TestTable.STRATEGY_OPTION);
     String compaction = scheduleCompactionThatShiftsRows();
     try (SparkRDDWriteClient<Object> stock = table.stockClient()) {
       stock.getConfig().setValue(HoodieClusteringConfig.PARTITION_SELECTED, "b");

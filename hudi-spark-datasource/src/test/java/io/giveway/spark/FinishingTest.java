@@ -105,7 +105,7 @@ class FinishingTest extends TableTestBase {
   @Test
   void starvedFilesHoldABatchBackUntilTheirPlanEndsOrThePauseIsUsedUp() {
     table
-        .with(TestTable.SWITCH, ClassNames.TAKE_TURNS)
+        .with(TestTable.STRATEGY_OPTION, ClassNames.TAKE_TURNS)
         .with(Options.TURN_PAUSE.key(), "11000")
         .with(Options.TURN_PERCENT.key(), "100")
         .with(HoodieClusteringConfig.PARTITION_SELECTED.key(), "a");
@@ -143,7 +143,7 @@ class FinishingTest extends TableTestBase {
     table =
         new TestTable(folder.resolve("compacted"))
             .with(TestTable.TYPE, MOR)
-            .with(TestTable.SWITCH, strategy)
+            .with(TestTable.STRATEGY_OPTION, strategy)
             .with(StreamOptions.NO_COMPACTION.key(), "true")
             .with("hoodie.compact.inline", "false")
             .with("hoodie.compact.inline.max.delta.commits", "1");

@@ -166,7 +166,7 @@ class HudiContractTest extends TableTestBase {
       that =
           "The datasource writer shows its client to the callbacks before it has started an instant or written a file.")
   void clientIsShownBeforeAnythingIsWritten() {
-    List<String> before = table.without(TestTable.SWITCH).loaded().files();
+    List<String> before = table.without(TestTable.STRATEGY_OPTION).loaded().files();
 
     assertThatThrownBy(
             () ->
@@ -210,7 +210,10 @@ class HudiContractTest extends TableTestBase {
           "A commit's file is named by its instant, and from table version 8 also by its completion time.")
   void nameOfACommitsFile(String version, String pattern) {
     String instant =
-        table.without(TestTable.SWITCH).with("hoodie.write.table.version", version).upsert(0);
+        table
+            .without(TestTable.STRATEGY_OPTION)
+            .with("hoodie.write.table.version", version)
+            .upsert(0);
 
     assertThat(table.files()).anyMatch(file -> file.matches(pattern.replace("INSTANT", instant)));
   }

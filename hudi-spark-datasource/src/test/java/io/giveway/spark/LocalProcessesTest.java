@@ -82,7 +82,7 @@ class LocalProcessesTest extends TableTestBase {
     table.assertSound();
 
     assertThat(hadoop.get("fs.file.impl")).isNull();
-    TestTable stock = new TestTable(folder.resolve("stock")).without(TestTable.SWITCH);
+    TestTable stock = new TestTable(folder.resolve("stock")).without(TestTable.STRATEGY_OPTION);
     assertThat(processesOf(stock::loaded).isEmpty())
         .isEqualTo(org.apache.hadoop.io.nativeio.NativeIO.isAvailable());
   }

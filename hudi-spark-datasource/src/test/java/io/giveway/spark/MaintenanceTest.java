@@ -39,7 +39,7 @@ class MaintenanceTest extends TableTestBase {
     table.with("hoodie.metadata.enable", "true");
     TestTable.SMALL.forEach(session.conf()::set);
     session.conf().set("hoodie.metadata.enable", "true");
-    session.conf().set(TestTable.SWITCH, ClassNames.STRATEGY);
+    session.conf().set(TestTable.STRATEGY_OPTION, ClassNames.STRATEGY);
   }
 
   @AfterEach

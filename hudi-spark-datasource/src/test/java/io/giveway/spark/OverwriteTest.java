@@ -1,5 +1,6 @@
 package io.giveway.spark;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.giveway.clustering.internal.config.Options;
@@ -10,12 +11,16 @@ import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.testing.Samples;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
+import io.giveway.testing.TestDisk;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.io.FileUtils;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -44,6 +49,30 @@ class OverwriteTest extends TableTestBase {
     Steps.result(write);
     table.expectGone(id -> true);
     table.expect(Steps.result(overwrite));
+    table.assertSound();
+  }
+
+  @Test
+  void committedWriteSucceedsIfAnOverwriteDeletesTheTableAsItCleans() {
+    table.loaded();
+    AtomicBoolean deleted = new AtomicBoolean();
+    steps.at(
+        ProtocolStep.WRITE_CHECKED,
+        write ->
+            TestDisk.listen(
+                (operation, path) -> {
+                  if (operation.equals("delete")
+                      && path.endsWith(".heartbeat/" + write)
+                      && !deleted.getAndSet(true)) {
+                    FileUtils.deleteDirectory(new File(table.path()));
+                  }
+                }));
+
+    table.save(SaveMode.Append, Map.of(), table.rows(0, 200));
+
+    assertThat(deleted).isTrue();
+    table.expectGone(id -> true);
+    table.expect(table.save(SaveMode.Overwrite, Map.of(), table.rows(7)));
     table.assertSound();
   }
 

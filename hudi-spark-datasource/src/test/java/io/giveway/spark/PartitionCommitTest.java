@@ -276,10 +276,10 @@ class PartitionCommitTest extends TableTestBase {
   @CsvSource({
     "hoodie.datasource.write.partitionpath.field, '', no partitions",
         "sink.partition-commit.delay, soon, 30 s", "sink.partition-commit.dealy, 1 h, Did you mean",
-    "sink.partition-commit.policy.kind, 'http,mail', which is no policy",
+    "sink.partition-commit.policy.kind, 'http,mail', which is not a policy",
         "hoodie.giveway.event-time.field, at, do not have",
         "hoodie.giveway.event-time.field, '', needs a watermark",
-    "partition.time-extractor.timestamp-pattern, $dt, no partition column",
+    "partition.time-extractor.timestamp-pattern, $dt, not a partition column",
         "sink.partition-commit.policy.http.url, ftp://x, http://"
   })
   void wrongOptionsAreRefusedAtTheStart(String key, String value, String message) {

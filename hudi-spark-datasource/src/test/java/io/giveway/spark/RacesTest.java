@@ -163,7 +163,7 @@ class RacesTest extends TableTestBase {
     }
 
     String write =
-        table.write(Map.of(TestTable.SWITCH, SparkAllowUpdateStrategy.class.getName()), 0);
+        table.write(Map.of(TestTable.STRATEGY_OPTION, SparkAllowUpdateStrategy.class.getName()), 0);
 
     assertThat(table.markers()).isEmpty();
     assertGaveWay(table.run(plan), write);

@@ -151,7 +151,7 @@ class SchemaTest extends TableTestBase {
     TestTable.SMALL.keySet().forEach(key -> session.conf().set(key, table.options().get(key)));
     session.conf().set("hoodie.schema.on.read.enable", "true");
     session.conf().set("hoodie.datasource.write.schema.allow.auto.evolution.column.drop", "true");
-    session.conf().set(TestTable.SWITCH, ClassNames.STRATEGY);
+    session.conf().set(TestTable.STRATEGY_OPTION, ClassNames.STRATEGY);
     session.sql("DROP TABLE IF EXISTS evolving");
     session.sql("CREATE TABLE evolving USING hudi LOCATION '" + table.path() + "'");
     return session;

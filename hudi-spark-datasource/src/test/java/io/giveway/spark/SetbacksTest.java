@@ -37,7 +37,7 @@ class SetbacksTest extends TableTestBase {
   @BeforeEach
   void useCatchUp() {
     table
-        .with(TestTable.SWITCH, ClassNames.CATCH_UP)
+        .with(TestTable.STRATEGY_OPTION, ClassNames.CATCH_UP)
         .with("hoodie.clustering.plan.strategy.sort.columns", "val")
         .loaded();
   }

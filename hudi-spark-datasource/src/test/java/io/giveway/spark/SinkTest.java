@@ -148,13 +148,13 @@ class SinkTest extends TableTestBase {
   void replayedBatchIsNotWrittenTwiceWhicheverSinkWroteIt(String firstSink) throws Exception {
     table.with(TestTable.OPERATION, "insert");
     if (firstSink.equals("stock")) {
-      table.without(TestTable.SWITCH);
+      table.without(TestTable.STRATEGY_OPTION);
     }
     feed.add(0).add(1).drain();
     Files.delete(feed.checkpoint().resolve("commits/1"));
     Files.delete(feed.checkpoint().resolve("commits/.1.crc"));
 
-    table.with(TestTable.SWITCH, ClassNames.STRATEGY);
+    table.with(TestTable.STRATEGY_OPTION, ClassNames.STRATEGY);
     feed.add(2).drain();
 
     table.assertSound();
@@ -165,11 +165,11 @@ class SinkTest extends TableTestBase {
   void newQueryIsNotTakenForAnOldOne() throws Exception {
     feed.add(0).drain();
     table
-        .without(TestTable.SWITCH)
+        .without(TestTable.STRATEGY_OPTION)
         .with("hoodie.datasource.write.streaming.checkpoint.identifier", "second");
     new Feed(folder.resolve("stock"), table).add(1).drain();
 
-    table.with(TestTable.SWITCH, ClassNames.STRATEGY);
+    table.with(TestTable.STRATEGY_OPTION, ClassNames.STRATEGY);
     new Feed(folder.resolve("new"), table).add(2).drain();
 
     table.assertSound();
@@ -241,7 +241,7 @@ class SinkTest extends TableTestBase {
     table.loaded();
     spark.sql(
         "CREATE TABLE streamed USING hudi LOCATION '%s' TBLPROPERTIES ('%s'='%s', 'hoodie.clustering.inline'='true', 'hoodie.clustering.inline.max.commits'='1')"
-            .formatted(table.path(), TestTable.SWITCH, ClassNames.STRATEGY));
+            .formatted(table.path(), TestTable.STRATEGY_OPTION, ClassNames.STRATEGY));
     table.schedule("a");
 
     feed.add(0).stream()

@@ -115,7 +115,7 @@ class SmallBatchTest extends TableTestBase {
     String schema = TestTable.SCHEMA + ", _hoodie_is_deleted BOOLEAN";
     TestTable stock = new TestTable(folder.resolve("stock").toString());
     table.options().forEach(stock::with);
-    stock.without(TestTable.SWITCH);
+    stock.without(TestTable.STRATEGY_OPTION);
 
     Files.write(input.resolve("one-key.json"), lines.subList(0, 4));
     Files.write(input.resolve("several-files.json"), lines.subList(4, lines.size()));

@@ -226,7 +226,7 @@ class SplicingMergeTest extends TableTestBase {
         .with("hoodie.parquet.small.file.limit", "100000000");
     stock = new TestTable(folder.resolve("stock"));
     table.options().forEach(stock::with);
-    write(stock.without(TestTable.SWITCH), operation, rows);
+    write(stock.without(TestTable.STRATEGY_OPTION), operation, rows);
     FileUtils.copyDirectory(new File(stock.path()), new File(table.path()));
   }
 

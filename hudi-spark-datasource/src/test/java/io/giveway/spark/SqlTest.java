@@ -187,7 +187,7 @@ class SqlTest extends TableTestBase {
     table.loaded();
     session.sql("CREATE TABLE t USING hudi LOCATION '" + table.path() + "'");
     String plan = table.schedule("a");
-    session.sql("SET " + TestTable.SWITCH + "=" + ClassNames.STRATEGY);
+    session.sql("SET " + TestTable.STRATEGY_OPTION + "=" + ClassNames.STRATEGY);
     Map<String, String> before = ScalaCollections.map(session.conf().getAll());
 
     change("update");
@@ -236,7 +236,7 @@ class SqlTest extends TableTestBase {
   void createAsSelectAlterAndOtherProceduresWorkUnderTheLock() {
     session.sql(
         "CREATE TABLE t USING hudi PARTITIONED BY (part) LOCATION '%s' TBLPROPERTIES (type='mor', primaryKey='id', orderingFields='ts', '%s'='%s') AS SELECT 0L AS id, 'old' AS val, 1L AS ts, 'a' AS part"
-            .formatted(table.path(), TestTable.SWITCH, ClassNames.STRATEGY));
+            .formatted(table.path(), TestTable.STRATEGY_OPTION, ClassNames.STRATEGY));
     change("update");
     long before = steps.count(ProtocolStep.WRITE_BEGINS);
 
@@ -253,7 +253,7 @@ class SqlTest extends TableTestBase {
     table.with(TestTable.TYPE, type).loaded();
     session.sql(
         "CREATE TABLE t USING hudi LOCATION '%s' TBLPROPERTIES ('%s'='%s')"
-            .formatted(table.path(), TestTable.SWITCH, ClassNames.STRATEGY));
+            .formatted(table.path(), TestTable.STRATEGY_OPTION, ClassNames.STRATEGY));
     session.table("t").count();
     return table;
   }

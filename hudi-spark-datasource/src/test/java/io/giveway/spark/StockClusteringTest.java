@@ -51,7 +51,7 @@ class StockClusteringTest extends TableTestBase {
     table.loaded().schedule("a");
     table.upsert(0);
 
-    table.without(TestTable.SWITCH).with(Options.INLINE.key(), "true").upsert(100);
+    table.without(TestTable.STRATEGY_OPTION).with(Options.INLINE.key(), "true").upsert(100);
 
     table.assertSound();
   }
@@ -61,7 +61,7 @@ class StockClusteringTest extends TableTestBase {
     Map<String, String> async = Map.of(Options.ASYNC.key(), "true");
     Map<String, String> unfit =
         Map.of(Options.ASYNC.key(), "true", "hoodie.clean.failed.writes.policy", "EAGER");
-    table.without(TestTable.SWITCH).loaded();
+    table.without(TestTable.STRATEGY_OPTION).loaded();
     assertThat(setupOf(async)).isEmpty();
 
     String plan = table.schedule("a");

@@ -75,7 +75,7 @@ class StrategiesTest extends TableTestBase {
   @Test
   void usersSubclassOfCatchUpCatchesUp() {
     table
-        .with(TestTable.SWITCH, Watchful.class.getName())
+        .with(TestTable.STRATEGY_OPTION, Watchful.class.getName())
         .with(Options.TURN_PAUSE.key(), "9000")
         .loaded();
     CompletableFuture<String> write =
@@ -91,7 +91,7 @@ class StrategiesTest extends TableTestBase {
 
   @Test
   void usersStrategyDecidesPerConflictAndTheGateStillGuardsIt() {
-    table.with(TestTable.SWITCH, Reckless.class.getName()).loaded();
+    table.with(TestTable.STRATEGY_OPTION, Reckless.class.getName()).loaded();
     String requested = table.schedule("a");
     String running = table.schedule("b");
 
@@ -108,7 +108,8 @@ class StrategiesTest extends TableTestBase {
 
   @Test
   void markerCountsWhateverTheStrategySays() {
-    String id = table.with(TestTable.SWITCH, Reckless.class.getName()).loaded().schedule("a");
+    String id =
+        table.with(TestTable.STRATEGY_OPTION, Reckless.class.getName()).loaded().schedule("a");
     Plan plan = table.guarded().timeline().plan(id).orElseThrow();
     table.guarded().markers().leave(plan, "20260301120005000", plan.fileGroups());
 
@@ -120,7 +121,7 @@ class StrategiesTest extends TableTestBase {
   @Tag("smoke")
   void protectedPartitionFailsTheWriteAndOthersGiveWay() {
     table
-        .with(TestTable.SWITCH, ClassNames.PROTECT)
+        .with(TestTable.STRATEGY_OPTION, ClassNames.PROTECT)
         .with(Options.PROTECTED_PARTITIONS.key(), "x, a*")
         .loaded();
     String inA = table.schedule("a");
@@ -144,7 +145,7 @@ class StrategiesTest extends TableTestBase {
   @Test
   void deadPlanProtectsNothing() {
     table
-        .with(TestTable.SWITCH, ClassNames.PROTECT)
+        .with(TestTable.STRATEGY_OPTION, ClassNames.PROTECT)
         .with(Options.PROTECTED_PARTITIONS.key(), "*")
         .loaded();
     table.age(".hoodie/timeline/" + table.schedule("a") + ".clustering.requested");
@@ -157,7 +158,7 @@ class StrategiesTest extends TableTestBase {
 
   @Test
   void hudisOwnStrategyStillFailsTheWrite() {
-    table.without(TestTable.SWITCH).loaded();
+    table.without(TestTable.STRATEGY_OPTION).loaded();
     try (SparkRDDWriteClient<Object> stock = table.stockClient()) {
       stock.scheduleClustering(Option.empty());
     }

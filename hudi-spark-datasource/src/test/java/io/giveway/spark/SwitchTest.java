@@ -67,12 +67,12 @@ class SwitchTest extends TableTestBase {
   @Test
   void givewayOptionContradictsAStockStrategy() {
     table
-        .with(TestTable.SWITCH, SparkAllowUpdateStrategy.class.getName())
+        .with(TestTable.STRATEGY_OPTION, SparkAllowUpdateStrategy.class.getName())
         .with(Options.GRACE_COMMITS.key(), "1");
 
     assertThatThrownBy(() -> table.upsert(0))
         .isInstanceOf(GivewayException.class)
-        .hasMessageContainingAll(TestTable.SWITCH, "SparkAllowUpdateStrategy");
+        .hasMessageContainingAll(TestTable.STRATEGY_OPTION, "SparkAllowUpdateStrategy");
   }
 
   @Test
@@ -103,8 +103,8 @@ class SwitchTest extends TableTestBase {
 
   @Test
   void switchInHudiDefaultsCounts() {
-    String plan = table.loaded().without(TestTable.SWITCH).schedule("a");
-    DFSPropertiesConfiguration.addToGlobalProps(TestTable.SWITCH, ClassNames.STRATEGY);
+    String plan = table.loaded().without(TestTable.STRATEGY_OPTION).schedule("a");
+    DFSPropertiesConfiguration.addToGlobalProps(TestTable.STRATEGY_OPTION, ClassNames.STRATEGY);
     try {
       assertGaveWay(table.run(writeAndKeep(plan)), table.commits().get(1).requestedTime());
     } finally {
@@ -115,12 +115,12 @@ class SwitchTest extends TableTestBase {
 
   @Test
   void switchInTheSessionCounts() {
-    String plan = table.loaded().without(TestTable.SWITCH).schedule("a");
-    spark.sql("SET " + TestTable.SWITCH + "=" + ClassNames.STRATEGY);
+    String plan = table.loaded().without(TestTable.STRATEGY_OPTION).schedule("a");
+    spark.sql("SET " + TestTable.STRATEGY_OPTION + "=" + ClassNames.STRATEGY);
     try {
       assertGaveWay(table.run(writeAndKeep(plan)), table.commits().get(1).requestedTime());
     } finally {
-      spark.conf().unset(TestTable.SWITCH);
+      spark.conf().unset(TestTable.STRATEGY_OPTION);
     }
     table.assertSound();
   }

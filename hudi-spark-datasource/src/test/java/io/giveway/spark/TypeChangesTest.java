@@ -81,7 +81,8 @@ class TypeChangesTest extends PlainTableTestBase {
       assertValues(count);
     }
     table.with(
-        TestTable.SWITCH, strategy.equals("REJECT") ? ClassNames.STRATEGY : ClassNames.CATCH_UP);
+        TestTable.STRATEGY_OPTION,
+        strategy.equals("REJECT") ? ClassNames.STRATEGY : ClassNames.CATCH_UP);
     assertThat(table.sql("CALL run_clustering(table => '$t', order => 'id')")).isNotEmpty();
     assertValues(count);
   }
@@ -139,7 +140,7 @@ class TypeChangesTest extends PlainTableTestBase {
     assertThatThrownBy(() -> table.sql("ALTER TABLE $t ALTER COLUMN ratio TYPE DECIMAL(9,2)"))
         .hasMessageContaining("stored values would change");
     assertThatThrownBy(() -> table.sql("ALTER TABLE $t RENAME COLUMN note TO label"))
-        .hasMessageContaining("beside compaction");
+        .hasMessageContaining("concurrently with compaction");
 
     table.sql("CALL run_compaction(table => '$t', op => 'execute')");
     table.sql("ALTER TABLE $t RENAME COLUMN note TO label");

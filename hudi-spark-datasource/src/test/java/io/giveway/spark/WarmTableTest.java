@@ -141,7 +141,7 @@ class WarmTableTest extends TableTestBase {
     table.with(TestTable.TYPE, type);
     TestTable stock = new TestTable(folder.resolve("stock").toString());
     table.options().forEach(stock::with);
-    stock.without(TestTable.SWITCH).loaded();
+    stock.without(TestTable.STRATEGY_OPTION).loaded();
     table.loaded();
     for (long[] ids : new long[][] {{0, 1, 6}, {2, 3, 4, 5, 200}, {0, 100}}) {
       feed.add(ids);

@@ -36,7 +36,7 @@ public final class PlainTable {
   private final String name = "t" + UUID.randomUUID().toString().replace("-", "");
   private final Map<String, String> options = new HashMap<>();
   private final SparkSession giveway =
-      SparkSessions.withGiveway(Map.of(TestTable.SWITCH, ClassNames.STRATEGY));
+      SparkSessions.withGiveway(Map.of(TestTable.STRATEGY_OPTION, ClassNames.STRATEGY));
   private final SparkSession stock = SparkSessions.stock(Map.of());
 
   public PlainTable(Path folder) {
@@ -97,7 +97,11 @@ public final class PlainTable {
   }
 
   public PlainTable write(String operation, Dataset<Row> rows) {
-    save(giveway, operation, rows, Map.of(TestTable.SWITCH, giveway.conf().get(TestTable.SWITCH)));
+    save(
+        giveway,
+        operation,
+        rows,
+        Map.of(TestTable.STRATEGY_OPTION, giveway.conf().get(TestTable.STRATEGY_OPTION)));
     return this;
   }
 
@@ -118,7 +122,7 @@ public final class PlainTable {
             .writeStream()
             .format("hudi")
             .options(options)
-            .option(TestTable.SWITCH, giveway.conf().get(TestTable.SWITCH))
+            .option(TestTable.STRATEGY_OPTION, giveway.conf().get(TestTable.STRATEGY_OPTION))
             .option(StreamOptions.RETRIES.key(), "1")
             .option("checkpointLocation", input + "-checkpoint")
             .trigger(Trigger.AvailableNow())

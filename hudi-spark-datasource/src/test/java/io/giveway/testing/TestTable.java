@@ -39,7 +39,7 @@ import org.apache.spark.sql.types.StructType;
  */
 public final class TestTable {
   public static final String SCHEMA = "id LONG, part STRING, val STRING, ts LONG";
-  public static final String SWITCH = Options.STRATEGY.key();
+  public static final String STRATEGY_OPTION = Options.STRATEGY.key();
   public static final String OPERATION = "hoodie.datasource.write.operation";
   public static final String TYPE = "hoodie.datasource.write.table.type";
 
@@ -77,7 +77,7 @@ public final class TestTable {
     with("hoodie.datasource.write.recordkey.field", "id");
     with("hoodie.datasource.write.partitionpath.field", "part");
     with("hoodie.table.ordering.fields", "ts");
-    with(SWITCH, ClassNames.STRATEGY);
+    with(STRATEGY_OPTION, ClassNames.STRATEGY);
   }
 
   public TestTable with(String key, String value) {
@@ -199,7 +199,7 @@ public final class TestTable {
   /** Stock Hudi's client, which knows nothing of markers or the gate. */
   public SparkRDDWriteClient<Object> stockClient() {
     Map<String, String> stock = options();
-    stock.remove(SWITCH);
+    stock.remove(STRATEGY_OPTION);
     return new SparkRDDWriteClient<>(
         Sessions.context(spark, path),
         HoodieWriteConfig.newBuilder()

@@ -283,7 +283,7 @@ class AcceptanceIT {
     events = new Events(folder, 1, 1000);
     options.putAll(
         Map.of(
-            TestTable.SWITCH,
+            TestTable.STRATEGY_OPTION,
             ClassNames.CATCH_UP,
             "hoodie.clustering.plan.strategy.target.file.max.bytes",
             String.valueOf(120 << 20)));
@@ -299,7 +299,7 @@ class AcceptanceIT {
 
     options.putAll(
         Map.of(
-            TestTable.SWITCH,
+            TestTable.STRATEGY_OPTION,
             ClassNames.STRATEGY,
             SORT,
             "y",
@@ -315,7 +315,7 @@ class AcceptanceIT {
 
   /** Two files in each partition. */
   private void load(String strategy) {
-    options.put(TestTable.SWITCH, strategy);
+    options.put(TestTable.STRATEGY_OPTION, strategy);
     user.write(events.load(4000, 2), table, merged(options, LOAD));
   }
 

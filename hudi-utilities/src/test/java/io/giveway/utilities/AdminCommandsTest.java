@@ -48,7 +48,7 @@ import org.junit.jupiter.api.Test;
 class AdminCommandsTest extends TableTestBase {
   @Test
   void writerThatForgotTheSwitchObeysAnEnabledTableEvenAfterAnOverwrite() {
-    table.without(TestTable.SWITCH).loaded();
+    table.without(TestTable.STRATEGY_OPTION).loaded();
     assertThat(Cli.on(table, "enable").lines(0)).first().isEqualTo("enabled " + table.path());
     table.expect(table.save(SaveMode.Overwrite, Map.of(), table.rows(0, 1, 2, 3)));
     table.expectGone(id -> id > 3);
@@ -64,7 +64,7 @@ class AdminCommandsTest extends TableTestBase {
   @Test
   void jobsThatDisagreeWithAnEnabledTableAreRefused() {
     String lock = TableOptions.LOCK.key() + "=" + ZookeeperBasedLockProvider.class.getName();
-    table.loaded().without(TestTable.SWITCH);
+    table.loaded().without(TestTable.STRATEGY_OPTION);
     Cli.on(table, "enable").lines(0);
 
     Cli.on(table, "cluster", "--hoodie-conf", lock)
@@ -77,7 +77,8 @@ class AdminCommandsTest extends TableTestBase {
         .hasMessageContaining("must agree");
     assertThatThrownBy(
             () ->
-                table.write(Map.of(TestTable.SWITCH, SparkAllowUpdateStrategy.class.getName()), 0))
+                table.write(
+                    Map.of(TestTable.STRATEGY_OPTION, SparkAllowUpdateStrategy.class.getName()), 0))
         .hasMessageContaining("must agree");
     table.assertSound();
   }
@@ -233,14 +234,14 @@ class AdminCommandsTest extends TableTestBase {
     StreamingQuery query = feed.start();
     feed.add(0);
     query.processAllAvailable();
-    assertThatThrownBy(() -> table.write(Map.of(TestTable.SWITCH, ClassNames.CATCH_UP), 0))
+    assertThatThrownBy(() -> table.write(Map.of(TestTable.STRATEGY_OPTION, ClassNames.CATCH_UP), 0))
         .hasMessageContaining("enable command");
 
     assertThat(
             Cli.on(
                     table,
                     "enable",
-                    conf + TestTable.SWITCH + "=" + ClassNames.CATCH_UP,
+                    conf + TestTable.STRATEGY_OPTION + "=" + ClassNames.CATCH_UP,
                     conf + grace + "=7",
                     conf + Options.TURN_PAUSE.key() + "=900")
                 .lines(0))
@@ -297,13 +298,13 @@ class AdminCommandsTest extends TableTestBase {
         .with(TestTable.TYPE, MOR)
         .with("hoodie.compact.inline", "false")
         .loaded()
-        .without(TestTable.SWITCH);
+        .without(TestTable.STRATEGY_OPTION);
     String path = "path => '" + table.path() + "'";
     String sort = "hoodie.clustering.plan.strategy.sort.columns=part";
     assertThat(
             call(
                 "giveway_enable(%s, options => '%s=%s')"
-                    .formatted(path, TestTable.SWITCH, ClassNames.CATCH_UP)))
+                    .formatted(path, TestTable.STRATEGY_OPTION, ClassNames.CATCH_UP)))
         .startsWith("enabled ");
     String plan = table.schedule("b");
     String write = table.upsert(100);

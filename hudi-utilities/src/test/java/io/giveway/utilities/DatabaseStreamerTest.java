@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.table.internal.config.TimelineZone;
+import io.giveway.table.internal.runtime.Registry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,6 @@ import java.util.TimeZone;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.reflect.FieldUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -273,7 +273,7 @@ class DatabaseStreamerTest extends StreamerTestBase {
     assertThat(lastCommit()).containsEntry("deltastreamer.checkpoint.key", "2026-03-01 10:00:02.5");
     assertThat(lastCommit().toString()).doesNotContain(TestDatabase.PASSWORD);
     stream("--source-class", "jdbc", "--checkpoint", "1' OR '1")
-        .assertRefused("no value of column");
+        .assertRefused("not a valid value of column");
   }
 
   @Test
@@ -358,8 +358,7 @@ class DatabaseStreamerTest extends StreamerTestBase {
     TimeZone before = TimeZone.getDefault();
     // Outside UTC, the first table decides the zone of a JVM's instants. Other tests share this
     // JVM.
-    AtomicReference<?> claim =
-        (AtomicReference<?>) FieldUtils.readStaticField(TimelineZone.class, "CLAIM", true);
+    AtomicReference<?> claim = Registry.shared(TimelineZone.class, AtomicReference::new);
     claim.set(null);
     TimeZone.setDefault(TimeZone.getTimeZone("Europe/Berlin"));
     try {

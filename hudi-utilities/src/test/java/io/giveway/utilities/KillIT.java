@@ -159,7 +159,7 @@ class KillIT extends TableTestBase {
     Collections.shuffle(kills, new Random(seed));
     kills.addAll(List.copyOf(kills));
     table
-        .with(TestTable.SWITCH, ClassNames.CATCH_UP)
+        .with(TestTable.STRATEGY_OPTION, ClassNames.CATCH_UP)
         .with("hoodie.clustering.plan.strategy.sort.columns", "val")
         .with(
             Options.PLAN_AGE.key(), "1"); // So that the writer removes what the last job has kept.

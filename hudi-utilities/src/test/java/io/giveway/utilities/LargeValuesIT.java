@@ -22,7 +22,11 @@ class LargeValuesIT {
   void nullColumnIsFilledWithTwoGigabytesOnAHeapOfTwo(@TempDir Path folder) throws IOException {
     String table = folder.resolve("table").toString();
     Map<String, String> settings =
-        Map.of(TestTable.SWITCH, ClassNames.STRATEGY, "hoodie.embed.timeline.server", "false");
+        Map.of(
+            TestTable.STRATEGY_OPTION,
+            ClassNames.STRATEGY,
+            "hoodie.embed.timeline.server",
+            "false");
     String value = "repeat(md5(string(id)), 1600)";
 
     try (Standalone cluster = new Standalone(folder);

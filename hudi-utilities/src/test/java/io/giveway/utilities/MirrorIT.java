@@ -123,7 +123,7 @@ class MirrorIT extends TableTestBase {
                       .err()
                       .lines()
                       .filter(
-                          line -> line.matches("second\\.\\w+: (?!the next try|round running).*")))
+                          line -> line.matches("second\\.\\w+: (?!the next try|batch running).*")))
               .as(seconds::toString)
               .allMatch(line -> line.contains("is not a Hudi table"));
         }
@@ -170,7 +170,7 @@ class MirrorIT extends TableTestBase {
               .filter(
                   line ->
                       line.matches(
-                          "mirror\\.%s: (?!the next try|round running).*".formatted(table.name)))
+                          "mirror\\.%s: (?!the next try|batch running).*".formatted(table.name)))
               .toList()) {
         any = true;
         String cause =
@@ -252,7 +252,7 @@ class MirrorIT extends TableTestBase {
                 (mirror ? seed : seed / 2) % 2 == 0 ? COW : MOR,
                 "hoodie.datasource.write.partitionpath.field",
                 (seed + (mirror ? 0 : 1)) % 3 == 0 ? "" : "part",
-                TestTable.SWITCH,
+                TestTable.STRATEGY_OPTION,
                 "io.giveway.clustering.SparkCatchUpClusteringStrategy",
                 Options.ASYNC.key(),
                 "true",

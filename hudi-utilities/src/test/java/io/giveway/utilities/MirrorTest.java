@@ -166,7 +166,7 @@ class MirrorTest extends StreamerTestBase {
       quoteCharacter = '`',
       value = {
         "{'field':'v','type':'string','optional':true},{'field':'w','type':'string','default':'EUR'} ^ 'v':'a','w':'EUR' ^ column w was added with a default",
-        "{'field':'w','type':'string','optional':true} ^ 'w':'EUR' ^ column w has come as v went"
+        "{'field':'w','type':'string','optional':true} ^ 'w':'EUR' ^ column w appeared when v disappeared"
       })
   void changeOfTheSchemaStopsTheMirrorUntilASnapshotRepairsIt(
       String changed, String row, String cause) throws Exception {
@@ -276,7 +276,7 @@ class MirrorTest extends StreamerTestBase {
     send("c", 1, 1, "'old':" + value);
     columns = column.formatted("renamed");
     send("u", 1, 2, "'renamed':" + (list ? "null" : UNAVAILABLE));
-    assertThat(stream(POSTGRES).err()).contains("column renamed has come as", "new snapshot");
+    assertThat(stream(POSTGRES).err()).contains("column renamed appeared when", "new snapshot");
     snapshot("incremental", 1, "'renamed':" + value);
     stream(POSTGRES).lines(0);
     assertThat(rows("id", "renamed IS NULL")).containsExactly("1|false");

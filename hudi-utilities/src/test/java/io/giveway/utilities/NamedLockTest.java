@@ -25,7 +25,7 @@ class NamedLockTest extends TableTestBase {
         ServerCnxnFactory.createFactory(new InetSocketAddress("127.0.0.1", 0), 100);
     connections.startup(server);
     try {
-      table.without(TestTable.SWITCH).loaded();
+      table.without(TestTable.STRATEGY_OPTION).loaded();
       Cli.on(
               table,
               "enable",

@@ -47,7 +47,9 @@ class OlderHudiIT extends TableTestBase {
       TestTable written =
           usual(own, type)
               .with(TABLE_VERSION, tableVersion)
-              .with(TestTable.SWITCH, type.equals(COW) ? ClassNames.CATCH_UP : ClassNames.STRATEGY)
+              .with(
+                  TestTable.STRATEGY_OPTION,
+                  type.equals(COW) ? ClassNames.CATCH_UP : ClassNames.STRATEGY)
               .with("hoodie.compact.inline.max.delta.commits", "3")
               .with("hoodie.clustering.plan.strategy.sort.columns", "val");
       Feed feed = new Feed(own, written).add(0, 1, 2, 3, 100, 101, 102).add(0, 4).add(1, 100);
@@ -76,7 +78,7 @@ class OlderHudiIT extends TableTestBase {
   void tableAndCheckpointAreTakenOver(String type, boolean keepsVersion) throws Exception {
     table =
         usual(folder, type)
-            .without(TestTable.SWITCH)
+            .without(TestTable.STRATEGY_OPTION)
             .with(TestTable.OPERATION, "insert") // So that a repeated batch would show.
             .with("hoodie.datasource.compaction.async.enable", "false");
     Feed feed = new Feed(folder, table).add(0, 1, 2, 100).add(3, 101);
@@ -85,7 +87,7 @@ class OlderHudiIT extends TableTestBase {
     Files.delete(feed.checkpoint().resolve("commits/1"));
     Files.deleteIfExists(feed.checkpoint().resolve("commits/.1.crc"));
 
-    table.with(TestTable.SWITCH, ClassNames.STRATEGY);
+    table.with(TestTable.STRATEGY_OPTION, ClassNames.STRATEGY);
     if (keepsVersion) {
       table.with(TABLE_VERSION, tableVersion);
     }

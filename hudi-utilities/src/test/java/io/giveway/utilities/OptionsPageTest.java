@@ -34,7 +34,7 @@ class OptionsPageTest {
             <!-- Generated from the classes that declare the options: see docs/testing.md. -->
 
             Set options wherever Hudi reads them: on the writer, with SQL `SET`, in `TBLPROPERTIES` or in
-            `hudi-defaults.conf`. A write uses Giveway if the switch names one of its strategies, if any
+            `hudi-defaults.conf`. A write uses Giveway if the strategy option names one of its strategies, if any
             `hoodie.giveway.*` option is set, or if the table is [enabled](operations.md#enable-and-disable).
             Options about clustering, locks and heartbeats also reach DataFrame writes from `SET`, and
             `toTable` streams from `TBLPROPERTIES`. A misspelt `hoodie.giveway.*` option is refused.

@@ -188,7 +188,7 @@ final class RandomTable {
         Field body =
             fields.stream().filter(field -> field.type().equals("text")).findFirst().orElseThrow();
         fields.set(fields.indexOf(body), body.named(text.name()));
-        allowedStops.add("column " + text.name() + " has come as");
+        allowedStops.add("column " + text.name() + " appeared when");
         statement = alter + " RENAME COLUMN %s TO %s".formatted(body.name(), text.name());
       }
       case 3 -> {

@@ -67,7 +67,7 @@ class StandaloneIT extends TableTestBase {
   void streamAndJob(String mode, boolean speculates, String strategy) throws IOException {
     speculation = speculates;
     table
-        .with(TestTable.SWITCH, strategy)
+        .with(TestTable.STRATEGY_OPTION, strategy)
         .with("hoodie.block.writes.on.speculative.execution", "false")
         .with("hoodie.metadata.enable", String.valueOf(!speculates))
         .with("hoodie.giveway.driver.max.bytes", "0") // So that executors write.

@@ -81,7 +81,7 @@ class StockFlagsTest extends StreamerTestBase {
         .containsSubsequence(
             "keys: [id]; ordering: [ts]; partitions: []",
             "source: json, from checkpoint none",
-            "next round: 1 rows, 0 rejects, lag 0, to checkpoint 1000",
+            "next batch: 1 rows, 0 rejects, lag 0, to checkpoint 1000",
             "schema: struct<id:bigint,ts:bigint>",
             "row: {\"id\":1,\"ts\":5}");
     stream(

@@ -24,7 +24,7 @@ class StreamerRestartTest extends StreamerTestBase {
 
   @Test
   void savepointedCommitDoesNotHideANewerPositionInTheArchive() throws IOException {
-    table.without(TestTable.SWITCH).upsert(0);
+    table.without(TestTable.STRATEGY_OPTION).upsert(0);
     file("first.json", 1000, "{'id':1,'part':'a','ts':1}");
     stream("--op", "insert").lines(0);
     try (SparkRDDWriteClient<Object> stock = table.stockClient()) {

@@ -143,7 +143,7 @@ class StreamerTest extends StreamerTestBase {
     archiving.forEach(table::with);
     String stock =
         table
-            .without(TestTable.SWITCH)
+            .without(TestTable.STRATEGY_OPTION)
             .write(
                 Map.of(
                     "hoodie.datasource.write.commitmeta.key.prefix",
@@ -201,7 +201,7 @@ class StreamerTest extends StreamerTestBase {
 
   @Test
   void partitionCommitDoesNotBringBackAPositionFromBeforeAStockRun() throws IOException {
-    table.without(TestTable.SWITCH).upsert(0);
+    table.without(TestTable.STRATEGY_OPTION).upsert(0);
     conf.put("sink.partition-commit.delay", "1 h");
     file("ours.json", 1000, "{'id':1,'part':'a','ts':1}");
     stream("--op", "insert").lines(0);

@@ -87,6 +87,8 @@ abstract class StreamerTestBase extends TableTestBase {
 
   protected final Map<String, String> lastCommit() {
     GuardedTable stored = Sessions.table(spark, table.path());
-    return WriterLog.newest(stored.timeline(), metadata -> true).orElseThrow();
+    return new WriterLog(stored.folder("none"), "none")
+        .newestActive(stored.timeline(), metadata -> true)
+        .orElseThrow();
   }
 }

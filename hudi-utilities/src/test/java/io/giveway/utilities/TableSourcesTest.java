@@ -38,7 +38,7 @@ class TableSourcesTest extends StreamerTestBase {
     source.upsert(0);
     HoodieInstant read = source.commits().get(0);
     table
-        .without(TestTable.SWITCH)
+        .without(TestTable.STRATEGY_OPTION)
         .write(
             Map.of(
                 "hoodie.datasource.write.commitmeta.key.prefix",
@@ -61,12 +61,12 @@ class TableSourcesTest extends StreamerTestBase {
   void startThatIsMissingOrArchivedAndCleaned() {
     TestTable source = new TestTable(folder.resolve("source"));
     source.archivingEarly();
-    source.without(TestTable.SWITCH).upsert(0);
+    source.without(TestTable.STRATEGY_OPTION).upsert(0);
     source.upsert(1);
     conf.put(INCR + "path", source.path());
-    assertThat(stream("--source-class", "hudi", "--dry-run").out()).contains("next round: 2 rows");
+    assertThat(stream("--source-class", "hudi", "--dry-run").out()).contains("next batch: 2 rows");
     conf.put(INCR + "missing.checkpoint.strategy", "READ_LATEST");
-    assertThat(stream("--source-class", "hudi", "--dry-run").out()).contains("next round: 1 rows");
+    assertThat(stream("--source-class", "hudi", "--dry-run").out()).contains("next batch: 1 rows");
     conf.put(INCR + "missing.checkpoint.strategy", "READ_UPTO_LATEST_COMMIT");
     stream(HUDI).lines(0);
     String next = source.upsert(2);

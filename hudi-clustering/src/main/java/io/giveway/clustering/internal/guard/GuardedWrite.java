@@ -144,6 +144,11 @@ public record GuardedWrite(
     KnownFiles.forget(setup.path());
     try {
       boolean stopped = tasks.stop();
+      if (attempt.instants().stream().anyMatch(attempt::isCommitting)
+          && TableWipe.erases(
+              GuardedTable.find(context, setup), attempt.instant())) { // guard: overwritten-write
+        return Next.RETURN;
+      }
       GuardedTable table = GuardedTable.open(context, setup);
       boolean orphaned = removeOrphans(table);
       Timeline now = table.timeline();
@@ -222,14 +227,14 @@ public record GuardedWrite(
   private static void rollBack(GuardedTable table, String write) {
     Rollbacks rollbacks = new Rollbacks(table);
     try {
-      boolean takenForDead =
+      boolean presumedDead =
           table.locked(
               now -> {
                 boolean byAnother = now.hasRollbackOf(write) && !now.hasCommitted(write);
                 rollbacks.removeWrite(now, write);
                 return byAnother;
               });
-      if (takenForDead) { // guard: late-files
+      if (presumedDead) { // guard: late-files
         rollbacks.sweepWrite(write);
       }
     } catch (Exception e) {

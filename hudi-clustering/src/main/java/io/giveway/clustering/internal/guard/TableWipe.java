@@ -55,6 +55,19 @@ public record TableWipe(GuardedTable table, TableProperties properties, Settings
     }
   }
 
+  /**
+   * Whether an overwrite deletes the write's table. It waits for a commit, but not for cleaning.
+   */
+  static boolean erases(Optional<GuardedTable> table, String write) {
+    if (table.isEmpty()) {
+      return true;
+    }
+    Timeline now = table.get().timeline();
+    return now.contains(write)
+        ? now.isCompleted(write) && !isWiping(table.get()) && isFenced(table.get(), now)
+        : !now.hasRollbackOf(write) && now.archiveFrom(write).empty();
+  }
+
   private static boolean isFenced(GuardedTable table, Timeline now) {
     return now.pendingWrites().stream()
         .filter(write -> Timeline.replaces(write) && write.isRequested())

@@ -27,7 +27,7 @@ public record WriteCheck(GuardedTable table) {
   public void run(Timeline now, String write, HoodieCommitMetadata metadata) {
     if (now.find(write).isEmpty()
         || now.pendingRollbackOf(write).isPresent()) { // guard: write-rolled-back
-      throw StaleWriteException.takenForDead(write);
+      throw StaleWriteException.presumedDead(write);
     }
     Set<HoodieFileGroupId> touched = Timeline.touched(metadata);
     Set<HoodieFileGroupId> replaced = new HashSet<>(now.replaced());

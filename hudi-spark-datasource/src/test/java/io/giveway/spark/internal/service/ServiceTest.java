@@ -63,7 +63,11 @@ class ServiceTest {
     TurnBudget turns =
         new TurnBudget(
             Settings.of(
-                Map.of(TestTable.SWITCH, ClassNames.TAKE_TURNS, Options.TURN_PAUSE.key(), "4000")),
+                Map.of(
+                    TestTable.STRATEGY_OPTION,
+                    ClassNames.TAKE_TURNS,
+                    Options.TURN_PAUSE.key(),
+                    "4000")),
             Duration.ofSeconds(4),
             clock::get);
     Random random = new Random(5);

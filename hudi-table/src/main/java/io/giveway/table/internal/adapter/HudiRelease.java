@@ -4,6 +4,7 @@ import io.giveway.table.internal.runtime.Registry;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.engine.HoodieReaderContext;
@@ -26,13 +27,7 @@ import org.apache.hudi.table.action.commit.BucketInfo;
 public interface HudiRelease {
   /** Returns the implementation for the Hudi release on the class path. */
   static HudiRelease current() {
-    return Registry.shared(
-        HudiRelease.class,
-        () ->
-            (HudiRelease)
-                NamedClasses.build(
-                    Platform.releasePackage(HudiRelease.class.getClassLoader()) + ".Adapter",
-                    new Class<?>[0]));
+    return Registry.shared(HudiRelease.class, () -> Failable.get(Platform::loadRelease));
   }
 
   /** The arguments for reading one file slice. */
@@ -60,8 +55,8 @@ public interface HudiRelease {
 
   <T> HoodieFileGroupReader<T> reader(HoodieReaderContext<T> context, SliceRead read);
 
-  /** Configures a context to merge by key, not by position, and without bootstrapped files. */
-  void mergeByKey(HoodieReaderContext<?> context, boolean hasLogFiles);
+  /** Configures a context to merge the slice of {@code outer} by key, not by position. */
+  void mergeByKey(HoodieReaderContext<?> context, HoodieReaderContext<?> outer);
 
   <T> Iterator<List<WriteStatus>> update(
       BaseSparkCommitActionExecutor<T> executor, BucketInfo file, List<HoodieRecord<T>> records)

@@ -117,6 +117,7 @@ public final class Linkage {
       if (!is(method, Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC)
           && !member.startsWith("<")
           && !called.contains(member)
+          && !"java/lang/Record".equals(own.superName) // A record has unused accessors.
           && isComplete(own.name)
           && all.stream().skip(1).noneMatch(parent -> declares(parent, member))) {
         problems.add("it does not call " + own.name + "." + member);

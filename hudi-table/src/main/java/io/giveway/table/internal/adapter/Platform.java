@@ -88,6 +88,11 @@ public final class Platform {
     return Platform.class.getPackageName() + (isOld ? ".hudi120" : ".hudi121");
   }
 
+  static HudiRelease loadRelease() throws ReflectiveOperationException {
+    String name = releasePackage(Platform.class.getClassLoader()) + ".Adapter";
+    return Class.forName(name).asSubclass(HudiRelease.class).getConstructor().newInstance();
+  }
+
   public static void requireVersions(String spark, String scala, Optional<String> hudi) {
     String found = minor(spark) + " " + minor(scala);
     String own = SparkLine.SPARK + " " + SparkLine.SCALA;

@@ -59,15 +59,9 @@ public record WriterLog(Folder folder, String writer) {
     folder.write(instant, content);
   }
 
-  /** Returns the extra metadata of the newest active write that passes the test. */
-  public static Optional<Map<String, String>> newest(
-      Timeline now, Predicate<Map<String, String>> wanted) {
-    return newest(now.completed(), now::metadata, wanted);
-  }
-
   /**
-   * Like {@link #newest(Timeline, Predicate)}, but skips commits older than this writer's newest
-   * archived commit. A savepoint can keep such commits active.
+   * Returns the extra metadata of the newest active write that passes the test. It skips commits
+   * older than this writer's newest archived commit, which a savepoint can keep active.
    */
   public Optional<Map<String, String>> newestActive(
       Timeline now, Predicate<Map<String, String>> wanted) {

@@ -21,7 +21,7 @@ public final class StaleWriteException extends HoodieException {
     super("Write " + write + " was not committed, because " + reason);
   }
 
-  public static StaleWriteException takenForDead(String write) {
+  public static StaleWriteException presumedDead(String write) {
     return new StaleWriteException(
         write,
         "its heartbeat expired and other writers may have treated it as failed. Repeat the write. If this process has long pauses, or its clock is ahead of the storage's clock, raise %s."

@@ -63,7 +63,7 @@ public final class WriteHeartbeats extends HoodieHeartbeatClient {
   /** Throws if the heartbeat is lost. The write then runs again. */
   public void confirm(String instant) {
     if (lastBeats.containsKey(instant) && isHeartbeatExpired(instant)) { // guard: heartbeat-lost
-      throw StaleWriteException.takenForDead(instant);
+      throw StaleWriteException.presumedDead(instant);
     }
   }
 

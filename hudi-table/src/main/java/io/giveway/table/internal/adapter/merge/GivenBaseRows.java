@@ -48,7 +48,7 @@ final class GivenBaseRows extends BaseSparkInternalRowReaderContext {
       return ClosableIterator.wrap(rows.iterator());
     }
     files.setSchemaHandler(getSchemaHandler());
-    HudiRelease.current().mergeByKey(files, getHasLogFiles());
+    HudiRelease.current().mergeByKey(files, this);
     return files.getFileRecordIterator(file, start, length, stored, wanted, storage);
   }
 

@@ -62,8 +62,8 @@ public final class Adapter implements HudiRelease {
   }
 
   @Override
-  public void mergeByKey(HoodieReaderContext<?> context, boolean hasLogFiles) {
-    context.setHasLogFiles(hasLogFiles);
+  public void mergeByKey(HoodieReaderContext<?> context, HoodieReaderContext<?> outer) {
+    context.setHasLogFiles(outer.getHasLogFiles());
     context.setHasBootstrapBaseFile(false);
     context.setNeedsBootstrapMerge(false);
     context.setShouldMergeUseRecordPosition(false);
