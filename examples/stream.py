@@ -21,6 +21,7 @@ spark = (
     .config("spark.sql.shuffle.partitions", "2")
     .getOrCreate()
 )
+spark.sparkContext.setLogLevel("WARN")
 
 # Each file updates half of the orders of the one before it, and adds as many.
 for version in range(3):

@@ -25,7 +25,10 @@ class ManualIT {
 
   @TempDir private Path folder;
 
-  /** The Maven commands are what is running this test. {@code BundleIT} runs the demo. */
+  /**
+   * The Maven commands are what is running this test, and {@code BundleIT} runs the demo. The
+   * example runs again at the end, on the enabled table.
+   */
   @Test
   void commandsOfTheReadmeAndOfGettingStartedWork() {
     List<String> tour = commands("docs/getting-started.md");
@@ -37,21 +40,29 @@ class ManualIT {
     Path spark = Line.SPARK_3.home(folder);
     String script =
         "set -e; cd \"$PROJECT\"\n"
-            + String.join("\n", tour.subList(2, tour.size()))
+            + (String.join("\n", tour.subList(2, tour.size())) + "\n" + tour.get(2))
                 .replace("/tmp/shop", folder.resolve("shop").toString());
 
     try (Jvm shell =
         new Jvm(
             folder,
             Map.of(
-                "PROJECT", Jvm.ROOT.toString(),
-                "HUDI_BUNDLE", Line.SPARK_3.hudi(),
-                "PATH", spark.resolve("bin") + ":" + System.getenv("PATH"),
-                "SPARK_HOME", spark.toString(),
-                "PYSPARK_PYTHON", spark.resolve("../../../../bin/python").normalize().toString(),
+                "PROJECT",
+                Jvm.ROOT.toString(),
+                "HUDI_BUNDLE",
+                Line.SPARK_3.hudi(),
+                "PATH",
+                spark.resolve("bin") + ":" + System.getenv("PATH"),
+                "SPARK_HOME",
+                spark.toString(),
+                // A user's own jar must not take the place of Hudi's.
+                "GIVEWAY_SUBMIT_OPTS",
+                "--jars " + Bundle.appJar(folder) + " --name tour",
+                "PYSPARK_PYTHON",
+                spark.resolve("../../../../bin/python").normalize().toString(),
                 "SPARK_SUBMIT_OPTS",
-                    "-XX:TieredStopAtLevel=1 -Dspark.ui.enabled=false -Dspark.sql.warehouse.dir="
-                        + folder.resolve("warehouse")),
+                "-XX:TieredStopAtLevel=1 -Dspark.ui.enabled=false -Dspark.sql.warehouse.dir="
+                    + folder.resolve("warehouse")),
             List.of("bash", "-c", script))) {
       assertThat(shell.expectExit(0))
           .containsSubsequence(

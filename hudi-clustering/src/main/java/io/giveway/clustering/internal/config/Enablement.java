@@ -118,7 +118,7 @@ public final class Enablement {
       Optional<String> value = given.text(key);
       if (value.isPresent() && !value.equals(table.text(key))) {
         throw new GivewayException(
-            "Option %s is %s, but the table is enabled with %s, and all its jobs must agree. Remove the option; or %s."
+            "Option %s is %s, but the table is enabled with %s, and all its jobs must agree. Remove the option to use the table's value; or %s."
                 .formatted(
                     key,
                     value.get(),

@@ -143,7 +143,7 @@ final class CatchUpFinisher {
     if (stuck && !ready.isEmpty()) {
       observer.note(
           table,
-          "%d sorted groups are kept for the next round, since writes have not waited for a turn. Give every writer the catch-up strategy, or raise %s."
+          "%d sorted groups are kept for the next round, because they could not be committed in a turn. If writes have not waited, give every writer the catch-up strategy, or raise %s."
               .formatted(ready.size(), Options.TURN_PAUSE.key()));
       ready.clear();
     }
