@@ -26,8 +26,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -168,13 +170,18 @@ class AcceptanceIT {
     int loaded = user.log().length();
     List<String> earlier = warnings(cluster.executorLogs());
 
-    stream(
-        events.batches(4, 100, 20),
-        Map.of("semantics", "EXACTLY_ONCE", "hoodie.compact.inline.max.delta.commits", "5"));
+    Map<String, String> more =
+        Map.of("semantics", "EXACTLY_ONCE", "hoodie.compact.inline.max.delta.commits", "5");
+    Predicate<HoodieInstant> compaction =
+        instant -> instant.getAction().equals(HoodieTimeline.COMMIT_ACTION);
 
-    assertThat(guarded().timeline().completed())
-        .as("a compaction")
-        .anyMatch(instant -> instant.getAction().equals(HoodieTimeline.COMMIT_ACTION));
+    stream(events.batches(4, 100, 20), more);
+    if (guarded().timeline().completed().stream().noneMatch(compaction)) {
+      // Catch-up has merged all log files just before the compaction was due.
+      user.stream(events.batches(1, 100, 20), table, merged(options, more));
+    }
+
+    assertThat(guarded().timeline().completed()).as("a compaction").anyMatch(compaction);
     assertThat(warnings(user.log().substring(loaded))).isEmpty();
     assertThat(warnings(cluster.executorLogs())).containsExactlyInAnyOrderElementsOf(earlier);
     assertClustered();

@@ -1,6 +1,7 @@
 package io.giveway.utilities;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import io.giveway.table.internal.lock.TableLock;
 import io.giveway.table.internal.runtime.ProtocolStep;
@@ -19,6 +20,9 @@ import org.junit.jupiter.api.Test;
 class NamedLockTest extends TableTestBase {
   @Test
   void writesAndPlansShareTheZooKeeperLockOfAnEnabledTable() throws Exception {
+    assumeThat(Line.OWN)
+        .as("Hudi's ZooKeeper lock does not work with the Guava of Spark 4.0")
+        .isEqualTo(Line.SPARK_3);
     File data = folder.resolve("zookeeper").toFile();
     ZooKeeperServer server = new ZooKeeperServer(data, data, 500);
     ServerCnxnFactory connections =

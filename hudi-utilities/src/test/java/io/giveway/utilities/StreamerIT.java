@@ -99,7 +99,9 @@ class StreamerIT extends StreamerTestBase {
     try (Jvm streamer = submit(List.of("kafka"))) {
       streamer.expectExit(2);
       assertThat(streamer.err())
-          .contains("--packages org.apache.spark:spark-sql-kafka-0-10_2.12:3.5.5");
+          .contains(
+              "--packages org.apache.spark:spark-sql-kafka-0-10_%s:%s"
+                  .formatted(Line.OWN.scala, spark.version()));
     }
   }
 

@@ -53,7 +53,7 @@ class TakeOverTest extends StreamerTestBase {
         .singleElement()
         .asString()
         .contains("plans: 1 committed");
-    assertThat(rows("id", "unix_millis(at)", "string(state)", "note", "unix_millis(seen[0])"))
+    assertThat(rows("id", "unix_millis(at)", "string(state)", "note", "unix_millis(get(seen, 0))"))
         .containsExactlyInAnyOrder(
             "kept|1000|NEW|null|null", "updated|5000|PAID|null|null", "added|6000|NEW|x|7000");
     Schema after = new Schema.Parser().parse(lastCommit().get("schema"));
