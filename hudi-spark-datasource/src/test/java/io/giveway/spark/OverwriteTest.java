@@ -21,10 +21,14 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.exception.HoodieException;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code SaveMode.Overwrite} deletes the table's folder, and so runs beside no other write. */
 class OverwriteTest extends TableTestBase {
@@ -52,10 +56,64 @@ class OverwriteTest extends TableTestBase {
     table.assertSound();
   }
 
+  /** An overwrite deletes file by file, so the write may find any part of the table gone. */
+  @ParameterizedTest
+  @ValueSource(strings = {"", ".hoodie/timeline"})
+  void committedWriteSucceedsIfAnOverwriteDeletesTheTableAsItCleans(String deleted) {
+    writeAndBeforeCleaning(() -> FileUtils.deleteDirectory(new File(table.path(), deleted)));
+
+    FileUtils.deleteQuietly(new File(table.path()));
+    table.expect(table.save(SaveMode.Overwrite, Map.of(), table.rows(7)));
+    table.assertSound();
+  }
+
   @Test
-  void committedWriteSucceedsIfAnOverwriteDeletesTheTableAsItCleans() {
+  void committedWriteSucceedsIfItsCleaningFailsAfterAnOverwrite() {
+    List<Row> rows = table.rows(7);
+
+    writeAndBeforeCleaning(
+        () -> {
+          Steps.result(Steps.background(() -> table.save(SaveMode.Overwrite, Map.of(), rows)));
+          throw new HoodieException("injected");
+        });
+
+    table.expect(rows);
+    table.assertSound();
+  }
+
+  @Test
+  void committedWriteSucceedsIfItsCleaningFailsAsAnOverwriteBegins() {
+    CompletableFuture<List<Row>> overwrite = new CompletableFuture<>();
+
+    writeAndBeforeCleaning(
+        () -> {
+          Steps.Pause fenced = steps.pauseAt(ProtocolStep.WRITE_BEGINS);
+          Steps.background(
+              () -> overwrite.complete(table.save(SaveMode.Overwrite, Map.of(), table.rows(7))));
+          fenced.arrival();
+          throw new HoodieException("injected");
+        });
+
+    steps.resumeAll();
+    table.expect(Steps.result(overwrite));
+    table.assertSound();
+  }
+
+  @Test
+  void failedCleaningIsReportedIfNothingOverwritesTheTable() {
+    assertThatThrownBy(
+            () ->
+                writeAndBeforeCleaning(
+                    () -> {
+                      throw new HoodieException("injected");
+                    }))
+        .hasStackTraceContaining("injected");
+  }
+
+  /** Runs a write whose rows will be overwritten, and the action just after its commit. */
+  private void writeAndBeforeCleaning(IORunnable action) {
     table.loaded();
-    AtomicBoolean deleted = new AtomicBoolean();
+    AtomicBoolean ran = new AtomicBoolean();
     steps.at(
         ProtocolStep.WRITE_CHECKED,
         write ->
@@ -63,17 +121,15 @@ class OverwriteTest extends TableTestBase {
                 (operation, path) -> {
                   if (operation.equals("delete")
                       && path.endsWith(".heartbeat/" + write)
-                      && !deleted.getAndSet(true)) {
-                    FileUtils.deleteDirectory(new File(table.path()));
+                      && !ran.getAndSet(true)) {
+                    action.run();
                   }
                 }));
 
     table.save(SaveMode.Append, Map.of(), table.rows(0, 200));
 
-    assertThat(deleted).isTrue();
+    assertThat(ran).isTrue();
     table.expectGone(id -> true);
-    table.expect(table.save(SaveMode.Overwrite, Map.of(), table.rows(7)));
-    table.assertSound();
   }
 
   @Test

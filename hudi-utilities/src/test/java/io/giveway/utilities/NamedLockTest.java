@@ -19,6 +19,21 @@ import org.junit.jupiter.api.Test;
 /** A lock that the user names is used instead of ours: here, on a real ZooKeeper. */
 class NamedLockTest extends TableTestBase {
   @Test
+  void zooKeeperLockIsRefusedOnSpark4() {
+    assumeThat(Line.OWN).isEqualTo(Line.SPARK_4);
+    table.loaded();
+
+    Cli.on(
+            table,
+            "enable",
+            "--hoodie-conf=hoodie.write.lock.provider="
+                + ZookeeperBasedLockProvider.class.getName())
+        .assertRefused("does not work with the Guava of Spark 4.0");
+
+    table.assertSound();
+  }
+
+  @Test
   void writesAndPlansShareTheZooKeeperLockOfAnEnabledTable() throws Exception {
     assumeThat(Line.OWN)
         .as("Hudi's ZooKeeper lock does not work with the Guava of Spark 4.0")

@@ -64,7 +64,6 @@ public record GuardedWrite(
 
   private <T> Optional<T> run(Function<WriteAttempt, T> body, Runnable ready) {
     for (int run = 1; ; run++) {
-
       try (WriteAttempt attempt = new WriteAttempt(run, setup.overrides(), ready, beforeCommit);
           Tasks tasks = Tasks.follow(context, setup.path())) {
         try {
@@ -142,16 +141,16 @@ public record GuardedWrite(
   private Next recover(WriteAttempt attempt, Tasks tasks, Exception failure) {
     attempt.closeClients();
     KnownFiles.forget(setup.path());
+    boolean committing = attempt.instants().stream().anyMatch(attempt::isCommitting);
     try {
       boolean stopped = tasks.stop();
-      if (attempt.instants().stream().anyMatch(attempt::isCommitting)
-          && TableWipe.erases(
-              GuardedTable.find(context, setup), attempt.instant())) { // guard: overwritten-write
-        return Next.RETURN;
-      }
       GuardedTable table = GuardedTable.open(context, setup);
       boolean orphaned = removeOrphans(table);
       Timeline now = table.timeline();
+      if (committing
+          && TableWipe.erases(table, now, attempt.instant())) { // guard: overwritten-write
+        return Next.RETURN;
+      }
       // Hudi drops the cause of a validator's failure; the attempt has kept it.
       boolean lostFile =
           lostFileToPlan(table, now, failure)
@@ -186,6 +185,9 @@ public record GuardedWrite(
       }
       return stale || lostFile || orphaned ? Next.RUN_AGAIN : Next.THROW;
     } catch (Exception e) {
+      if (committing && TableWipe.isDeleted(context, setup)) { // guard: deleted-table
+        return Next.RETURN;
+      }
       if (!attempt.instants().isEmpty()) {
         LOG.warn(
             "{}: cannot tell whether failed write {} committed",

@@ -57,7 +57,6 @@ public record Housekeeping(HoodieEngineContext context, TableSetup setup) {
       }
       if (archive && commits > config.getMaxCommitsToKeep()) {
         // The archiver takes the lock itself, so its job priority has to be raised here.
-
         JobPriority.urgently(
             context,
             () -> {

@@ -20,9 +20,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.avro.model.HoodieRequestedReplaceMetadata;
 import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.exception.HoodieIOException;
@@ -56,16 +56,29 @@ public record TableWipe(GuardedTable table, TableProperties properties, Settings
   }
 
   /**
-   * Whether an overwrite deletes the write's table. It waits for a commit, but not for cleaning.
+   * Whether an overwrite erases a write that failed after its write check. The overwrite waits for
+   * the write's commit but not for its cleaning, and comes after the write either way.
    */
-  static boolean erases(Optional<GuardedTable> table, String write) {
-    if (table.isEmpty()) {
-      return true;
-    }
-    Timeline now = table.get().timeline();
+  static boolean erases(GuardedTable table, Timeline now, String write) {
     return now.contains(write)
-        ? now.isCompleted(write) && !isWiping(table.get()) && isFenced(table.get(), now)
+        ? now.isCompleted(write) && !isWiping(table) && isFenced(table, now)
         : !now.hasRollbackOf(write) && now.archiveFrom(write).empty();
+  }
+
+  /** Whether the table's folder is deleted, or its timeline is. False if the storage fails. */
+  static boolean isDeleted(HoodieEngineContext context, TableSetup setup) {
+    try {
+      HoodieTableMetaClient table =
+          TableProperties.open(
+              HoodieTableMetaClient.builder()
+                  .setConf(context.getStorageConf())
+                  .setBasePath(setup.path()));
+      return !table.getStorage().exists(table.getTimelinePath());
+    } catch (TableNotFoundException deleted) {
+      return true;
+    } catch (IOException | HoodieIOException unknown) {
+      return false;
+    }
   }
 
   private static boolean isFenced(GuardedTable table, Timeline now) {
@@ -93,8 +106,7 @@ public record TableWipe(GuardedTable table, TableProperties properties, Settings
    * The command is given an action to call as soon as the table exists again.
    */
   static <T> T run(HoodieEngineContext context, TableSetup setup, Function<Runnable, T> command) {
-    TableProperties properties =
-        new TableProperties(setup.path(), context.getStorageConf().unwrapAs(Configuration.class));
+    TableProperties properties = TableProperties.of(context, setup.path());
     Optional<Settings> before = properties.read();
     return before.isEmpty()
         ? command.apply(() -> {})

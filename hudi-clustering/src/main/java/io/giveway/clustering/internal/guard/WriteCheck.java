@@ -22,7 +22,6 @@ import org.apache.hudi.config.HoodieWriteConfig;
 
 /** The write check. It runs under the table lock, just before the commit. */
 public record WriteCheck(GuardedTable table) {
-
   /** Throws if the write must not commit. Otherwise rejects the plans that the write touches. */
   public void run(Timeline now, String write, HoodieCommitMetadata metadata) {
     if (now.find(write).isEmpty()

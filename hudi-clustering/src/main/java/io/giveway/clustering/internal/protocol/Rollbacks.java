@@ -189,7 +189,6 @@ public record Rollbacks(GuardedTable table) {
   }
 
   private void forget(String plan) {
-
     table.owners().remove(plan);
     table.markers().remove(plan);
   }

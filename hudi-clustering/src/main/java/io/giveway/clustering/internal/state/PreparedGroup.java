@@ -30,7 +30,6 @@ public record PreparedGroup(
     long bytes,
     List<Source> sources,
     List<File> files) {
-
   /**
    * A file slice that was read.
    *

@@ -17,7 +17,6 @@ import io.giveway.table.internal.timeline.Timeline;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.config.HoodieWriteConfig;
@@ -36,9 +35,7 @@ public final class GuardedTable extends HudiTable {
 
   /** Like {@link #open}, but returns empty if the table does not exist yet. */
   public static Optional<GuardedTable> find(HoodieEngineContext context, TableSetup setup) {
-    return new TableProperties(setup.path(), context.getStorageConf().unwrapAs(Configuration.class))
-        .read()
-        .map(unused -> open(context, setup));
+    return TableProperties.of(context, setup.path()).read().map(unused -> open(context, setup));
   }
 
   public RejectMarkers markers() {

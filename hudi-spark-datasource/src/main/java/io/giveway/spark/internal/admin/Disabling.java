@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
 import org.apache.hudi.common.engine.HoodieEngineContext;
@@ -53,8 +52,7 @@ public final class Disabling {
       compactMetadataTable(spark.get(), setup);
     }
     Map<String, String> stockProperties = NullElements.properties(table, spark);
-    TableProperties properties =
-        new TableProperties(setup.path(), context.getStorageConf().unwrapAs(Configuration.class));
+    TableProperties properties = TableProperties.of(context, setup.path());
     return table.locked(
         now -> {
           if (!now.plans().isEmpty() || !prepared.all().isEmpty()) {

@@ -95,7 +95,6 @@ public final class ClusteringService {
 
   /** Waits while running and queued plans notice that the stream has ended, and roll back. */
   public void close() {
-
     worker.close();
   }
 

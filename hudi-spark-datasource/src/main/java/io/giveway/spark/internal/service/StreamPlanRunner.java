@@ -25,7 +25,6 @@ final class StreamPlanRunner {
   private final RewriteTimeEstimator estimator = new RewriteTimeEstimator();
 
   StreamPlanRunner(BooleanSupplier aborted, Counters counters) {
-
     this.aborted = aborted;
     this.counters = counters;
   }
@@ -44,7 +43,6 @@ final class StreamPlanRunner {
    */
   private RoundObserver observer(GuardedTable table) {
     return new RoundObserver() {
-
       @Override
       public void holding(int groups, long rowsBehind) {
         counters.set(Counter.GROUPS_PREPARING, groups);

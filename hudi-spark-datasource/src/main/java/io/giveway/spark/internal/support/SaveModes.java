@@ -15,7 +15,6 @@ public final class SaveModes {
   /** Runs a write, and guards the table if Hudi is going to delete its folder first. */
   public static <T> Optional<T> run(
       GuardedWrite write, TableSetup setup, SaveMode mode, Function<WriteAttempt, T> body) {
-
     return wipes(setup, mode) ? write.runWiping(body) : write.run(body);
   }
 

@@ -117,7 +117,7 @@ public final class Linkage {
       if (!is(method, Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC)
           && !member.startsWith("<")
           && !called.contains(member)
-          && !"java/lang/Record".equals(own.superName) // A record has unused accessors.
+          && !isAccessor(own, member)
           && isComplete(own.name)
           && all.stream().skip(1).noneMatch(parent -> declares(parent, member))) {
         problems.add("it does not call " + own.name + "." + member);
@@ -184,6 +184,12 @@ public final class Linkage {
                         && member.equals(method.name + method.desc)
                         && !(isHudiClass(type.name) && is(method, Opcodes.ACC_PRIVATE)))
         || type.fields.stream().anyMatch(field -> member.equals(field.name + field.desc));
+  }
+
+  private static boolean isAccessor(ClassNode type, String member) {
+    return type.recordComponents != null
+        && type.recordComponents.stream()
+            .anyMatch(part -> member.equals(part.name + "()" + part.descriptor));
   }
 
   private static boolean is(MethodNode method, int anyOf) {

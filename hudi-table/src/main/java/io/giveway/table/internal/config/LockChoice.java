@@ -4,6 +4,7 @@ import io.giveway.clustering.GivewayException;
 import io.giveway.table.internal.adapter.NamedClasses;
 import io.giveway.table.internal.disk.SharedClock;
 import io.giveway.table.internal.shim.S3Objects;
+import io.giveway.table.internal.shim.SparkLine;
 import java.io.File;
 import java.net.URI;
 import java.util.Locale;
@@ -51,6 +52,11 @@ public final class LockChoice {
       throw new GivewayException(
           "Option %s names %s, which %s. On local disk, HDFS and S3 remove the option; elsewhere name one of: %s."
               .formatted(key, lock, UNSAFE.get(lock), CHOICES));
+    }
+    if (lock.startsWith(HUDI + "Zookeeper") && !SparkLine.SPARK.equals("3.5")) {
+      throw new GivewayException(
+          "Option %s names %s, which does not work with the Guava of Spark %s. On local disk, HDFS and S3 remove the option; elsewhere name another lock (docs/operations.md lists them)."
+              .formatted(key, lock, SparkLine.SPARK));
     }
     if (lock.equals(TableOptions.DEFAULT_LOCK) && !SCHEMES.contains(table.getScheme())) {
       if (!S3Objects.serves(table, hadoop)) {

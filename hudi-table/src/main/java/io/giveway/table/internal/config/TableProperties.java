@@ -17,7 +17,6 @@ import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.util.ConfigUtils;
-import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.exception.TableNotFoundException;
 import org.apache.hudi.hadoop.fs.HadoopFSUtils;
@@ -44,9 +43,8 @@ public final class TableProperties {
     this.storage = HoodieStorageUtils.getStorage(folder, HadoopFSUtils.getStorageConf(hadoop));
   }
 
-  public static TableProperties of(HoodieEngineContext context, HoodieWriteConfig config) {
-    return new TableProperties(
-        config.getBasePath(), context.getStorageConf().unwrapAs(Configuration.class));
+  public static TableProperties of(HoodieEngineContext context, String table) {
+    return new TableProperties(table, context.getStorageConf().unwrapAs(Configuration.class));
   }
 
   /**

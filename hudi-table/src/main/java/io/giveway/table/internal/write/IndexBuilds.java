@@ -38,7 +38,7 @@ public final class IndexBuilds {
         || (config.isMetadataAsyncIndex() && !config.contains(SET_BY_GIVEWAY))) {
       return;
     }
-    HoodieTableConfig stored = TableProperties.of(context, config).tableConfig();
+    HoodieTableConfig stored = TableProperties.of(context, config.getBasePath()).tableConfig();
     boolean needed =
         stored.isMetadataTableAvailable()
             && stored.getTableVersion().lesserThan(HoodieTableVersion.EIGHT);

@@ -26,7 +26,7 @@ public final class LogCompaction {
       return;
     }
     config.setValue(HoodieWriteConfig.IGNORE_FAILED, "false");
-    HoodieTableConfig table = TableProperties.of(context, config).tableConfig();
+    HoodieTableConfig table = TableProperties.of(context, config.getBasePath()).tableConfig();
     if (Mergers.areCustom(table, config) || table.isCDCEnabled()) { // guard: log-compaction
       config.setValue(
           HoodieCompactionConfig.LOG_COMPACTION_BLOCKS_THRESHOLD,

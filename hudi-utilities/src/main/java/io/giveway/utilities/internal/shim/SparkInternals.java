@@ -30,10 +30,6 @@ public final class SparkInternals {
     return SparkHadoopUtil.get().newConfiguration(new SparkConf());
   }
 
-  public static Configuration hadoopConf(SparkSession spark) {
-    return spark.sessionState().newHadoopConf();
-  }
-
   public static ZoneId zone(SparkSession spark) {
     return DateTimeUtils.getZoneId(spark.sessionState().conf().sessionLocalTimeZone());
   }

@@ -53,7 +53,6 @@ public record HudiBatch(
     boolean asRows,
     HoodieTableMetaClient table,
     String instant) {
-
   /** Starts the instant. {@code given} are the user's options, without Hudi's defaults. */
   public static HudiBatch start(
       BatchClient client, Dataset<Row> rows, Optional<Deletes> deletes, Map<String, String> given) {

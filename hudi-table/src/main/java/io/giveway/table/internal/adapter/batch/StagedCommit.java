@@ -33,7 +33,6 @@ public record StagedCommit(
         List<HoodieWriteStat> stats,
     @Nullable String baseline,
     Set<String> concurrent) {
-
   public static StagedCommit of(
       HudiBatch batch, List<HoodieWriteStat> stats, Map<String, List<String>> replaced) {
     BatchClient client = batch.client();

@@ -22,7 +22,6 @@ public record Tombstones(
     Optional<JavaRDD<HoodieKey>> except,
     boolean global,
     HoodieRecord.HoodieRecordType type) {
-
   public JavaRDD<HoodieRecord<Object>> addTo(JavaRDD<HoodieRecord<Object>> written) {
     boolean isGlobal = global;
     HoodieRecord.HoodieRecordType recordType = type;

@@ -160,10 +160,15 @@ public final class ColumnWriters extends HoodieSparkIOFactory {
   }
 
   private static Optional<String> fallbackReason(HoodieConfig config, HoodieStorage storage) {
-
     return config.getBooleanOrDefault(HoodieTableConfig.POPULATE_META_FIELDS)
         ? obstacle(config, hadoop(storage))
         : Optional.of("a table without meta fields");
+  }
+
+  private static boolean needsStockWriter(
+      HoodieConfig config, HoodieStorage storage, HoodieSchema schema) {
+    return fallbackReason(config, storage).isPresent()
+        || schema.getField(HoodieRecord.RECORD_KEY_METADATA_FIELD).isEmpty();
   }
 
   private static Configuration hadoop(HoodieStorage storage) {
@@ -183,8 +188,7 @@ public final class ColumnWriters extends HoodieSparkIOFactory {
         HoodieSchema schema,
         TaskContextSupplier task)
         throws IOException {
-      if (fallbackReason(config, storage).isPresent()
-          || schema.getField(HoodieRecord.RECORD_KEY_METADATA_FIELD).isEmpty()) {
+      if (needsStockWriter(config, storage, schema)) {
         return super.newParquetFileWriter(instant, path, config, schema, task);
       }
       RowShredder<IndexedRecord> shredder = avroShredder(schema, config, hadoop(storage));
@@ -207,8 +211,7 @@ public final class ColumnWriters extends HoodieSparkIOFactory {
         HoodieSchema schema,
         TaskContextSupplier task)
         throws IOException {
-      if (fallbackReason(config, storage).isPresent()
-          || schema.getField(HoodieRecord.RECORD_KEY_METADATA_FIELD).isEmpty()) {
+      if (needsStockWriter(config, storage, schema)) {
         return super.newParquetFileWriter(instant, path, config, schema, task);
       }
       HoodieRowParquetWriteSupport support =

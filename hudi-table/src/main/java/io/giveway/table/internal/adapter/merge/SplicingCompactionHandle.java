@@ -70,7 +70,6 @@ public final class SplicingCompactionHandle<T, I, K, O>
         base = new Base(old, old.readField(HoodieRecord.COMMIT_SEQNO_METADATA_FIELD), writer);
         MergeStatus.setReason(writeStatus, MergeStatus.SPLICED);
       } catch (UnsupportedLayoutException e) {
-
         MergeStatus.setReason(writeStatus, e.reason());
       }
       super.doMerge();

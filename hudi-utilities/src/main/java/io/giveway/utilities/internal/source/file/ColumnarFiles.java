@@ -1,11 +1,11 @@
 package io.giveway.utilities.internal.source.file;
 
+import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.spark.internal.support.ColumnTypes;
 import io.giveway.table.internal.shim.SparkLine;
 import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.rows.BadInputException;
 import io.giveway.utilities.internal.rows.SourceData;
-import io.giveway.utilities.internal.shim.SparkInternals;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -76,7 +76,7 @@ final class ColumnarFiles {
     Map<String, Boolean> nanos;
     try {
       rows = reader.read().options(OPTIONS).parquet(paths(files));
-      nanos = nanosecondColumns(files, SparkInternals.hadoopConf(spark));
+      nanos = nanosecondColumns(files, Sessions.sessionHadoop(spark));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       throw new BadInputException(
           "The Parquet files from %s on cannot be read together: %s. Move a damaged file away; if their types differ, read them one by one with --source-limit 1."

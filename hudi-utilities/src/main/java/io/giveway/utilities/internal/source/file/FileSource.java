@@ -1,8 +1,8 @@
 package io.giveway.utilities.internal.source.file;
 
 import io.giveway.clustering.GivewayException;
+import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.utilities.internal.config.StreamerOptions;
-import io.giveway.utilities.internal.shim.SparkInternals;
 import io.giveway.utilities.internal.source.Position;
 import io.giveway.utilities.internal.source.SourceBatch;
 import io.giveway.utilities.internal.source.SourceFactory;
@@ -51,7 +51,7 @@ final class FileSource implements SourceReader {
         new Path(
             StreamerOptions.require(
                 context.settings(), FileSourceFactory.ROOT.key(), "the folder of the input files"));
-    this.hadoop = SparkInternals.hadoopConf(spark);
+    this.hadoop = Sessions.sessionHadoop(spark);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.giveway.utilities.internal.source.file;
 
 import com.google.common.collect.AbstractIterator;
 import io.giveway.clustering.GivewayException;
+import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.table.internal.config.Settings;
 import io.giveway.table.internal.util.Failures;
 import io.giveway.utilities.internal.config.StreamerOptions;
@@ -15,7 +16,6 @@ import io.giveway.utilities.internal.format.TextFile;
 import io.giveway.utilities.internal.rows.KnownColumns;
 import io.giveway.utilities.internal.rows.SourceData;
 import io.giveway.utilities.internal.rows.SourceRecord;
-import io.giveway.utilities.internal.shim.SparkInternals;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
@@ -78,7 +78,7 @@ final class FormatReader implements Serializable {
             context.defaultParallelism(),
             files.stream().mapToLong(FileStatus::getLen).sum() / BYTES_PER_TASK);
     Broadcast<SerializableConfiguration> hadoop =
-        context.broadcast(new SerializableConfiguration(SparkInternals.hadoopConf(spark)));
+        context.broadcast(new SerializableConfiguration(Sessions.sessionHadoop(spark)));
     return context
         .parallelize(
             files.stream()

@@ -1,9 +1,9 @@
 package io.giveway.utilities.internal.source.jdbc;
 
+import io.giveway.spark.internal.shim.Sessions;
 import io.giveway.table.internal.config.OptionGroup;
 import io.giveway.table.internal.config.Setting;
 import io.giveway.utilities.internal.config.StreamerOptions;
-import io.giveway.utilities.internal.shim.SparkInternals;
 import io.giveway.utilities.internal.source.SourceFactory;
 import io.giveway.utilities.internal.source.SourceReader;
 import java.util.Map;
@@ -63,6 +63,6 @@ public final class JdbcSourceFactory implements SourceFactory {
   @Override
   public SourceReader open(String name, Context context) {
     return new JdbcSource(
-        context, new Database(context.settings(), SparkInternals.hadoopConf(context.spark())));
+        context, new Database(context.settings(), Sessions.sessionHadoop(context.spark())));
   }
 }

@@ -112,7 +112,6 @@ final class HudiSource implements SourceReader {
       Optional<String> start,
       List<HoodieInstant> unread,
       boolean isRange) {
-
     int count =
         isRange ? Math.min(unread.size(), settings.get(TableSourceFactory.COMMITS)) : unread.size();
     String until = count == unread.size() ? log.latest() : log.position(unread.get(count - 1));
