@@ -33,7 +33,6 @@ public final class StreamApp {
   }
 
   static void run(String[] args, Trigger trigger) throws IOException, StreamingQueryException {
-
     String folder = args[0].contains("://") ? args[0] : "file:" + args[0];
     try (SparkSession spark = SparkSession.builder().config(conf()).getOrCreate()) {
       DataStreamWriter<Row> writer =

@@ -135,7 +135,6 @@ class FileSpliceTest {
 
   private Path splice(Path file, FileLayout layout, int[] hits, int percentDeleted, int added)
       throws IOException {
-
     GroupWriteSupport.setSchema(source.schema, HADOOP);
     RowShredder<Group> fresh = new RowShredder<>(new GroupWriteSupport(), HADOOP);
     RowEdits.Builder edits = new RowEdits.Builder();

@@ -149,7 +149,6 @@ public final class GroupChanges {
   private List<GroupSorter.Sorted> apply(
       Supplier<StoragePath> paths, Function<StoragePath, Map<Integer, String>> constants)
       throws IOException {
-
     MessageType schema = state.shredder().schema();
     HoodieStorage storage = state.hudi.getStorage();
     List<GroupSorter.Sorted> written = new ArrayList<>();

@@ -34,7 +34,7 @@ public class WarmClient extends SparkRDDWriteClient<Object> {
 
   private transient @Nullable HoodieTableMetaClient warm;
   private transient boolean wroteOnDriver;
-  private transient boolean committed;
+  private transient @Nullable String committed;
 
   WarmClient(
       HoodieEngineContext context, HoodieWriteConfig config, @Nullable HoodieTableMetaClient warm) {
@@ -118,7 +118,7 @@ public class WarmClient extends SparkRDDWriteClient<Object> {
         metadata,
         stats,
         skipStreamingWrites);
-    committed = true;
+    committed = instant;
   }
 
   @Override
@@ -148,7 +148,7 @@ public class WarmClient extends SparkRDDWriteClient<Object> {
   @Override
   public void releaseResources(String instant) {
     super.releaseResources(instant);
-    if (wroteOnDriver && committed) {
+    if (wroteOnDriver && instant.equals(committed)) {
       try {
         storage.deleteDirectory(
             new StoragePath(
