@@ -3,15 +3,21 @@ package io.giveway.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.giveway.clustering.SparkCatchUpClusteringStrategy;
 import io.giveway.clustering.internal.config.Options;
 import io.giveway.clustering.internal.guard.TableWipe;
+import io.giveway.clustering.internal.planning.Planner;
 import io.giveway.clustering.internal.protocol.Rollbacks;
+import io.giveway.clustering.internal.state.PlanOutcome;
+import io.giveway.clustering.internal.strategy.RoundObserver;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.table.internal.runtime.ProtocolStep;
+import io.giveway.testing.Rounds;
 import io.giveway.testing.Samples;
 import io.giveway.testing.Steps;
 import io.giveway.testing.TableTestBase;
 import io.giveway.testing.TestDisk;
+import io.giveway.testing.TestTable;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -135,6 +141,36 @@ class OverwriteTest extends TableTestBase {
   @Test
   void writeRemovesAnOverwriteThatWentInflightAfterItsRollback() throws IOException {
     table.loaded();
+    leaveOrphanedOverwrite();
+
+    table.upsert(0, 200);
+
+    table.assertSound();
+  }
+
+  @Test
+  void plannerRemovesSuchAnOverwriteToo() throws IOException {
+    table.loaded();
+    leaveOrphanedOverwrite();
+
+    assertThat(new Planner(table.guarded()).isDue(table.guarded().timeline(), 1)).isTrue();
+    assertKind(table.run(table.schedule("a")), PlanOutcome.Kind.COMMITTED);
+
+    table.assertSound();
+  }
+
+  @Test
+  void catchUpRemovesSuchAnOverwriteToo() throws IOException {
+    table.with(TestTable.STRATEGY_OPTION, SparkCatchUpClusteringStrategy.class.getName()).loaded();
+    leaveOrphanedOverwrite();
+
+    Rounds.catchUp(table.guarded(), new RoundObserver() {});
+
+    assertThat(table.fileGroups("a")).isEqualTo(1);
+    table.assertSound();
+  }
+
+  private void leaveOrphanedOverwrite() throws IOException {
     GuardedTable guarded = table.guarded();
     HoodieTableMetaClient hudi = guarded.timeline().metaClient();
     String dead = hudi.createNewInstantTime(false);
@@ -145,10 +181,6 @@ class OverwriteTest extends TableTestBase {
           return dead;
         });
     Files.createFile(Path.of(table.path(), ".hoodie/timeline", dead + ".replacecommit.inflight"));
-
-    table.upsert(0, 200);
-
-    table.assertSound();
   }
 
   @Test

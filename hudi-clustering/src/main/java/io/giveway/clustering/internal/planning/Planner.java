@@ -2,13 +2,13 @@ package io.giveway.clustering.internal.planning;
 
 import io.giveway.clustering.internal.config.OptionValidator;
 import io.giveway.clustering.internal.config.Options;
+import io.giveway.clustering.internal.protocol.Reaper;
 import io.giveway.clustering.internal.state.HotPartitions;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.table.internal.adapter.HudiActions;
 import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.table.internal.timeline.Plan;
 import io.giveway.table.internal.timeline.Timeline;
-import io.giveway.table.internal.util.Failures;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -43,12 +43,15 @@ public record Planner(GuardedTable table) {
   }
 
   public long commitsSinceRound(Timeline now) {
+    // Hudi would read the plan of each pending overwrite, which a rollback can delete.
+    List<HoodieInstant> writes = now.pendingWrites();
     String last =
         Stream.concat(
                 table.history().plans().stream().limit(1),
                 now
                     .metaClient()
                     .getActiveTimeline()
+                    .filter(instant -> !writes.contains(instant))
                     .getLastClusteringInstant()
                     .toJavaOptional()
                     .stream()
@@ -60,7 +63,8 @@ public record Planner(GuardedTable table) {
 
   public Round schedule(Timeline now, PlanningBudget budget) {
     OptionValidator.checkClusterable(table.settings());
-    return Failures.againIfFileGone(first -> scheduleOnce(first ? now : table.timeline(), budget));
+    return new Reaper(table)
+        .againIfFileGone(first -> scheduleOnce(first ? now : table.timeline(), budget));
   }
 
   private Round scheduleOnce(Timeline now, PlanningBudget budget) {

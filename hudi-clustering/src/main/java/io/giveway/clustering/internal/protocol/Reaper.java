@@ -8,12 +8,15 @@ import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.clustering.internal.turn.TurnFile;
 import io.giveway.table.internal.timeline.Plan;
 import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Failures;
+import java.io.FileNotFoundException;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.slf4j.Logger;
@@ -30,6 +33,8 @@ public final class Reaper {
 
   /** A limit, so that a leftover that cannot be removed does not block a write for ever. */
   private static final int MAX_CLEANUPS = 50;
+
+  private static final int MAX_TRIES = 3;
 
   private final GuardedTable table;
   private final Rollbacks rollbacks;
@@ -57,6 +62,23 @@ public final class Reaper {
               });
       if (done) {
         return;
+      }
+    }
+  }
+
+  /**
+   * Retries work that lists files without the lock, since a rollback can delete a file while it is
+   * being read, or leave an instant without its plan. The work's argument is true on the first try.
+   */
+  public <T> T againIfFileGone(Function<Boolean, T> work) {
+    for (int tries = 1; ; tries++) {
+      try {
+        return work.apply(tries == 1);
+      } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+        if (tries == MAX_TRIES || Failures.find(e, FileNotFoundException.class).isEmpty()) {
+          throw e;
+        }
+        reap();
       }
     }
   }

@@ -1,18 +1,14 @@
 package io.giveway.table.internal.util;
 
 import io.giveway.parquet.internal.columns.UnsupportedLayoutException;
-import java.io.FileNotFoundException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hudi.exception.HoodieException;
 
 /** Reads exceptions by their types, and shields clean-ups from interrupts. */
 public final class Failures {
-  private static final int MAX_TRIES = 3;
-
   private Failures() {}
 
   /** Returns the first exception of the type in the chain of causes. */
@@ -47,22 +43,6 @@ public final class Failures {
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
-      }
-    }
-  }
-
-  /**
-   * Retries work that lists files without the lock, since a rollback can delete a file of the
-   * metadata table while it is being read. The work's argument is true on the first try.
-   */
-  public static <T> T againIfFileGone(Function<Boolean, T> work) {
-    for (int tries = 1; ; tries++) {
-      try {
-        return work.apply(tries == 1);
-      } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-        if (tries == MAX_TRIES || find(e, FileNotFoundException.class).isEmpty()) {
-          throw e;
-        }
       }
     }
   }

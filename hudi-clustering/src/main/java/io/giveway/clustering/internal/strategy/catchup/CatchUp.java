@@ -4,13 +4,13 @@ import io.giveway.clustering.internal.planning.ConflictRisk;
 import io.giveway.clustering.internal.planning.PlanningBudget;
 import io.giveway.clustering.internal.planning.Round;
 import io.giveway.clustering.internal.plans.Setback;
+import io.giveway.clustering.internal.protocol.Reaper;
 import io.giveway.clustering.internal.strategy.RoundResult;
 import io.giveway.clustering.internal.strategy.RoundRunner;
 import io.giveway.clustering.internal.strategy.Strategy;
 import io.giveway.clustering.internal.strategy.giveway.GiveWay;
 import io.giveway.clustering.internal.table.GuardedTable;
 import io.giveway.table.internal.timeline.Timeline;
-import io.giveway.table.internal.util.Failures;
 import java.util.Optional;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -59,7 +59,7 @@ public final class CatchUp implements Strategy {
 
   @Override
   public RoundResult execute(RoundRunner rounds, Function<Timeline, ConflictRisk> heat) {
-    return Failures.againIfFileGone(first -> new CatchUpRound(rounds).run(heat));
+    return new Reaper(rounds.table()).againIfFileGone(first -> new CatchUpRound(rounds).run(heat));
   }
 
   @Override
