@@ -19,6 +19,8 @@ import io.giveway.testing.TestDisk;
 import io.giveway.testing.TestTable;
 import java.io.File;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -26,6 +28,8 @@ import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.exception.HoodieException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A pause that outlasts a heartbeat. The operation is insert, so that a repeat shows. */
 class HeartbeatTest extends TableTestBase {
@@ -148,11 +152,44 @@ class HeartbeatTest extends TableTestBase {
 
   @Test
   void fileThatIsMadeAfterAnotherWritersRollbackIsRemoved() {
+    rollBackJustBeforeCreating(".*/table/a/[^/]*parquet", () -> true);
+
+    assertThatThrownBy(() -> table.upsert(1)).isInstanceOf(HoodieException.class);
+    table.assertSound();
+  }
+
+  /** The rollback finds the log file in partition a, and misses the one in partition b. */
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void lateLogFileInVersionSixIsRemovedAndNoOtherLogFile(String metadata) {
+    table =
+        new TestTable(folder.resolve("six"))
+            .with(TestTable.TYPE, "MERGE_ON_READ")
+            .with("hoodie.write.table.version", "6")
+            .with("hoodie.metadata.enable", metadata)
+            .loaded();
+    table.upsert(0, 100);
+    List<String> logs = logFiles("b");
+    int before = logFiles("a").size();
+    rollBackJustBeforeCreating(".*/table/b/[^/]*log[^/]*", () -> logFiles("a").size() > before);
+
+    assertThatThrownBy(() -> table.upsert(0, 100)).isInstanceOf(HoodieException.class);
+
+    assertThat(logFiles("b")).isEqualTo(logs);
+    table.assertSound();
+  }
+
+  private List<String> logFiles(String partition) {
+    return table.files().stream().filter(file -> file.matches(partition + "/.*log.*")).toList();
+  }
+
+  private void rollBackJustBeforeCreating(String file, Callable<Boolean> ready) {
     steps.at(ProtocolStep.WRITE_STARTED, paused::set);
     TestDisk.listen(
         (operation, path) -> {
-          if (operation.equals("create") && path.matches(".*/table/a/[^/]*parquet")) {
+          if (operation.equals("create") && path.matches(file)) {
             TestDisk.listen(TestDisk.Listener.NONE);
+            await().until(ready);
             Steps.result(
                 Steps.background(
                     () -> {
@@ -162,8 +199,6 @@ class HeartbeatTest extends TableTestBase {
                     }));
           }
         });
-    assertThatThrownBy(() -> table.upsert(1)).isInstanceOf(HoodieException.class);
-    table.assertSound();
   }
 
   @Test

@@ -2,14 +2,12 @@ package io.giveway.clustering.internal.protocol;
 
 import io.giveway.clustering.internal.state.PlanOutcome;
 import io.giveway.clustering.internal.table.GuardedTable;
-import io.giveway.table.internal.adapter.HudiActions;
 import io.giveway.table.internal.runtime.ProtocolStep;
 import io.giveway.table.internal.timeline.Plan;
 import io.giveway.table.internal.timeline.Timeline;
 import io.giveway.table.internal.util.Folder;
 import io.giveway.table.internal.util.Json;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
@@ -50,7 +48,7 @@ public record Rollbacks(GuardedTable table) {
       return closeCommitted(stopped, id);
     }
     Optional<Timeline.Rollback> rollback = schedule(stopped, id);
-    sweep(id, plan.partitions());
+    new StrayFiles(table, stopped, id).deleteIn(plan.partitions());
     ProtocolStep.ROLLBACK_SWEPT.reach(id);
     rollback.ifPresent(this::finish);
     writeMarkers().deleteTree(id);
@@ -112,14 +110,8 @@ public record Rollbacks(GuardedTable table) {
 
   /** Deletes the files that a zombie's write markers name, before Hudi can read them as data. */
   public void removeZombie(Timeline now, String time) {
-    deleteMarkedFiles(now, time);
+    new StrayFiles(table, now, time).deleteMarked();
     writeMarkers().deleteTree(time);
-  }
-
-  private void deleteMarkedFiles(Timeline now, String time) {
-    HudiActions.markedFiles(table.hudi(now), time).stream()
-        .filter(file -> file.contains("_" + time + "."))
-        .forEach(table.folder("")::delete);
   }
 
   /**
@@ -128,7 +120,8 @@ public record Rollbacks(GuardedTable table) {
    * no lock.
    */
   public void sweepWrite(String write) {
-    sweep(write, table.partitions(table.timeline()));
+    Timeline now = table.timeline();
+    new StrayFiles(table, now, write).deleteIn(table.partitions(now));
   }
 
   /** Removes the heartbeat of a write that is off the timeline. */
@@ -146,7 +139,8 @@ public record Rollbacks(GuardedTable table) {
                     .createNewInstant(
                         HoodieInstant.State.INFLIGHT, rollback.targetAction(), rollback.target()));
     table.confirmLock();
-    deleteMarkedFiles(now, rollback.target()); // Hudi misses files created after scheduling.
+    // Hudi misses files created after scheduling.
+    new StrayFiles(table, now, rollback.target()).deleteMarked();
     table
         .hudi(now)
         .rollback(
@@ -240,16 +234,6 @@ public record Rollbacks(GuardedTable table) {
                 HoodieInstant.State.REQUESTED, HoodieTimeline.ROLLBACK_ACTION, rollback),
             time,
             target.get().getAction()));
-  }
-
-  /** Deletes an instant's files by listing, since Hudi finds only those with a write marker. */
-  private void sweep(String instant, Collection<String> partitions) {
-    for (String partition : partitions) {
-      Folder folder = table.folder(partition);
-      folder.names().stream()
-          .filter(name -> name.contains("_" + instant + "."))
-          .forEach(folder::delete);
-    }
   }
 
   private boolean isStale(Instant beat) {

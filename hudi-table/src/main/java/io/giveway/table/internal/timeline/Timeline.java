@@ -19,6 +19,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.hudi.avro.model.HoodieRollbackPlan;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
@@ -362,12 +363,17 @@ public final class Timeline {
     return rollbacks.getInstantsAsStream().flatMap(rollback -> read(rollback).stream());
   }
 
+  public HoodieRollbackPlan planOf(HoodieInstant rollback) throws IOException {
+    return instants.readRollbackPlan(
+        metaClient.getInstantGenerator().getRollbackRequestedInstant(rollback));
+  }
+
   private Optional<Rollback> read(HoodieInstant rollback) {
     HoodieInstant requested =
         metaClient.getInstantGenerator().getRollbackRequestedInstant(rollback);
     try {
       // Hudi also skips a rollback whose plan was never written, or is being archived.
-      return Optional.ofNullable(instants.readRollbackPlan(requested).getInstantToRollback())
+      return Optional.ofNullable(planOf(requested).getInstantToRollback())
           .map(target -> new Rollback(rollback, target.getCommitTime(), target.getAction()));
     } catch (IOException | HoodieIOException e) {
       if (Failures.find(e, FileNotFoundException.class).isPresent()

@@ -14,6 +14,7 @@ import java.util.UUID;
 import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.StoragePathInfo;
 
 /** A folder of Giveway's small files. */
 public record Folder(HoodieStorage storage, StoragePath path) {
@@ -23,11 +24,12 @@ public record Folder(HoodieStorage storage, StoragePath path) {
   }
 
   public List<String> names() {
+    return entries().stream().map(entry -> entry.getPath().getName()).sorted().toList();
+  }
+
+  public List<StoragePathInfo> entries() {
     try {
-      return storage.listDirectEntries(path).stream()
-          .map(entry -> entry.getPath().getName())
-          .sorted()
-          .toList();
+      return storage.listDirectEntries(path);
     } catch (FileNotFoundException absent) {
       return List.of();
     } catch (IOException e) {
