@@ -20,7 +20,6 @@ import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -33,6 +32,7 @@ import org.apache.spark.sql.hudi.command.CreateIndexCommand;
 import org.apache.spark.sql.hudi.command.DeleteHoodieTableCommand;
 import org.apache.spark.sql.hudi.command.MergeIntoHoodieTableCommand;
 import org.apache.spark.sql.hudi.command.UpdateHoodieTableCommand;
+import org.apache.spark.sql.hudi.command.procedures.CreateSavepointProcedure;
 import org.apache.spark.sql.hudi.command.procedures.ProcedureBuilder;
 import org.apache.spark.sql.hudi.command.procedures.RollbackToInstantTimeProcedure;
 import org.apache.spark.sql.hudi.command.procedures.RunClusteringProcedure;
@@ -103,6 +103,11 @@ public final class GuardedCommand extends LeafCommand {
                     spark, new ProcedureCall((CallProcedureHoodieCommand) command), setup)
                 .run()
             : guarded(spark, context).orElse(List.of());
+    if (command instanceof CallProcedureHoodieCommand call
+        && call.procedure() instanceof CreateSavepointProcedure
+        && rows.stream().anyMatch(result -> result.getBoolean(0))) {
+      completeSavepoint(GuardedTable.open(context, setup), new ProcedureCall(call));
+    }
     if (target.effect() == CommandTarget.Effect.WRITES) {
       RoundRunner.afterBatchWrite(context, setup);
     }
@@ -138,15 +143,11 @@ public final class GuardedCommand extends LeafCommand {
     Function<Map<String, String>, GuardedWrite> write =
         options -> new GuardedWrite(table.context(), setup.overriding(options));
     if (!(call.procedure() instanceof RollbackToInstantTimeProcedure)) {
-      HoodieTimeline savepoints = now.metaClient().getActiveTimeline().getSavePointTimeline();
-      String savepoint =
-          instant.isEmpty()
-              ? savepoints.lastInstant().map(HoodieInstant::requestedTime).orElse("")
-              : instant;
       // Hudi rejects a missing savepoint, and the metadata table should not be deleted for nothing.
-      boolean exists = savepoints.containsInstant(savepoint);
+      Optional<String> savepoint = savepoint(now, instant).map(HoodieInstant::requestedTime);
+      savepoint.ifPresent(time -> new RestorePoint(table, now, time).requireFilesForRestore());
       return write
-          .apply(exists ? new MetadataUndoLimit(now).forRestore(savepoint) : Map.of())
+          .apply(savepoint.map(new MetadataUndoLimit(now)::forRestore).orElse(Map.of()))
           .runWiping(body);
     }
     if (!now.isCompleted(instant)) {
@@ -154,6 +155,7 @@ public final class GuardedCommand extends LeafCommand {
     }
     RollbackOrder order = new RollbackOrder(instant);
     order.requireLatest(now); // Checked first, so that a refusal removes no plan.
+    new RestorePoint(table, now, instant).requireFilesForRollback();
     return write
         .apply(new MetadataUndoLimit(now).forRollback(instant))
         .runWiping(
@@ -161,6 +163,22 @@ public final class GuardedCommand extends LeafCommand {
               order.requireStillLatest(table.timeline());
               return body.apply(attempt);
             });
+  }
+
+  /** Returns the savepoint at the commit, or the latest one if no commit is named. */
+  private static Optional<HoodieInstant> savepoint(Timeline now, String commit) {
+    return now.metaClient()
+        .getActiveTimeline()
+        .getSavePointTimeline()
+        .filter(savepoint -> commit.isEmpty() || savepoint.requestedTime().equals(commit))
+        .lastInstant()
+        .toJavaOptional();
+  }
+
+  private void completeSavepoint(GuardedTable table, ProcedureCall call) {
+    Timeline now = table.timeline();
+    HoodieInstant created = savepoint(now, call.argument("commit_time").orElse("")).orElseThrow();
+    new RestorePoint(table, now, created.requestedTime()).completeSavepoint(created);
   }
 
   private List<Row> underLock(GuardedTable table, Supplier<List<Row>> body) {

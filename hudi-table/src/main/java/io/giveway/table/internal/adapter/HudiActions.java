@@ -1,12 +1,15 @@
 package io.giveway.table.internal.adapter;
 
 import io.giveway.table.internal.shim.OnDriver;
+import io.giveway.table.internal.timeline.Timeline;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
 import org.apache.hudi.client.utils.SparkPartitionUtils;
@@ -16,7 +19,9 @@ import org.apache.hudi.common.model.TableServiceType;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.timeline.TimeGenerator;
 import org.apache.hudi.common.util.MarkerUtils;
 import org.apache.hudi.common.util.Option;
@@ -28,6 +33,7 @@ import org.apache.hudi.table.HoodieTable;
 import org.apache.hudi.table.action.cluster.ClusteringPlanActionExecutor;
 import org.apache.hudi.table.action.cluster.strategy.PartitionAwareClusteringPlanStrategy;
 import org.apache.hudi.table.action.compact.ScheduleCompactionActionExecutor;
+import org.apache.hudi.table.action.rollback.RestoreInstantComparatorFactory;
 import org.apache.hudi.table.marker.MarkerBasedRollbackUtils;
 import org.apache.hudi.table.marker.WriteMarkers;
 
@@ -140,6 +146,19 @@ public final class HudiActions {
       }
       return List.of();
     }
+  }
+
+  /** Returns the test by which a restore to the commit chooses the instants to undo. */
+  public static Predicate<HoodieInstant> undoneByRestore(Timeline now, String commit) {
+    HoodieTableMetaClient table = now.metaClient();
+    String completed = now.find(commit).map(HoodieInstant::getCompletionTime).orElse(END_OF_TIME);
+    HoodieInstant point =
+        table
+            .getInstantGenerator()
+            .createNewInstant(
+                HoodieInstant.State.COMPLETED, HoodieTimeline.RESTORE_ACTION, commit, completed);
+    Comparator<HoodieInstant> order = RestoreInstantComparatorFactory.createComparator(table);
+    return instant -> order.compare(instant, point) > 0;
   }
 
   /** Returns an instant time that this process has not used yet, without locking or sleeping. */

@@ -1,0 +1,143 @@
+package io.giveway.spark.internal.commands;
+
+import io.giveway.clustering.GivewayException;
+import io.giveway.table.internal.adapter.HudiActions;
+import io.giveway.table.internal.table.HudiTable;
+import io.giveway.table.internal.timeline.Timeline;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hudi.avro.model.HoodieSavepointMetadata;
+import org.apache.hudi.avro.model.HoodieSavepointPartitionMetadata;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieFileGroupId;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.util.Option;
+
+/**
+ * The files that a table goes back to when commits are undone. Hudi never checks that they exist.
+ * Its savepoint can also miss them: it lists files by when their commits began, while a restore
+ * undoes commits by when they completed, and these orders differ beside a plan or a second writer.
+ */
+record RestorePoint(HudiTable table, Timeline now, String commit) {
+  void requireFilesForRollback() {
+    files(
+        instant -> instant.requestedTime().equals(commit),
+        "Commit %s was not rolled back, because the cleaner has deleted the earlier files of file group %s. Write the correct rows instead.");
+  }
+
+  void requireFilesForRestore() {
+    files(
+        HudiActions.undoneByRestore(now, commit),
+        "The table was not restored to %s, because the cleaner has deleted files of file group %s that the savepoint does not list. Use another savepoint.");
+  }
+
+  /** Adds the files to the commit's new savepoint. If one is gone, deletes the savepoint. */
+  void completeSavepoint(HoodieInstant savepoint) {
+    HoodieActiveTimeline instants = now.metaClient().getActiveTimeline();
+    Map<HoodieFileGroupId, String> files;
+    try {
+      files =
+          files(
+              HudiActions.undoneByRestore(now, commit),
+              "No savepoint was created at %s, because the cleaner has deleted files of file group %s that a restore would need. Choose a later commit.");
+    } catch (GivewayException cleaned) {
+      instants.deleteInflight(instants.revertToInflight(savepoint));
+      throw cleaned;
+    }
+    if (!files.isEmpty()) { // guard: savepoint-files
+      HoodieSavepointMetadata saved = Uncheck.get(() -> instants.readSavepointMetadata(savepoint));
+      files.forEach(
+          (group, file) ->
+              saved
+                  .getPartitionMetadata()
+                  .computeIfAbsent(
+                      group.getPartitionPath(),
+                      path -> new HoodieSavepointPartitionMetadata(path, new ArrayList<>()))
+                  .getSavepointDataFile()
+                  .add(file));
+      table.locked(
+          unused ->
+              instants.saveAsComplete(
+                  false, instants.revertToInflight(savepoint), Option.of(saved)));
+    }
+  }
+
+  /**
+   * Returns one file of the slice that each file group goes back to, if a later or an undone commit
+   * has changed the group. The cleaner keeps or deletes a slice as a whole.
+   */
+  private Map<HoodieFileGroupId, String> files(Predicate<HoodieInstant> undone, String refusal) {
+    Map<HoodieFileGroupId, String> lastKept = new HashMap<>();
+    Set<HoodieFileGroupId> needed = new HashSet<>();
+    Set<HoodieFileGroupId> skipped = new HashSet<>();
+    for (HoodieInstant kept : now.completed().stream().filter(undone.negate()).toList()) {
+      HoodieCommitMetadata metadata = now.metadata(kept);
+      for (HoodieWriteStat stat : metadata.getWriteStats()) {
+        lastKept.put(
+            new HoodieFileGroupId(stat.getPartitionPath(), stat.getFileId()),
+            FilenameUtils.getName(stat.getPath()));
+      }
+      skipped.addAll(Timeline.replaced(metadata));
+      if (kept.requestedTime().compareTo(commit) > 0) {
+        needed.addAll(Timeline.touched(metadata));
+      }
+    }
+    for (HoodieInstant instant : now.completed().stream().filter(undone).toList()) {
+      HoodieCommitMetadata metadata = now.metadata(instant);
+      // A log file does not show whether its group existed before.
+      Set<HoodieFileGroupId> existed =
+          Timeline.replaces(instant)
+              ? Timeline.replaced(metadata)
+              : Timeline.written(
+                  metadata,
+                  stat -> !Timeline.createsGroup(stat) && !stat.getPath().contains(".log."));
+      for (HoodieFileGroupId group : Timeline.touched(metadata)) {
+        boolean old = existed.contains(group) || lastKept.containsKey(group);
+        (old || needed.contains(group) ? needed : skipped).add(group);
+      }
+    }
+    needed.removeAll(skipped);
+
+    Map<String, Map<String, List<String>>> listings = new HashMap<>();
+    Map<HoodieFileGroupId, String> files = new HashMap<>();
+    for (HoodieFileGroupId group : needed) {
+      String expected = lastKept.get(group);
+      Optional<String> file =
+          listings
+              .computeIfAbsent(group.getPartitionPath(), this::namesByFileId)
+              .getOrDefault(group.getFileId(), List.of())
+              .stream()
+              .filter(name -> expected == null ? isOfArchivedCommit(name) : name.equals(expected))
+              .max(Comparator.comparing(FSUtils::getCommitTime));
+      if (file.isEmpty()) { // guard: cleaned-files
+        throw new GivewayException(refusal.formatted(commit, group.getFileId()));
+      }
+      file.ifPresent(name -> files.put(group, name));
+    }
+    return files;
+  }
+
+  private boolean isOfArchivedCommit(String file) {
+    return !now.contains(FSUtils.getCommitTime(file));
+  }
+
+  private Map<String, List<String>> namesByFileId(String partition) {
+    return table.folder(partition).names().stream()
+        .collect(
+            Collectors.groupingBy(name -> StringUtils.removeStart(FSUtils.getFileId(name), ".")));
+  }
+}
