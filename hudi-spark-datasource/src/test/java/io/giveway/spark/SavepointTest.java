@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hudi.client.SparkRDDWriteClient;
+import org.apache.hudi.common.util.Option;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Undoing commits after the cleaner has run either brings every row back, or changes nothing. */
 class SavepointTest extends TableTestBase {
@@ -53,6 +55,31 @@ class SavepointTest extends TableTestBase {
     table.upsert(100);
 
     assertRestores(overtaken.get());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"9", "6"})
+  void savepointKeepsTheInputOfAPendingCompaction(String version) {
+    table.with(TestTable.TYPE, MOR).with("hoodie.write.table.version", version);
+    table.with("hoodie.compact.inline", "false").loaded().upsert(0);
+    try (SparkRDDWriteClient<Object> compactor =
+        table.with("hoodie.compact.inline.max.delta.commits", "1").stockClient()) {
+      String compaction = compactor.scheduleCompaction(Option.empty()).get();
+      String commit = table.upsert(100);
+      call("create_savepoint", "commit_time", commit);
+      compactor.compact(compaction, true);
+      for (int i = 0; i < 2; i++) {
+        table.save(SaveMode.Append, CLEANING, table.rows(0));
+        compactor.compact(compactor.scheduleCompaction(Option.empty()).get(), true);
+      }
+      table.save(SaveMode.Append, CLEANING, table.rows(0));
+
+      call("rollback_to_savepoint", "instant_time", commit);
+    }
+
+    table.assertRows();
+    table.upsert(0);
+    table.assertRows();
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.lang3.StringUtils;
@@ -23,6 +24,7 @@ import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.Option;
@@ -33,6 +35,9 @@ import org.apache.hudi.common.util.Option;
  * undoes commits by when they completed, and these orders differ beside a plan or a second writer.
  */
 record RestorePoint(HudiTable table, Timeline now, String commit) {
+  /** Stands for any file of a commit that has been archived. */
+  private static final String ARCHIVED = "";
+
   void requireFilesForRollback() {
     files(
         instant -> instant.requestedTime().equals(commit),
@@ -77,19 +82,28 @@ record RestorePoint(HudiTable table, Timeline now, String commit) {
   }
 
   /**
-   * Returns one file of the slice that each file group goes back to, if a later or an undone commit
-   * has changed the group. The cleaner keeps or deletes a slice as a whole.
+   * Returns one file of the slice that each file group goes back to, if a later commit, an undone
+   * commit or a pending compaction changes the group. The cleaner keeps or deletes a slice as a
+   * whole.
    */
   private Map<HoodieFileGroupId, String> files(Predicate<HoodieInstant> undone, String refusal) {
-    Map<HoodieFileGroupId, String> lastKept = new HashMap<>();
+    Map<HoodieFileGroupId, List<String>> lastKept = new HashMap<>();
     Set<HoodieFileGroupId> needed = new HashSet<>();
     Set<HoodieFileGroupId> skipped = new HashSet<>();
     for (HoodieInstant kept : now.completed().stream().filter(undone.negate()).toList()) {
       HoodieCommitMetadata metadata = now.metadata(kept);
       for (HoodieWriteStat stat : metadata.getWriteStats()) {
+        if (stat.getPath() == null) {
+          continue;
+        }
+        HoodieFileGroupId group = new HoodieFileGroupId(stat.getPartitionPath(), stat.getFileId());
+        // The slice before a compaction has the same rows as the slice after it.
+        List<String> before =
+            metadata.getOperationType() == WriteOperationType.COMPACT
+                ? lastKept.getOrDefault(group, List.of(ARCHIVED))
+                : List.of();
         lastKept.put(
-            new HoodieFileGroupId(stat.getPartitionPath(), stat.getFileId()),
-            FilenameUtils.getName(stat.getPath()));
+            group, ListUtils.union(before, List.of(FilenameUtils.getName(stat.getPath()))));
       }
       skipped.addAll(Timeline.replaced(metadata));
       if (kept.requestedTime().compareTo(commit) > 0) {
@@ -104,24 +118,27 @@ record RestorePoint(HudiTable table, Timeline now, String commit) {
               ? Timeline.replaced(metadata)
               : Timeline.written(
                   metadata,
-                  stat -> !Timeline.createsGroup(stat) && !stat.getPath().contains(".log."));
+                  stat ->
+                      !Timeline.createsGroup(stat)
+                          && !StringUtils.contains(stat.getPath(), ".log."));
       for (HoodieFileGroupId group : Timeline.touched(metadata)) {
         boolean old = existed.contains(group) || lastKept.containsKey(group);
         (old || needed.contains(group) ? needed : skipped).add(group);
       }
     }
+    needed.addAll(now.inCompaction());
     needed.removeAll(skipped);
 
     Map<String, Map<String, List<String>>> listings = new HashMap<>();
     Map<HoodieFileGroupId, String> files = new HashMap<>();
     for (HoodieFileGroupId group : needed) {
-      String expected = lastKept.get(group);
+      List<String> expected = lastKept.getOrDefault(group, List.of(ARCHIVED));
       Optional<String> file =
           listings
               .computeIfAbsent(group.getPartitionPath(), this::namesByFileId)
               .getOrDefault(group.getFileId(), List.of())
               .stream()
-              .filter(name -> expected == null ? isOfArchivedCommit(name) : name.equals(expected))
+              .filter(name -> isAmong(expected, name))
               .max(Comparator.comparing(FSUtils::getCommitTime));
       if (file.isEmpty()) { // guard: cleaned-files
         throw new GivewayException(refusal.formatted(commit, group.getFileId()));
@@ -131,8 +148,9 @@ record RestorePoint(HudiTable table, Timeline now, String commit) {
     return files;
   }
 
-  private boolean isOfArchivedCommit(String file) {
-    return !now.contains(FSUtils.getCommitTime(file));
+  private boolean isAmong(List<String> expected, String file) {
+    return expected.contains(file)
+        || (expected.contains(ARCHIVED) && !now.contains(FSUtils.getCommitTime(file)));
   }
 
   private Map<String, List<String>> namesByFileId(String partition) {
