@@ -26,6 +26,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.exception.HoodieException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -162,13 +164,7 @@ class HeartbeatTest extends TableTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"true", "false"})
   void lateLogFileInVersionSixIsRemovedAndNoOtherLogFile(String metadata) {
-    table =
-        new TestTable(folder.resolve("six"))
-            .with(TestTable.TYPE, "MERGE_ON_READ")
-            .with("hoodie.write.table.version", "6")
-            .with("hoodie.metadata.enable", metadata)
-            .loaded();
-    table.upsert(0, 100);
+    useVersionSix(metadata);
     List<String> logs = logFiles("b");
     int before = logFiles("a").size();
     rollBackJustBeforeCreating(".*/table/b/[^/]*log[^/]*", () -> logFiles("a").size() > before);
@@ -176,7 +172,38 @@ class HeartbeatTest extends TableTestBase {
     assertThatThrownBy(() -> table.upsert(0, 100)).isInstanceOf(HoodieException.class);
 
     assertThat(logFiles("b")).isEqualTo(logs);
+    assertReadableThroughMetadataTable();
+  }
+
+  /** The first rollback finds no file, and the write goes on. The second one names its log file. */
+  @Test
+  void logFileThatASecondRollbackNamesStays() {
+    useVersionSix("true");
+    rollBackJustBeforeCreating(".*/table/.hoodie/\\d+.deltacommit.inflight.*", () -> true);
+    steps.at(ProtocolStep.WRITE_CHECKED, this::expire);
+
+    table.upsert(2);
+
+    assertThat(table.guarded().timeline().rollbacks()).hasSize(2);
+    assertReadableThroughMetadataTable();
+  }
+
+  private void assertReadableThroughMetadataTable() {
+    Dataset<Row> rows =
+        spark.read().format("hudi").option("hoodie.metadata.enable", "true").load(table.path());
+    assertThat(rows.select("id", "part", "val", "ts").collectAsList())
+        .containsExactlyInAnyOrderElementsOf(table.expected());
     table.assertSound();
+  }
+
+  private void useVersionSix(String metadata) {
+    table =
+        new TestTable(folder.resolve("six"))
+            .with(TestTable.TYPE, MOR)
+            .with("hoodie.write.table.version", "6")
+            .with("hoodie.metadata.enable", metadata)
+            .loaded();
+    table.upsert(0, 100);
   }
 
   private List<String> logFiles(String partition) {

@@ -61,9 +61,7 @@ record StrayFiles(GuardedTable table, Timeline now, String instant) {
   private void delete(List<String> files) {
     files.stream().filter(this::bearsInstant).forEach(table.folder("")::delete);
     if (now.version().lesserThan(HoodieTableVersion.EIGHT)) { // guard: late-logs
-      now.rollbackOf(instant)
-          .filter(rollback -> rollback.targetAction().equals(HoodieTimeline.DELTA_COMMIT_ACTION))
-          .ifPresent(rollback -> deleteLogs(rollback, files));
+      deleteLogs(files);
     }
   }
 
@@ -73,11 +71,22 @@ record StrayFiles(GuardedTable table, Timeline now, String instant) {
 
   /**
    * In table version 6, a log file is named after its base file, so only its blocks tell who wrote
-   * it. The log files that the rollback or a compaction's plan names must stay.
+   * it. The log files that a rollback or a compaction's plan names must stay. A write has two
+   * rollbacks if it went inflight after the first.
    */
-  private void deleteLogs(Timeline.Rollback rollback, List<String> files) {
+  private void deleteLogs(List<String> files) {
+    List<Timeline.Rollback> rollbacks =
+        now.rollbacks()
+            .filter(rollback -> rollback.target().equals(instant))
+            .filter(rollback -> rollback.targetAction().equals(HoodieTimeline.DELTA_COMMIT_ACTION))
+            .toList();
+    if (rollbacks.isEmpty()) {
+      return;
+    }
     Set<String> kept =
-        Uncheck.get(() -> now.planOf(rollback.instant())).getRollbackRequests().stream()
+        rollbacks.stream()
+            .map(rollback -> Uncheck.get(() -> now.planOf(rollback.instant())))
+            .flatMap(plan -> plan.getRollbackRequests().stream())
             .flatMap(request -> request.getLogBlocksToBeDeleted().keySet().stream())
             .map(FilenameUtils::getName)
             .collect(Collectors.toSet());
