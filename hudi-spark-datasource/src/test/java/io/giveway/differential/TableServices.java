@@ -13,12 +13,14 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hudi.HoodieCLIUtils;
 import org.apache.hudi.client.SparkRDDWriteClient;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.exception.HoodieWriteConflictException;
 import org.apache.hudi.table.HoodieSparkTable;
 import org.apache.hudi.table.action.HoodieWriteMetadata;
@@ -73,7 +75,7 @@ final class TableServices {
         failLogCompaction();
         compactLogs();
       }
-      case CLEAN -> withClient(SparkRDDWriteClient::clean);
+      case CLEAN -> clean();
       case ARCHIVE -> withClient(SparkRDDWriteClient::archive);
       case EXPIRE -> expire();
       case EXPIRE_SLOWLY -> {
@@ -277,7 +279,20 @@ final class TableServices {
         .filterPendingExcludingCompactionAndLogCompaction()
         .getInstantsAsStream()
         .forEach(write -> stopHeartbeat(write.requestedTime()));
-    withClient(SparkRDDWriteClient::clean);
+    clean();
+  }
+
+  /** Of two of Hudi's cleaners that start one plan at once, one fails. A user runs it again. */
+  private void clean() {
+    try {
+      withClient(SparkRDDWriteClient::clean);
+    } catch (HoodieIOException e) {
+      if (!(e.getCause() instanceof FileAlreadyExistsException)
+          || !e.getMessage().endsWith(".clean.inflight")) {
+        throw e;
+      }
+      withClient(SparkRDDWriteClient::clean);
+    }
   }
 
   /** A heartbeat that has run out is one whose file is old. */
