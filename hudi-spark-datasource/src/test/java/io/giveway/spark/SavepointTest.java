@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hudi.client.SparkRDDWriteClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.Option;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -40,6 +41,51 @@ class SavepointTest extends TableTestBase {
     String commit = commitDuringAPlan();
 
     assertRestores(commit);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"COPY_ON_WRITE, 9, false", "COPY_ON_WRITE, 6, false", "MERGE_ON_READ, 9, true"})
+  void replacedRowsStayGoneWhileASavepointKeepsTheirFiles(
+      String type, String version, boolean planCommitsFirst) {
+    table.with(TestTable.TYPE, type).with("hoodie.write.table.version", version);
+    table.with("hoodie.metadata.enable", "false"); // It would delay archiving by ten commits.
+    table
+        .with("hoodie.compact.inline", "false")
+        .with("hoodie.compact.inline.max.delta.commits", "1");
+    String plan = table.loaded().schedule("a");
+    String commit = table.upsert(100);
+    if (planCommitsFirst) {
+      assertKind(table.run(plan), PlanOutcome.Kind.COMMITTED);
+      call("create_savepoint", "commit_time", commit);
+    } else {
+      call("create_savepoint", "commit_time", commit);
+      assertKind(table.run(plan), PlanOutcome.Kind.COMMITTED);
+    }
+
+    cleanAndArchive();
+
+    table.assertRows();
+    call("delete_savepoint", "instant_time", commit);
+    assertThat(savepoints()).isEmpty();
+    cleanAndArchive();
+    assertThat(table.guarded().timeline().find(plan)).isEmpty();
+    table.assertSound();
+  }
+
+  @Test
+  void writeAddsTheHoldToStockHudisSavepointAndNoRestoreGoesToIt() {
+    String commit = commitDuringAPlan();
+    try (SparkRDDWriteClient<Object> stock = table.stockClient()) {
+      stock.savepoint(commit, "", "");
+    }
+
+    table.upsert(100);
+
+    assertThat(savepoints()).hasSize(2).endsWith(commit);
+    assertThatThrownBy(() -> call("rollback_to_savepoint", "instant_time", savepoints().get(0)))
+        .isInstanceOf(GivewayException.class)
+        .hasMessageContaining("only holds back archiving");
+    table.assertRows();
   }
 
   @Test
@@ -92,8 +138,7 @@ class SavepointTest extends TableTestBase {
         .isInstanceOf(GivewayException.class)
         .hasMessageContainingAll(commit, "cleaner", "later commit");
 
-    assertThat(table.guarded().timeline().metaClient().getActiveTimeline().getSavePointTimeline())
-        .matches(savepoints -> savepoints.empty());
+    assertThat(savepoints()).isEmpty();
     assertRestores(table.upsert(100));
   }
 
@@ -143,6 +188,33 @@ class SavepointTest extends TableTestBase {
     call("rollback_to_savepoint", "instant_time", commit);
 
     table.assertRows();
+    assertThat(savepoints()).containsExactly(commit);
+  }
+
+  /** Uses stock Hudi's cleaner and archiver, after enough commits that both have work. */
+  private void cleanAndArchive() {
+    try (SparkRDDWriteClient<Object> stock = table.archivingEarly().stockClient()) {
+      for (int i = 0; i < 3; i++) {
+        table.upsert(100);
+        if (MOR.equals(table.options().get(TestTable.TYPE))) {
+          stock.compact(stock.scheduleCompaction(Option.empty()).get(), true);
+        }
+      }
+      stock.clean();
+      stock.archive();
+    }
+  }
+
+  private List<String> savepoints() {
+    return table
+        .guarded()
+        .timeline()
+        .metaClient()
+        .getActiveTimeline()
+        .getSavePointTimeline()
+        .getInstantsAsStream()
+        .map(HoodieInstant::requestedTime)
+        .toList();
   }
 
   private void clean() {

@@ -24,8 +24,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Removes what nobody else will: plans that are dead or rejected and have no owner, interrupted
- * rollbacks, dead writes, stray files, stray reject markers and useless prepared groups. It runs
- * after every write.
+ * rollbacks, dead writes, stray files, stray reject markers and useless prepared groups. It also
+ * keeps {@link ArchiveHolds} up to date. It runs after every write.
  */
 public final class Reaper {
 
@@ -129,7 +129,8 @@ public final class Reaper {
         .filter(id -> now.plan(id).isEmpty() && (now.isCompleted(id) || !now.contains(id)))
         .findFirst()
         .<Runnable>map(id -> () -> rollbacks.closeEnded(now, id))
-        .or(() -> findLeftover(now));
+        .or(() -> findLeftover(now))
+        .or(() -> ArchiveHolds.nextChange(now));
   }
 
   private Optional<PlanOutcome> verdict(Timeline now, Plan plan) {

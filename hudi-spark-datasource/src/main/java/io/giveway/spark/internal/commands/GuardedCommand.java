@@ -178,7 +178,11 @@ public final class GuardedCommand extends LeafCommand {
   private void completeSavepoint(GuardedTable table, ProcedureCall call) {
     Timeline now = table.timeline();
     HoodieInstant created = savepoint(now, call.argument("commit_time").orElse("")).orElseThrow();
-    new RestorePoint(table, now, created.requestedTime()).completeSavepoint(created);
+    try {
+      new RestorePoint(table, now, created.requestedTime()).completeSavepoint(created);
+    } finally {
+      new Reaper(table).reap(); // Creates the savepoint's hold, or deletes it after a refusal.
+    }
   }
 
   private List<Row> underLock(GuardedTable table, Supplier<List<Row>> body) {

@@ -1,6 +1,7 @@
 package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.GivewayException;
+import io.giveway.clustering.internal.protocol.ArchiveHolds;
 import io.giveway.table.internal.adapter.HudiActions;
 import io.giveway.table.internal.table.HudiTable;
 import io.giveway.table.internal.timeline.Timeline;
@@ -45,6 +46,11 @@ record RestorePoint(HudiTable table, Timeline now, String commit) {
   }
 
   void requireFilesForRestore() {
+    if (ArchiveHolds.isHold(commit)) {
+      throw new GivewayException(
+          "Savepoint %s only holds back archiving for a later savepoint. Restore to a savepoint that you have created."
+              .formatted(commit));
+    }
     files(
         HudiActions.undoneByRestore(now, commit),
         "The table was not restored to %s, because the cleaner has deleted files of file group %s that the savepoint does not list. Use another savepoint.");
