@@ -171,6 +171,38 @@ class SavepointTest extends TableTestBase {
     table.assertSound();
   }
 
+  @Test
+  void undoOfACommitWithASavepointChangesNothing() {
+    String first = table.loaded().upsert(0);
+    call("create_savepoint", "commit_time", first);
+    String second = table.upsert(0, 100);
+    call("create_savepoint", "commit_time", second);
+
+    assertThatThrownBy(() -> call("rollback_to_instant", "instant_time", second))
+        .isInstanceOf(GivewayException.class)
+        .hasMessageContainingAll(second, "delete_savepoint");
+    table.upsert(1);
+    assertThatThrownBy(() -> call("rollback_to_savepoint", "instant_time", first))
+        .isInstanceOf(GivewayException.class)
+        .hasMessageContainingAll(second, "delete_savepoint");
+
+    call("delete_savepoint", "instant_time", second);
+    table.upsert(2);
+    table.assertSound();
+  }
+
+  @Test
+  void restoreWithoutASavepointRemovesNoPlan() {
+    String commit = table.loaded().upsert(100);
+    String plan = table.schedule("a");
+
+    assertThatThrownBy(() -> call("rollback_to_savepoint", "instant_time", commit))
+        .isInstanceOf(GivewayException.class)
+        .hasMessageContainingAll(commit, "create_savepoint");
+
+    assertThat(table.pendingPlans()).containsExactly(plan);
+  }
+
   /** Returns a commit that began after a plan did, and ended before it. */
   private String commitDuringAPlan() {
     String plan = table.loaded().schedule("a");

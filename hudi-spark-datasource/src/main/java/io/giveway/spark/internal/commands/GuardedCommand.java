@@ -143,19 +143,21 @@ public final class GuardedCommand extends LeafCommand {
     Function<Map<String, String>, GuardedWrite> write =
         options -> new GuardedWrite(table.context(), setup.overriding(options));
     if (!(call.procedure() instanceof RollbackToInstantTimeProcedure)) {
-      // Hudi rejects a missing savepoint, and the metadata table should not be deleted for nothing.
       Optional<String> savepoint = savepoint(now, instant).map(HoodieInstant::requestedTime);
-      savepoint.ifPresent(time -> new RestorePoint(table, now, time).requireFilesForRestore());
-      return write
-          .apply(savepoint.map(new MetadataUndoLimit(now)::forRestore).orElse(Map.of()))
-          .runWiping(body);
+      if (savepoint.isEmpty()) {
+        throw new GivewayException(
+            "The table was not restored, because it has no savepoint%s. Call create_savepoint first."
+                .formatted(instant.isEmpty() ? "" : " at " + instant));
+      }
+      new RestorePoint(table, now, savepoint.get()).checkRestore();
+      return write.apply(new MetadataUndoLimit(now).forRestore(savepoint.get())).runWiping(body);
     }
     if (!now.isCompleted(instant)) {
       return write.apply(Map.of()).run(body); // No plan holds rows that were never committed.
     }
     RollbackOrder order = new RollbackOrder(instant);
     order.requireLatest(now); // Checked first, so that a refusal removes no plan.
-    new RestorePoint(table, now, instant).requireFilesForRollback();
+    new RestorePoint(table, now, instant).checkRollback();
     return write
         .apply(new MetadataUndoLimit(now).forRollback(instant))
         .runWiping(

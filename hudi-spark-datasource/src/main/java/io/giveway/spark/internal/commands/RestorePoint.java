@@ -28,6 +28,7 @@ import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.Option;
 
 /**
@@ -39,21 +40,43 @@ record RestorePoint(HudiTable table, Timeline now, String commit) {
   /** Stands for any file of a commit that has been archived. */
   private static final String ARCHIVED = "";
 
-  void requireFilesForRollback() {
+  void checkRollback() {
+    Predicate<HoodieInstant> undone = instant -> instant.requestedTime().equals(commit);
+    requireNoSavepoint(undone);
     files(
-        instant -> instant.requestedTime().equals(commit),
+        undone,
         "Commit %s was not rolled back, because the cleaner has deleted the earlier files of file group %s. Write the correct rows instead.");
   }
 
-  void requireFilesForRestore() {
+  void checkRestore() {
     if (ArchiveHolds.isHold(commit)) {
       throw new GivewayException(
           "Savepoint %s only holds back archiving for a later savepoint. Restore to a savepoint that you have created."
               .formatted(commit));
     }
+    Predicate<HoodieInstant> undone = HudiActions.undoneByRestore(now, commit);
+    requireNoSavepoint(undone);
     files(
-        HudiActions.undoneByRestore(now, commit),
+        undone,
         "The table was not restored to %s, because the cleaner has deleted files of file group %s that the savepoint does not list. Use another savepoint.");
+  }
+
+  /**
+   * Hudi refuses such a commit too, but only after it has undone others or planned the rollback.
+   */
+  private void requireNoSavepoint(Predicate<HoodieInstant> undone) {
+    HoodieTimeline savepoints = now.metaClient().getActiveTimeline().getSavePointTimeline();
+    List<String> saved =
+        now.completed().stream()
+            .filter(undone)
+            .map(HoodieInstant::requestedTime)
+            .filter(savepoints::containsInstant)
+            .toList();
+    if (!saved.isEmpty()) { // guard: saved-commit
+      throw new GivewayException(
+          "Nothing was undone, because these commits have a savepoint: %s. To undo them, first call delete_savepoint for each."
+              .formatted(String.join(", ", saved)));
+    }
   }
 
   /** Adds the files to the commit's new savepoint. If one is gone, deletes the savepoint. */
