@@ -20,6 +20,7 @@ import io.giveway.testing.TestTable;
 import java.io.File;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -164,7 +165,24 @@ class HeartbeatTest extends TableTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"true", "false"})
   void lateLogFileInVersionSixIsRemovedAndNoOtherLogFile(String metadata) {
-    useVersionSix(metadata);
+    useVersionSix(Map.of("hoodie.metadata.enable", metadata));
+    assertLateLogFileIsRemoved();
+  }
+
+  /** The compaction leaves change data capture logs, whose blocks are of another kind. */
+  @Test
+  void lateLogFileInVersionSixIsRemovedBesideChangeLogs() {
+    useVersionSix(
+        Map.of(
+            "hoodie.table.cdc.enabled", "true",
+            "hoodie.compact.inline", "true",
+            "hoodie.compact.inline.max.delta.commits", "1"));
+    assertThat(logFiles("a")).anyMatch(file -> file.endsWith(".cdc"));
+
+    assertLateLogFileIsRemoved();
+  }
+
+  private void assertLateLogFileIsRemoved() {
     List<String> logs = logFiles("b");
     int before = logFiles("a").size();
     rollBackJustBeforeCreating(".*/table/b/[^/]*log[^/]*", () -> logFiles("a").size() > before);
@@ -172,13 +190,16 @@ class HeartbeatTest extends TableTestBase {
     assertThatThrownBy(() -> table.upsert(0, 100)).isInstanceOf(HoodieException.class);
 
     assertThat(logFiles("b")).isEqualTo(logs);
+    assertThat(new File(table.path(), ".hoodie/.heartbeat/" + paused.get()))
+        .as("the heartbeat that a failed rollback leaves")
+        .doesNotExist();
     assertReadableThroughMetadataTable();
   }
 
   /** The first rollback finds no file, and the write goes on. The second one names its log file. */
   @Test
   void logFileThatASecondRollbackNamesStays() {
-    useVersionSix("true");
+    useVersionSix(Map.of("hoodie.metadata.enable", "true"));
     rollBackJustBeforeCreating(".*/table/.hoodie/\\d+.deltacommit.inflight.*", () -> true);
     steps.at(ProtocolStep.WRITE_CHECKED, this::expire);
 
@@ -196,14 +217,13 @@ class HeartbeatTest extends TableTestBase {
     table.assertSound();
   }
 
-  private void useVersionSix(String metadata) {
+  private void useVersionSix(Map<String, String> options) {
     table =
         new TestTable(folder.resolve("six"))
             .with(TestTable.TYPE, MOR)
-            .with("hoodie.write.table.version", "6")
-            .with("hoodie.metadata.enable", metadata)
-            .loaded();
-    table.upsert(0, 100);
+            .with("hoodie.write.table.version", "6");
+    options.forEach(table::with);
+    table.loaded().upsert(0, 100);
   }
 
   private List<String> logFiles(String partition) {

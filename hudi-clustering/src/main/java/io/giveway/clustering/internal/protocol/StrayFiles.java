@@ -95,6 +95,7 @@ record StrayFiles(GuardedTable table, Timeline now, String instant) {
     for (String file : files) {
       StoragePath path = table.folder("").file(file);
       if (FSUtils.isLogFile(path)
+          && !new HoodieLogFile(path).isCDC() // Named after its writer.
           && !kept.contains(path.getName())
           && !compacting.contains(FSUtils.getFileIdFromLogPath(path))
           && writers(path).equals(Set.of(instant))) {
