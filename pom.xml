@@ -48,10 +48,10 @@
     <kafka.version>3.9.1</kafka.version>
     <protobuf.version>3.25.8</protobuf.version>
     <debezium.version>3.1.3.Final</debezium.version>
-    <!-- Test JVMs are short-lived: the first compiler tier and a serial collector suit two cores. -->
-    <test.jvm>@${root}/config/jvm.options -Xms1500m -Xmn800m -Xmx3g -XX:MetaspaceSize=500m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC ${test.speed} ${test.pool}</test.jvm>
-    <!-- Huge pages, which only Linux knows, are faster in a virtual machine. The acceptance suite's cluster still verifies bytecode. -->
-    <test.speed>-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-PrintWarnings</test.speed>
+    <test.jvm>@${root}/config/jvm.options @${root}/config/test-jvm.options ${test.unverified} ${test.pool} ${test.tuning}</test.jvm>
+    <test.tuning>-Xms1500m -Xmn800m -Xmx3g</test.tuning>
+    <!-- The acceptance suite's cluster and the launcher still verify bytecode. -->
+    <test.unverified>-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-PrintWarnings</test.unverified>
     <!-- A Spark session on tiny tables keeps about one core busy. -->
     <test.forks>2</test.forks>
     <!-- Tests hold threads inside Hudi's parallel streams, and two cores give those a single worker. -->
@@ -60,6 +60,7 @@
     <test.seconds>1500</test.seconds>
     <!-- The phase test runs the quick tests, and integration-test all others. See docs/testing.md. -->
     <test.quick>!slow | smoke</test.quick>
+    <test.quick.phase>test</test.quick.phase>
     <test.rest>slow &amp; !smoke</test.rest>
     <test.rest.classes>**/*Test.java, **/*IT.java</test.rest.classes>
     <test.excluded>soak</test.excluded>
@@ -206,6 +207,7 @@
         <executions>
           <execution>
             <id>default-test</id>
+            <phase>${test.quick.phase}</phase>
             <configuration>
               <groups>${test.quick}</groups>
             </configuration>
@@ -382,6 +384,15 @@
       </activation>
       <properties>
         <test.quick/>
+      </properties>
+    </profile>
+
+    <!-- Runs the quick tests with all others, so that each module starts Spark once and not twice. -->
+    <profile>
+      <id>one-pass</id>
+      <properties>
+        <test.quick.phase>none</test.quick.phase>
+        <test.rest/>
       </properties>
     </profile>
 

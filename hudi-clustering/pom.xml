@@ -15,7 +15,7 @@
 
   <properties>
     <!-- The interleavings run long enough to gain from the optimizing compiler. -->
-    <test.jvm>@${root}/config/jvm.options -Xmx2g -XX:+UseSerialGC ${test.speed} ${test.pool}</test.jvm>
+    <test.tuning>-Xmx2g -XX:TieredStopAtLevel=4</test.tuning>
     <!-- They start first, so that the other tests run beside them. -->
     <test.order>reversealphabetical</test.order>
   </properties>

@@ -11,6 +11,7 @@ import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.CallSite;
 
 /** The one Spark session that all tests of a JVM share. */
 public final class TestSpark {
@@ -42,6 +43,8 @@ public final class TestSpark {
     }
     SparkSession session = SparkSession.getDefaultSession().get();
     forgetOrigins(session.sparkContext().hadoopConfiguration());
+    // Or else Spark takes a stack trace for each RDD, to name it on a page that is turned off.
+    session.sparkContext().setCallSite(new CallSite("test", "test"));
     return session;
   }
 

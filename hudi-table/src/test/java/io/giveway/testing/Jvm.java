@@ -21,6 +21,9 @@ import org.junit.jupiter.api.Assumptions;
 public final class Jvm implements AutoCloseable {
   public static final Path ROOT = Path.of(System.getProperty("project.root"));
 
+  /** The argument of {@code java} that tunes a JVM for a short life. */
+  public static final String SHORT_LIVED = "@" + ROOT.resolve("config/test-jvm.options");
+
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private final Process process;
@@ -53,12 +56,7 @@ public final class Jvm implements AutoCloseable {
                 "@" + ROOT.resolve("config/jvm.options"),
                 "-Xmx2g",
                 "-Xmn300m",
-                "-XX:MetaspaceSize=300m",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:ReservedCodeCacheSize=300m",
-                "-XX:+UseSerialGC",
-                "-XX:+IgnoreUnrecognizedVMOptions",
-                "-XX:+UseTransparentHugePages",
+                SHORT_LIVED,
                 "-XX:+UnlockDiagnosticVMOptions",
                 "-XX:-BytecodeVerificationRemote", // Saves a fifth of startup. Standalone verifies.
                 "-XX:-PrintWarnings",

@@ -41,7 +41,7 @@ class BundleIT extends TableTestBase {
     try (Jvm demo =
         new Jvm(
             folder,
-            Map.of("GIVEWAY_JAVA_OPTS", "-XX:TieredStopAtLevel=1"),
+            Map.of("GIVEWAY_JAVA_OPTS", Jvm.SHORT_LIVED),
             List.of(link.toString(), command[1]))) {
       String out = demo.expectExit(0);
 

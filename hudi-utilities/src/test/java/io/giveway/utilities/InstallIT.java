@@ -138,7 +138,7 @@ class InstallIT {
         "PYSPARK_PYTHON",
         home.resolve("../../../../bin/python").normalize().toString(),
         "SPARK_SUBMIT_OPTS",
-        "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=300m",
+        Jvm.SHORT_LIVED,
         "GIVEWAY_SUBMIT_OPTS",
         "--conf spark.ui.enabled=false");
   }

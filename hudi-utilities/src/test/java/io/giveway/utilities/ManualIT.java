@@ -61,7 +61,8 @@ class ManualIT {
                 "PYSPARK_PYTHON",
                 spark.resolve("../../../../bin/python").normalize().toString(),
                 "SPARK_SUBMIT_OPTS",
-                "-XX:TieredStopAtLevel=1 -Dspark.ui.enabled=false -Dspark.sql.warehouse.dir="
+                Jvm.SHORT_LIVED
+                    + " -Dspark.ui.enabled=false -Dspark.sql.warehouse.dir="
                     + folder.resolve("warehouse")),
             List.of("bash", "-c", script))) {
       assertThat(shell.expectExit(0))

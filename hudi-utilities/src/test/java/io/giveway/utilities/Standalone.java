@@ -22,11 +22,6 @@ import org.apache.commons.io.function.Uncheck;
  * loopback. Each executor has a JVM and a core. Giveway and Hudi come by {@code --jars} alone.
  */
 final class Standalone implements AutoCloseable {
-  /** These JVMs are short-lived, and share two cores. */
-  private static final String JVM =
-      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=300m -XX:+UseSerialGC -XX:MetaspaceSize=300m"
-          + " -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages";
-
   private static final String LOGGING =
       """
       appender.err.type = Console
@@ -129,8 +124,8 @@ final class Standalone implements AutoCloseable {
             "spark.cores.max=2",
             "spark.executor.cores=1",
             "spark.sql.shuffle.partitions=2",
-            "spark.driver.defaultJavaOptions=" + JVM,
-            "spark.executor.defaultJavaOptions=" + JVM,
+            "spark.driver.defaultJavaOptions=" + Jvm.SHORT_LIVED,
+            "spark.executor.defaultJavaOptions=" + Jvm.SHORT_LIVED,
             "spark.standalone.submit.waitAppCompletion=true",
             "spark.master.rest.enabled=false",
             "spark.ui.enabled=false"));
@@ -161,7 +156,7 @@ final class Standalone implements AutoCloseable {
         "SPARK_LOCAL_DIRS",
         folder.resolve("scratch").toString(),
         "SPARK_DAEMON_JAVA_OPTS",
-        JVM);
+        Jvm.SHORT_LIVED);
   }
 
   private String logs(String prefix) {

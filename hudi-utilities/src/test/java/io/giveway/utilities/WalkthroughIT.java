@@ -29,7 +29,7 @@ class WalkthroughIT {
                 .getLocation()
                 .getPath(),
             "GIVEWAY_JAVA_OPTS",
-            "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+            Jvm.SHORT_LIVED);
     List<Map.Entry<String, String>> blocks = Walkthrough.blocks();
     try (TestDatabase postgres = TestDatabase.postgres(folder);
         TestKafka kafka = new TestKafka(Files.createDirectories(folder.resolve("kafka")))) {
