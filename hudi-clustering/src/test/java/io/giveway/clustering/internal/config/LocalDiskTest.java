@@ -89,7 +89,7 @@ class LocalDiskTest {
             overrides(
                 Map.of(
                     TableOptions.LOCK.key(),
-                    "org.apache.hudi.client.transaction.lock.ZookeeperBasedLockProvider")))
+                    "org.apache.hudi.hive.transaction.lock.HiveMetastoreBasedLockProvider")))
         .doesNotContainKey(SKEW);
     assertThat(SharedClock.isCertain(URI.create("hdfs:///tmp/t"))).isFalse();
     assertThat(SharedClock.isCertain(URI.create("file:///dev/fd/t")))
