@@ -46,6 +46,30 @@ final class Bundle {
         .toList();
   }
 
+  /**
+   * Copies the test applications into one folder, for Spark's own class path. It leaves out the
+   * tests' observer, which cannot be loaded there because Giveway comes by {@code --jars}.
+   */
+  static Path appsBesideSpark(Path folder) throws IOException {
+    Path copy = folder.resolve("apps");
+    for (String entry : apps()) {
+      try (FileSystem jar =
+          entry.endsWith(".jar") ? FileSystems.newFileSystem(Path.of(entry)) : null) {
+        Path root = jar == null ? Path.of(entry) : jar.getPath("/");
+        try (Stream<Path> files = Files.walk(root)) {
+          for (Path file : files.filter(Files::isRegularFile).toList()) {
+            Path target = copy.resolve(root.relativize(file).toString());
+            if (!file.getFileName().toString().contains("Observer") && !Files.exists(target)) {
+              Files.createDirectories(target.getParent());
+              Files.copy(file, target);
+            }
+          }
+        }
+      }
+    }
+    return copy;
+  }
+
   /** Stock Hudi first, so that the bundle could not shadow a class of it if it tried. */
   static String classPath() {
     return join(List.of(hudi()), spark(), List.of(JAR), apps());

@@ -152,10 +152,9 @@ class StandaloneIT extends TableTestBase {
             "--conf=spark.hadoop.fs.s3a.s3.client.factory.impl=" + S3Clients.class.getName(),
             "--conf=spark.plugins=" + StallingExecutors.class.getName(),
             "--conf=" + StallingExecutors.FOLDER + "=" + folder));
+    Path besideSpark = Bundle.appsBesideSpark(folder);
     Stream.of("driver", "executor")
-        .forEach(
-            role ->
-                args.add("--conf=spark." + role + ".extraClassPath=" + Bundle.join(Bundle.apps())));
+        .forEach(role -> args.add("--conf=spark." + role + ".extraClassPath=" + besideSpark));
     // A worker starts a driver without the options that Spark needs on Java 17.
     args.add("--conf=spark.driver.extraJavaOptions=@" + Jvm.ROOT.resolve("config/jvm.options"));
     args.addAll(application);
