@@ -48,10 +48,8 @@
     <kafka.version>3.9.1</kafka.version>
     <protobuf.version>3.25.8</protobuf.version>
     <debezium.version>3.1.3.Final</debezium.version>
-    <test.jvm>@${root}/config/jvm.options @${root}/config/test-jvm.options ${test.unverified} ${test.pool} ${test.tuning}</test.jvm>
+    <test.jvm>@${root}/config/jvm.options @${root}/config/test-jvm.options @${root}/config/test-unverified.options ${test.pool} ${test.tuning}</test.jvm>
     <test.tuning>-Xms1500m -Xmn800m -Xmx3g</test.tuning>
-    <!-- The acceptance suite's cluster and the launcher still verify bytecode. -->
-    <test.unverified>-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-PrintWarnings</test.unverified>
     <!-- A Spark session on tiny tables keeps about one core busy. -->
     <test.forks>2</test.forks>
     <!-- Tests hold threads inside Hudi's parallel streams, and two cores give those a single worker. -->
@@ -178,6 +176,9 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm}</argLine>
+            <additionalClasspathElements>
+              <additionalClasspathElement>${root}/config/test-observer</additionalClasspathElement>
+            </additionalClasspathElements>
             <forkCount>${test.forks}</forkCount>
             <runOrder>${test.order}</runOrder>
             <excludedGroups>${test.excluded}</excludedGroups>

@@ -57,9 +57,7 @@ public final class Jvm implements AutoCloseable {
                 "-Xmx2g",
                 "-Xmn300m",
                 SHORT_LIVED,
-                "-XX:+UnlockDiagnosticVMOptions",
-                "-XX:-BytecodeVerificationRemote", // Saves a fifth of startup. Standalone verifies.
-                "-XX:-PrintWarnings",
+                "@" + ROOT.resolve("config/test-unverified.options"),
                 "-cp",
                 classPath,
                 main));

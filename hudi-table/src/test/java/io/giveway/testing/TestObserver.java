@@ -8,7 +8,8 @@ import java.util.function.BiConsumer;
 
 /**
  * The service through which tests follow the protocol. It passes each event on to what a test has
- * set.
+ * set. It is registered in {@code config/test-observer}, apart from the test classes, because it
+ * loads only on a class path that has Giveway too.
  */
 public final class TestObserver implements Observer {
   private static final Observer NONE = new Observer() {};

@@ -3,13 +3,11 @@ package io.giveway.utilities;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.giveway.clustering.internal.config.ClassNames;
-import io.giveway.table.internal.runtime.Observer;
 import io.giveway.testing.Jvm;
 import io.giveway.testing.TestObserver;
 import io.giveway.testing.TestTable;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -25,6 +23,9 @@ final class Bundle {
   static final String JAR = Line.OWN.jar();
   static final String EXTENSIONS =
       "spark.sql.extensions=" + ClassNames.HUDI_EXTENSION + "," + ClassNames.EXTENSION;
+
+  /** The folder that registers {@link TestObserver}. */
+  private static final String OBSERVER = Jvm.ROOT.resolve("config/test-observer").toString();
 
   private Bundle() {}
 
@@ -46,33 +47,9 @@ final class Bundle {
         .toList();
   }
 
-  /**
-   * Copies the test applications into one folder, for Spark's own class path. It leaves out the
-   * tests' observer, which cannot be loaded there because Giveway comes by {@code --jars}.
-   */
-  static Path appsBesideSpark(Path folder) throws IOException {
-    Path copy = folder.resolve("apps");
-    for (String entry : apps()) {
-      try (FileSystem jar =
-          entry.endsWith(".jar") ? FileSystems.newFileSystem(Path.of(entry)) : null) {
-        Path root = jar == null ? Path.of(entry) : jar.getPath("/");
-        try (Stream<Path> files = Files.walk(root)) {
-          for (Path file : files.filter(Files::isRegularFile).toList()) {
-            Path target = copy.resolve(root.relativize(file).toString());
-            if (!file.getFileName().toString().contains("Observer") && !Files.exists(target)) {
-              Files.createDirectories(target.getParent());
-              Files.copy(file, target);
-            }
-          }
-        }
-      }
-    }
-    return copy;
-  }
-
   /** Stock Hudi first, so that the bundle could not shadow a class of it if it tried. */
   static String classPath() {
-    return join(List.of(hudi()), spark(), List.of(JAR), apps());
+    return join(List.of(hudi()), spark(), List.of(JAR, OBSERVER), apps());
   }
 
   @SafeVarargs
@@ -87,22 +64,20 @@ final class Bundle {
 
   /** The applications' jar for {@code spark-submit}, which wants a file. */
   static String appJar(Path folder) {
-    String jar =
-        jar(folder, StreamApp.class.getProtectionDomain().getCodeSource().getLocation().getPath());
-    // A Victim halts through the tests' observer.
+    return jar(
+        folder, StreamApp.class.getProtectionDomain().getCodeSource().getLocation().getPath());
+  }
+
+  /** As {@link #appJar}, with the observer through which a {@link Victim} halts. */
+  static String victimJar(Path folder) throws IOException {
+    String jar = appJar(folder);
+    runTool("jar", "uf", jar, "-C", OBSERVER, "META-INF");
     try (FileSystem app = FileSystems.newFileSystem(Path.of(jar))) {
-      String observer = TestObserver.class.getName().replace('.', '/');
-      for (String name :
-          List.of(
-              observer + ".class",
-              observer + "$1.class",
-              observer + "$2.class",
-              "META-INF/services/" + Observer.class.getName())) {
-        Files.createDirectories(app.getPath(name).getParent());
-        Files.write(app.getPath(name), IOUtils.resourceToByteArray("/" + name));
+      for (Class<?> type : TestObserver.class.getNestMembers()) {
+        Path file = app.getPath("/" + type.getName().replace('.', '/') + ".class");
+        Files.createDirectories(file.getParent());
+        Files.write(file, IOUtils.resourceToByteArray(file.toString()));
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
     return jar;
   }

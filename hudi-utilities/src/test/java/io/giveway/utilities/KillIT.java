@@ -147,7 +147,7 @@ class KillIT extends TableTestBase {
     TestS3.useIn(Sessions.hadoop(spark));
     table = new TestTable(TestS3.newFolder()).with(TableOptions.LOCK_LEASE.key(), "3000");
     cluster = new Standalone(folder);
-    app = Bundle.appJar(folder);
+    app = Bundle.victimJar(folder);
   }
 
   /** Returns the steps of catch-up, twice over. */

@@ -152,7 +152,7 @@ class StandaloneIT extends TableTestBase {
             "--conf=spark.hadoop.fs.s3a.s3.client.factory.impl=" + S3Clients.class.getName(),
             "--conf=spark.plugins=" + StallingExecutors.class.getName(),
             "--conf=" + StallingExecutors.FOLDER + "=" + folder));
-    Path besideSpark = Bundle.appsBesideSpark(folder);
+    String besideSpark = Bundle.join(Bundle.apps());
     Stream.of("driver", "executor")
         .forEach(role -> args.add("--conf=spark." + role + ".extraClassPath=" + besideSpark));
     // A worker starts a driver without the options that Spark needs on Java 17.

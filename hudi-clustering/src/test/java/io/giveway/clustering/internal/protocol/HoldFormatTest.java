@@ -8,10 +8,8 @@ import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,11 +24,7 @@ class HoldFormatTest {
 
   @BeforeEach
   void copySample() throws IOException {
-    metaClient =
-        HoodieTableMetaClient.newTableBuilder()
-            .setTableName("t")
-            .setTableType("COPY_ON_WRITE")
-            .initTable(HadoopFSUtils.getStorageConf(new Configuration()), table.toString());
+    metaClient = Samples.emptyTable(table);
     FileUtils.copyDirectory(Samples.FOLDER.resolve("hold").toFile(), timelineFolder());
   }
 

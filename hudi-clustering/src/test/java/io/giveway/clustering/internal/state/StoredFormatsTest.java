@@ -45,11 +45,7 @@ class StoredFormatsTest {
 
   @Test
   void withdrawnPlan(@TempDir File table) throws IOException {
-    HoodieTableMetaClient metaClient =
-        HoodieTableMetaClient.newTableBuilder()
-            .setTableName("t")
-            .setTableType("COPY_ON_WRITE")
-            .initTable(HadoopFSUtils.getStorageConf(new Configuration()), table.toString());
+    HoodieTableMetaClient metaClient = Samples.emptyTable(table);
     FileUtils.copyDirectoryToDirectory(
         Samples.FOLDER.resolve("withdrawn").toFile(), new File(table, ".hoodie/.giveway"));
 
