@@ -46,10 +46,14 @@ class KillIT extends TableTestBase {
   private static final Set<ProtocolStep> CATCH_UP =
       EnumSet.range(ProtocolStep.WRITE_PAUSED, ProtocolStep.TURN_TAKEN);
 
+  /** Those that need a drop, an overwrite or a restore. */
+  private static final Set<ProtocolStep> DESTRUCTIVE =
+      EnumSet.of(ProtocolStep.WRITE_EVICTING, ProtocolStep.WIPE_WAITING, ProtocolStep.WRITE_FENCED);
+
   /** Those that a stream of upserts and its job go through. */
   private static final Set<ProtocolStep> STEPS =
       EnumSet.range(ProtocolStep.WRITE_BEGINS, ProtocolStep.ROLLBACK_DONE).stream()
-          .filter(step -> step != ProtocolStep.WRITE_EVICTING && !CATCH_UP.contains(step))
+          .filter(step -> !DESTRUCTIVE.contains(step) && !CATCH_UP.contains(step))
           .collect(Collectors.toCollection(() -> EnumSet.noneOf(ProtocolStep.class)));
 
   private static final List<ProtocolStep> UNDER_LOCK =
