@@ -106,6 +106,7 @@ class KillIT extends TableTestBase {
   void survivesAKillAtEveryStep(String type, long seed) throws IOException {
     Random order = new Random(seed);
     List<ProtocolStep> kills = new ArrayList<>(STEPS);
+    kills.remove(ProtocolStep.COMMIT_FENCING); // The lock of a local disk is not a lease.
     if (type.equals(MOR)) {
       kills.remove(ProtocolStep.FILE_SPLICED); // Its updates go to log files.
     }
