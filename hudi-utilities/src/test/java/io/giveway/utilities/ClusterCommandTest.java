@@ -104,6 +104,22 @@ class ClusterCommandTest extends TableTestBase {
   }
 
   @Test
+  void deadPlanThatAWriterRemovesFirstFailsTheJobOnlyIfItIsNamed() {
+    table.loaded().schedule("a");
+    String dead = table.schedule("b");
+    steps.meanwhile(
+        ProtocolStep.PLAN_REWRITTEN,
+        () -> {
+          dieAt(ProtocolStep.PLAN_REWRITTEN, dead);
+          return table.upsert(200);
+        });
+
+    assertThat(cluster().lines(0)).containsExactly(COMMITTED, "plan T abandoned: its job died");
+    assertThat(cluster("-it", dead).lines(1)).containsExactly("plan T abandoned: its job died");
+    table.assertSound();
+  }
+
+  @Test
   void planThatStockHudiStartedIsLeftAloneUntilTheUserSaysItIsDead() {
     String plan = table.loaded().schedule("a");
     try (SparkRDDWriteClient<Object> stock = table.stockClient()) {

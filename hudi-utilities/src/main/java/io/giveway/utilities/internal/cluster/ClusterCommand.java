@@ -153,7 +153,7 @@ public final class ClusterCommand extends TableCommand {
       int commits = ClusteringMode.of(setup.settings()).commits(setup.settings());
       switch (chosen) {
         case "schedule" -> job.schedule(commits);
-        case "execute" -> job.execute(plans(table));
+        case "execute" -> plans(table).forEach(instant == null ? job::execute : job::executeNamed);
         case "scheduleAndExecute" -> job.scheduleAndExecute(commits);
         default -> job.purge(plans(table));
       }

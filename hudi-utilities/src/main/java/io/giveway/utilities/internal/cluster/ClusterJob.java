@@ -61,8 +61,15 @@ final class ClusterJob {
     }
   }
 
-  void execute(List<String> plans) {
-    plans.forEach(id -> execute(id, retries));
+  void execute(String id) {
+    execute(id, retries);
+  }
+
+  /** Fails if the plan that the user has named was removed without being run. */
+  void executeNamed(String id) {
+    boolean removed = table.timeline().plan(id).isEmpty();
+    Kind kind = execute(id, retries).kind();
+    failed |= removed && (kind == Kind.ABANDONED || kind == Kind.CANCELLED);
   }
 
   void scheduleAndExecute(int commits) {
@@ -172,8 +179,7 @@ final class ClusterJob {
     List<String> next = again ? plan.map(planner::scheduleAgain).orElse(List.of()) : List.of();
     next.forEach(
         successor -> execute(successor, kind == Kind.FAILED ? retriesLeft - 1 : retriesLeft));
-    boolean alreadyRemoved = plan.isEmpty() && (kind == Kind.ABANDONED || kind == Kind.CANCELLED);
-    failed |= alreadyRemoved || (kind == Kind.FAILED && next.isEmpty());
+    failed |= kind == Kind.FAILED && next.isEmpty();
     return outcome;
   }
 
