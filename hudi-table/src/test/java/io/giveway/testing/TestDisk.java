@@ -22,15 +22,33 @@ public final class TestDisk extends LocalFileSystem {
 
     /** Called before a recursive listing reads each of its folders. */
     default void beforeWalking(String folder) throws IOException {}
+
+    /** Called while a folder is listed: Hadoop has read the names, and looks up this file next. */
+    default void beforeEntry(String file) {}
   }
 
   /** Without the processes that Hadoop starts for permissions when it lacks its native library. */
   private static final class Plain extends RawLocalFileSystem {
+    private final ThreadLocal<Path> listed = new ThreadLocal<>();
+
+    @Override
+    public FileStatus[] listStatus(Path folder) throws IOException {
+      listed.set(folder);
+      try {
+        return super.listStatus(folder);
+      } finally {
+        listed.remove();
+      }
+    }
+
     @Override
     public void setPermission(Path path, FsPermission permission) {}
 
     @Override
     public FileStatus getFileStatus(Path path) throws IOException {
+      if (listed.get() != null && listed.get().equals(path.getParent())) {
+        listener.beforeEntry(path.toString());
+      }
       FileStatus file = super.getFileStatus(path);
       return new FileStatus(
           file.getLen(),

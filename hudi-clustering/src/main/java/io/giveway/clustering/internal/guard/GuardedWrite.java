@@ -20,6 +20,9 @@ import java.io.FileNotFoundException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hudi.common.engine.HoodieEngineContext;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.exception.HoodieWriteConflictException;
@@ -38,6 +41,8 @@ public record GuardedWrite(
     HoodieEngineContext context, TableSetup setup, BeforeCommit beforeCommit, Runnable awaitTurn) {
   private static final Logger LOG = LoggerFactory.getLogger(GuardedWrite.class);
   private static final int MAX_RUNS = 10;
+  private static final Pattern TIMELINE_FILE =
+      Pattern.compile("/\\.hoodie/(?:timeline/)?(\\d+)[._]");
 
   private enum Next {
     RUN_AGAIN,
@@ -51,7 +56,7 @@ public record GuardedWrite(
 
   /**
    * Returns the body's result, or empty if the write committed but a later step failed on a file
-   * that clustering had removed.
+   * that clustering or the archiver had removed.
    */
   public <T> Optional<T> run(Function<WriteAttempt, T> body) {
     return run(body, () -> {});
@@ -153,11 +158,10 @@ public record GuardedWrite(
       }
       // Hudi drops the cause of a validator's failure; the attempt has kept it.
       boolean lostFile =
-          lostFileToPlan(table, now, failure)
-              || attempt
-                  .explanation()
-                  .filter(cause -> lostFileToPlan(table, now, cause))
-                  .isPresent();
+          Stream.concat(Stream.of(failure), attempt.explanation().stream())
+              .flatMap(cause -> Failures.find(cause, FileNotFoundException.class).stream())
+              .map(missing -> String.valueOf(missing.getMessage()))
+              .anyMatch(missing -> isLostToPlan(table, now, missing) || isArchived(now, missing));
       boolean stale =
           Failures.find(failure, StaleWriteException.class).isPresent()
               || attempt.explanation().filter(StaleWriteException.class::isInstance).isPresent();
@@ -200,19 +204,22 @@ public record GuardedWrite(
   }
 
   /**
-   * Whether the write failed on a file that is missing because of a plan. Either a rolled-back plan
+   * Whether the message names a file that is missing because of a plan. Either a rolled-back plan
    * wrote the file, whose name then has the plan's instant, or a plan replaced it and it was
    * cleaned.
    */
-  private static boolean lostFileToPlan(GuardedTable table, Timeline now, Exception failure) {
-    String missing =
-        Failures.find(failure, FileNotFoundException.class).map(Throwable::getMessage).orElse("");
-    return !missing.isEmpty()
-        && (table.history().plans().stream()
-                .filter(missing::contains)
-                .flatMap(plan -> table.history().find(plan).stream())
-                .anyMatch(outcome -> outcome.kind() != PlanOutcome.Kind.COMMITTED)
-            || now.replaced().stream().anyMatch(group -> missing.contains(group.getFileId())));
+  private static boolean isLostToPlan(GuardedTable table, Timeline now, String missing) {
+    return table.history().plans().stream()
+            .filter(missing::contains)
+            .flatMap(plan -> table.history().find(plan).stream())
+            .anyMatch(outcome -> outcome.kind() != PlanOutcome.Kind.COMMITTED)
+        || now.replaced().stream().anyMatch(group -> missing.contains(group.getFileId()));
+  }
+
+  /** Whether the message names a timeline file that was archived after the write had listed it. */
+  private static boolean isArchived(Timeline now, String missing) {
+    Matcher file = TIMELINE_FILE.matcher(missing);
+    return file.find() && now.find(file.group(1)).isEmpty() && now.hasCommitted(file.group(1));
   }
 
   /** An orphaned instant fails every write and listing, so no write would get to run the reaper. */

@@ -2,6 +2,7 @@ package io.giveway.spark.internal.read;
 
 import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.table.internal.adapter.scan.HudiScans;
+import io.giveway.table.internal.adapter.storage.TimelineListing;
 import io.giveway.table.internal.shim.ScalaCollections;
 import io.giveway.table.internal.shim.SparkLine;
 import io.giveway.table.internal.table.Mergers;
@@ -32,7 +33,10 @@ import scala.runtime.BoxedUnit;
  * down, and it sees the scans inside Hudi's commands too.
  */
 public final class CheckScans extends Rule<LogicalPlan> {
-  /** Keeps Hudi's own optimizer rule from pruning partitions by their statistics. */
+  /**
+   * Runs before any file is listed. It completes each scan's timeline, and keeps Hudi's own
+   * optimizer rule from pruning partitions by their statistics.
+   */
   private static final class ClaimScans extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
@@ -45,6 +49,7 @@ public final class CheckScans extends Rule<LogicalPlan> {
       plan.foreach(
           node -> {
             index(node).ifPresent(HudiScans::markPruned);
+            index(node).map(HoodieFileIndex::metaClient).ifPresent(TimelineListing::fillGaps);
             return BoxedUnit.UNIT;
           });
     }

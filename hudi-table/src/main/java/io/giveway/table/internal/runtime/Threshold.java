@@ -38,6 +38,8 @@ public enum Threshold {
   CACHED_KEYS_BYTES("cachedKeysBytes", MemoryBudget.CACHE_BYTES / 2),
   /** A file of the timeline up to this size is cached. */
   CACHED_INSTANT_BYTES("cachedInstantBytes", 1L << 20),
+  /** A timeline of this many files surely fits in one page of 1,000 entries on S3 and HDFS. */
+  ONE_PAGE_FILES("onePageFiles", 500),
   /** The files and column ranges of one table that are kept from one commit to the next. */
   KNOWN_ENTRIES("knownEntries", 100_000),
   /** A sorted file up to this size is sorted again whenever a neighbour is. */

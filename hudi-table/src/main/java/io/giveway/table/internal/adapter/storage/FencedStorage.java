@@ -5,16 +5,23 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.hudi.common.fs.ConsistencyGuard;
 import org.apache.hudi.storage.StorageConfiguration;
 import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.StoragePathFilter;
+import org.apache.hudi.storage.StoragePathInfo;
 import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
 
-/** Hudi's storage, except that on HDFS and S3 the default lock creates each commit file. */
+/**
+ * Hudi's storage, except that on HDFS and S3 the default lock creates each commit file, and that a
+ * listing of the timeline has no gaps.
+ */
 public class FencedStorage extends HoodieHadoopStorage {
+  private static final Pattern TIMELINE = Pattern.compile(".*/\\.hoodie(/timeline)?");
   private static final Pattern COMMIT =
       Pattern.compile(".*/\\.hoodie/(timeline/)?\\d+(_\\d+)?\\.(?!inflight)[a-z]+");
 
@@ -36,6 +43,15 @@ public class FencedStorage extends HoodieHadoopStorage {
       String retried,
       ConsistencyGuard guard) {
     super(path, conf, retries, maxPauseMs, maxTries, firstPauseMs, retried, guard);
+  }
+
+  /** Hudi lists the timeline with this method. */
+  @Override
+  public List<StoragePathInfo> listDirectEntries(StoragePath folder, StoragePathFilter filter)
+      throws IOException {
+    return TIMELINE.matcher(folder.toString()).matches()
+        ? TimelineListing.withoutGaps(this, () -> super.listDirectEntries(folder, filter))
+        : super.listDirectEntries(folder, filter);
   }
 
   /** On S3, Hudi writes a commit file directly under its final name. */

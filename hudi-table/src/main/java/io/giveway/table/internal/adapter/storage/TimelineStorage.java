@@ -52,7 +52,6 @@ public final class TimelineStorage extends FencedStorage {
         plain ? table.setStorage(new TimelineStorage(config.getBasePath(), conf)) : table);
   }
 
-  /** Hudi lists the timeline with this method. */
   @Override
   public List<StoragePathInfo> listDirectEntries(StoragePath folder, StoragePathFilter filter)
       throws IOException {
