@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writes and queries beside the archiver of another client. */
 class ArchiverRaceTest extends TableTestBase {
-  private static final long[] KEYS = LongStream.range(0, 10).toArray();
+  private static final int COMMITS = 10;
 
   /** The archiver keeps as many delta commits as a compaction waits for. */
   @BeforeEach
@@ -41,11 +41,11 @@ class ArchiverRaceTest extends TableTestBase {
   @CsvSource({"COPY_ON_WRITE, 9", "MERGE_ON_READ, 6"})
   void listingThatTheArchiverOvertakesHidesNoCommit(String type, String version) {
     table.with(TestTable.TYPE, type).with("hoodie.write.table.version", version);
-    commitEachKey();
+    insertOneByOne(0);
     archiveDuringTheListingIn("doRefresh", table::assertRows);
 
-    commitEachKey();
-    archiveDuringTheListingIn("initTable", () -> table.upsert(KEYS));
+    long[] keys = insertOneByOne(100);
+    archiveDuringTheListingIn("initTable", () -> table.upsert(keys));
     table.assertSound();
   }
 
@@ -110,9 +110,11 @@ class ArchiverRaceTest extends TableTestBase {
     table.assertSound();
   }
 
-  /** Leaves each key in a file group of its own, whose latest version has a commit of its own. */
-  private void commitEachKey() {
-    LongStream.of(KEYS).forEach(table::upsert);
+  /** Gives each new key a commit and a file group of its own. Returns the keys. */
+  private long[] insertOneByOne(long first) {
+    long[] keys = LongStream.range(first, first + COMMITS).toArray();
+    LongStream.of(keys).forEach(table::upsert);
+    return keys;
   }
 
   /**
@@ -122,7 +124,7 @@ class ArchiverRaceTest extends TableTestBase {
    */
   private void archiveDuringTheListingIn(String method, Runnable work) {
     List<String> commits = table.commits().stream().map(commit -> commit.requestedTime()).toList();
-    List<String> old = commits.subList(commits.size() - KEYS.length, commits.size() - 2);
+    List<String> old = commits.subList(commits.size() - COMMITS, commits.size() - 2);
     TreeSet<String> seen = new TreeSet<>();
     TestDisk.listen(
         new TestDisk.Listener() {
