@@ -63,12 +63,10 @@ class SetupTest {
 
     assertThatThrownBy(() -> LockChoice.check(NONE, table, new Configuration()))
         .hasMessageContainingAll(
-            TableOptions.LOCK.key(),
-            "StorageBased",
-            "Zookeeper",
-            "HiveMetastore",
-            "DynamoDB",
-            "InProcess");
+            TableOptions.LOCK.key(), "StorageBased", "HiveMetastore", "DynamoDB", "InProcess")
+        .matches(
+            e -> e.getMessage().contains("Zookeeper") == SparkLine.SPARK.equals("3.5"),
+            "offers ZooKeeper only where it works");
     LockChoice.check(inProcess, table, new Configuration());
     assertThatThrownBy(() -> LockChoice.requireShared(inProcess))
         .isInstanceOf(GivewayException.class);

@@ -11,6 +11,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -30,12 +32,13 @@ public final class LockChoice {
           HUDI + "NoopLockProvider",
           "excludes nobody");
   private static final String CHOICES =
-      String.join(
-          ", ",
-          HUDI + "StorageBasedLockProvider",
-          HUDI + "ZookeeperBasedLockProvider",
-          "org.apache.hudi.hive.transaction.lock.HiveMetastoreBasedLockProvider",
-          "org.apache.hudi.aws.transaction.lock.DynamoDBBasedLockProvider");
+      Stream.of(
+              HUDI + "StorageBasedLockProvider",
+              HUDI + "ZookeeperBasedLockProvider",
+              "org.apache.hudi.hive.transaction.lock.HiveMetastoreBasedLockProvider",
+              "org.apache.hudi.aws.transaction.lock.DynamoDBBasedLockProvider")
+          .filter(lock -> !clashesWithGuava(lock))
+          .collect(Collectors.joining(", "));
 
   /** Options that tune a lock or hold a secret. All other options identify the lock. */
   private static final Pattern NOT_IDENTITY =
@@ -53,10 +56,10 @@ public final class LockChoice {
           "Option %s names %s, which %s. On local disk, HDFS and S3 remove the option; elsewhere name one of: %s."
               .formatted(key, lock, UNSAFE.get(lock), CHOICES));
     }
-    if (lock.startsWith(HUDI + "Zookeeper") && !SparkLine.SPARK.equals("3.5")) {
+    if (clashesWithGuava(lock)) {
       throw new GivewayException(
-          "Option %s names %s, which does not work with the Guava of Spark %s. On local disk, HDFS and S3 remove the option; elsewhere name another lock (docs/operations.md lists them)."
-              .formatted(key, lock, SparkLine.SPARK));
+          "Option %s names %s, which does not work with the Guava of Spark %s. On local disk, HDFS and S3 remove the option; elsewhere name one of: %s."
+              .formatted(key, lock, SparkLine.SPARK, CHOICES));
     }
     if (lock.equals(TableOptions.DEFAULT_LOCK) && !SCHEMES.contains(table.getScheme())) {
       if (!S3Objects.serves(table, hadoop)) {
@@ -71,6 +74,10 @@ public final class LockChoice {
           "Option %s names %s, which Hudi cannot load. Correct the name, or put the lock's jars in the same place as Hudi's bundle (docs/operations.md lists them)."
               .formatted(key, lock));
     }
+  }
+
+  private static boolean clashesWithGuava(String lock) {
+    return lock.startsWith(HUDI + "Zookeeper") && !SparkLine.SPARK.equals("3.5");
   }
 
   private static GivewayException needsNamedLock(URI table, String reason) {

@@ -291,7 +291,7 @@ class S3LockTest {
     TestS3.listen(call -> call.headers().remove(header), call -> {});
 
     assertThatThrownBy(() -> LockChoice.check(Settings.of(Map.of()), URI.create(path), hadoop))
-        .hasMessageContainingAll("ignores", TableOptions.LOCK.key(), "Zookeeper", "DynamoDB");
+        .hasMessageContainingAll("ignores", TableOptions.LOCK.key(), "HiveMetastore", "DynamoDB");
     assertThat(Leftovers.files(path, hadoop)).isEmpty();
   }
 
