@@ -35,8 +35,7 @@ public final class ArchiveHolds {
 
   /** Returns an action that creates a missing hold, or else deletes one. Run it under the lock. */
   static Optional<Runnable> nextChange(Timeline now) {
-    HoodieActiveTimeline instants = now.metaClient().getActiveTimeline();
-    HoodieTimeline savepoints = instants.getSavePointTimeline();
+    HoodieTimeline savepoints = now.savepoints();
     Set<String> needed = new HashSet<>();
     for (HoodieInstant savepoint : savepoints.getInstants()) {
       now.find(savepoint.requestedTime())
@@ -55,11 +54,7 @@ public final class ArchiveHolds {
         .filter(savepoint -> isHold(savepoint.requestedTime()))
         .filter(hold -> hold.isInflight() || !needed.contains(hold.requestedTime()))
         .findFirst()
-        .map(
-            hold ->
-                () ->
-                    instants.deleteInflight(
-                        hold.isInflight() ? hold : instants.revertToInflight(hold)));
+        .map(hold -> () -> now.deleteSavepoint(hold));
   }
 
   /** Returns the first instant that began before the commit did, and had not ended when it did. */

@@ -169,9 +169,7 @@ public final class GuardedCommand extends LeafCommand {
 
   /** Returns the savepoint at the commit, or the latest one if no commit is named. */
   private static Optional<HoodieInstant> savepoint(Timeline now, String commit) {
-    return now.metaClient()
-        .getActiveTimeline()
-        .getSavePointTimeline()
+    return now.savepoints()
         .filter(savepoint -> commit.isEmpty() || savepoint.requestedTime().equals(commit))
         .lastInstant()
         .toJavaOptional();

@@ -28,7 +28,6 @@ import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.Option;
 
 /**
@@ -65,12 +64,11 @@ record RestorePoint(HudiTable table, Timeline now, String commit) {
    * Hudi refuses such a commit too, but only after it has undone others or planned the rollback.
    */
   private void requireNoSavepoint(Predicate<HoodieInstant> undone) {
-    HoodieTimeline savepoints = now.metaClient().getActiveTimeline().getSavePointTimeline();
     List<String> saved =
         now.completed().stream()
             .filter(undone)
             .map(HoodieInstant::requestedTime)
-            .filter(savepoints::containsInstant)
+            .filter(now.savepoints()::containsInstant)
             .toList();
     if (!saved.isEmpty()) { // guard: saved-commit
       throw new GivewayException(
@@ -89,7 +87,7 @@ record RestorePoint(HudiTable table, Timeline now, String commit) {
               HudiActions.undoneByRestore(now, commit),
               "No savepoint was created at %s, because the cleaner has deleted files of file group %s that a restore would need. Choose a later commit.");
     } catch (GivewayException cleaned) {
-      instants.deleteInflight(instants.revertToInflight(savepoint));
+      now.deleteSavepoint(savepoint);
       throw cleaned;
     }
     if (!files.isEmpty()) { // guard: savepoint-files

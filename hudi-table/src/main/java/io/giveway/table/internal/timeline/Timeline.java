@@ -278,6 +278,15 @@ public final class Timeline {
     return CompactionUtils.getAllPendingLogCompactionOperations(metaClient).keySet();
   }
 
+  public HoodieTimeline savepoints() {
+    return instants.getSavePointTimeline();
+  }
+
+  public void deleteSavepoint(HoodieInstant savepoint) {
+    instants.deleteInflight(
+        savepoint.isInflight() ? savepoint : instants.revertToInflight(savepoint));
+  }
+
   /** Returns whether a restore to a savepoint has begun and not ended. */
   public boolean isRestoring() {
     return !instants.getRestoreTimeline().filterInflightsAndRequested().empty();
