@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.apache.commons.io.FileUtils;
 import org.apache.hudi.client.SparkRDDWriteClient;
@@ -66,6 +67,20 @@ class ArchiverRaceTest extends TableTestBase {
 
     assertThat(table.guarded().timeline().find(pending)).isEmpty();
     assertThat(loaded.collectAsList()).containsExactlyInAnyOrderElementsOf(then);
+  }
+
+  @Test
+  void onlyTheFirstQueryOfADataFrameReadsTheArchive() {
+    LongStream.range(0, 4).forEach(table::upsert);
+    Dataset<Row> loaded = table.read();
+    archive();
+    loaded.count();
+
+    AtomicInteger failuresLeft = TestDisk.fail("open", ".*/timeline/history/.*", 1);
+
+    assertThat(loaded.filter("id >= 0").collectAsList())
+        .containsExactlyInAnyOrderElementsOf(table.expected());
+    assertThat(failuresLeft).hasValue(1);
   }
 
   @ParameterizedTest

@@ -48,10 +48,14 @@ public final class CheckScans extends Rule<LogicalPlan> {
     private static void claim(LogicalPlan plan) {
       plan.foreach(
           node -> {
-            index(node).ifPresent(HudiScans::markPruned);
-            index(node).map(HoodieFileIndex::metaClient).ifPresent(TimelineListing::fillGaps);
+            index(node).ifPresent(ClaimScans::claim);
             return BoxedUnit.UNIT;
           });
+    }
+
+    private static void claim(HoodieFileIndex index) {
+      HudiScans.markPruned(index);
+      TimelineListing.fillGaps(index.metaClient());
     }
   }
 

@@ -2,12 +2,16 @@ package io.giveway.table.internal.adapter.storage;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.MapMaker;
+import io.giveway.table.internal.runtime.Registry;
 import io.giveway.table.internal.runtime.Threshold;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.commons.io.function.IOSupplier;
@@ -46,9 +50,21 @@ public final class TimelineListing {
     return files;
   }
 
-  /** Adds the archived commits that are missing from a timeline that Hudi's own storage listed. */
+  /**
+   * Adds the archived commits that are missing from a timeline that Hudi's own storage listed. All
+   * queries of a DataFrame share one listing, and only the first checks it.
+   */
   public static void fillGaps(HoodieTableMetaClient table) {
+    Map<HoodieTimeline, Boolean> checked =
+        Registry.shared(TimelineListing.class, () -> new MapMaker().weakKeys().makeMap());
     HoodieTimeline listed = table.getActiveTimeline();
+    if (!checked.containsKey(listed)) {
+      fillGaps(table, listed);
+      checked.put(listed, true);
+    }
+  }
+
+  private static void fillGaps(HoodieTableMetaClient table, HoodieTimeline listed) {
     HoodieInstant oldest = listed.getWriteTimeline().firstInstant().orElse(null);
     if (oldest == null
         || isAtomic(table.getStorage(), FILES_PER_INSTANT * listed.countInstants())
@@ -57,6 +73,7 @@ public final class TimelineListing {
     }
     HoodieTimeline commits = listed.getCommitsTimeline().filterCompletedInstants();
     String latest = commits.getLatestCompletionTime().orElse("");
+    // Not from Hudi's cache of the archive, which may be older than the listing.
     List<HoodieInstant> missing =
         table
             .getArchivedTimeline(oldest.requestedTime(), false)
@@ -90,7 +107,7 @@ public final class TimelineListing {
         isLocal(storage)
             ? new File(files.get(0).getPath().getParent().toUri().getPath()).list()
             : null;
-    return present != null && Set.copyOf(List.of(present)).containsAll(names(files));
+    return present != null && new HashSet<>(List.of(present)).containsAll(names(files));
   }
 
   private static boolean exists(HoodieTableMetaClient table, HoodieInstant instant) {
