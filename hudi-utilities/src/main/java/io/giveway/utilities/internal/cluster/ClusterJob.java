@@ -61,15 +61,15 @@ final class ClusterJob {
     }
   }
 
-  void execute(String id) {
-    execute(id, retries);
+  PlanOutcome execute(String id) {
+    return execute(table.timeline(), id, retries);
   }
 
   /** Fails if the plan that the user has named was removed without being run. */
   void executeNamed(String id) {
-    boolean removed = table.timeline().plan(id).isEmpty();
-    Kind kind = execute(id, retries).kind();
-    failed |= removed && (kind == Kind.ABANDONED || kind == Kind.CANCELLED);
+    Timeline now = table.timeline();
+    Kind kind = execute(now, id, retries).kind();
+    failed |= now.plan(id).isEmpty() && (kind == Kind.ABANDONED || kind == Kind.CANCELLED);
   }
 
   void scheduleAndExecute(int commits) {
@@ -85,7 +85,7 @@ final class ClusterJob {
             print.accept(line);
           }
         };
-    RoundRunner rounds = new RoundRunner(table, id -> execute(id, retries), () -> false, printer);
+    RoundRunner rounds = new RoundRunner(table, this::execute, () -> false, printer);
     rounds.runPending(table.timeline().plans());
     if (deadAfter.isPresent() && any(Kind.ABANDONED)) {
       return;
@@ -166,8 +166,7 @@ final class ClusterJob {
   /**
    * Runs a plan. An instant can run only once, so a dead or failed plan is retried as a new plan.
    */
-  private PlanOutcome execute(String id, int retriesLeft) {
-    Timeline now = table.timeline();
+  private PlanOutcome execute(Timeline now, String id, int retriesLeft) {
     Optional<Plan> plan = now.plan(id);
     PlanOutcome outcome = runner.run(id);
     if (outcome.kind() == Kind.BUSY
@@ -178,7 +177,9 @@ final class ClusterJob {
     boolean again = kind == Kind.ABANDONED || (kind == Kind.FAILED && retriesLeft > 0);
     List<String> next = again ? plan.map(planner::scheduleAgain).orElse(List.of()) : List.of();
     next.forEach(
-        successor -> execute(successor, kind == Kind.FAILED ? retriesLeft - 1 : retriesLeft));
+        successor ->
+            execute(
+                table.timeline(), successor, kind == Kind.FAILED ? retriesLeft - 1 : retriesLeft));
     failed |= kind == Kind.FAILED && next.isEmpty();
     return outcome;
   }
