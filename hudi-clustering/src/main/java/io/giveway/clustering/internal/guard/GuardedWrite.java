@@ -42,7 +42,7 @@ public record GuardedWrite(
   private static final Logger LOG = LoggerFactory.getLogger(GuardedWrite.class);
   private static final int MAX_RUNS = 10;
   private static final Pattern TIMELINE_FILE =
-      Pattern.compile("/\\.hoodie/(?:timeline/)?(\\d+)[._]");
+      Pattern.compile(Timeline.FOLDER + "/(?<time>\\d+)[._]");
 
   private enum Next {
     RUN_AGAIN,
@@ -219,7 +219,9 @@ public record GuardedWrite(
   /** Whether the message names a timeline file that was archived after the write had listed it. */
   private static boolean isArchived(Timeline now, String missing) {
     Matcher file = TIMELINE_FILE.matcher(missing);
-    return file.find() && now.find(file.group(1)).isEmpty() && now.hasCommitted(file.group(1));
+    return file.find()
+        && now.find(file.group("time")).isEmpty()
+        && now.hasCommitted(file.group("time"));
   }
 
   /** An orphaned instant fails every write and listing, so no write would get to run the reaper. */

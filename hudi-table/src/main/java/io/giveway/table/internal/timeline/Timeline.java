@@ -44,6 +44,9 @@ import org.jspecify.annotations.Nullable;
  * shows stays true only while the lock under which it was read is held.
  */
 public final class Timeline {
+  /** A regular expression for the path of a timeline. Only from version 8 has it its own folder. */
+  public static final String FOLDER = "(?<table>.*)/\\.hoodie(?<folder>/timeline)?";
+
   /** A rollback, and the instant that it names. */
   public record Rollback(HoodieInstant instant, String target, String targetAction) {
     /** Returns whether the target is a compaction, which Hudi retries under the same instant. */

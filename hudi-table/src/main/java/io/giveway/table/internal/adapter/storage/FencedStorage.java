@@ -1,6 +1,7 @@
 package io.giveway.table.internal.adapter.storage;
 
 import io.giveway.table.internal.lock.TableLock;
+import io.giveway.table.internal.timeline.Timeline;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,9 +22,9 @@ import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
  * listing of the timeline has no gaps.
  */
 public class FencedStorage extends HoodieHadoopStorage {
-  private static final Pattern TIMELINE = Pattern.compile(".*/\\.hoodie(/timeline)?");
+  private static final Pattern TIMELINE = Pattern.compile(Timeline.FOLDER);
   private static final Pattern COMMIT =
-      Pattern.compile(".*/\\.hoodie/(timeline/)?\\d+(_\\d+)?\\.(?!inflight)[a-z]+");
+      Pattern.compile(Timeline.FOLDER + "/\\d+(_\\d+)?\\.(?!inflight)[a-z]+");
 
   /** Not fenced: a write to the metadata table counts only once the table's own commit exists. */
   private static final Pattern METADATA_WRITE =

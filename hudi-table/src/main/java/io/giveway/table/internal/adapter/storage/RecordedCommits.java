@@ -1,5 +1,6 @@
 package io.giveway.table.internal.adapter.storage;
 
+import io.giveway.table.internal.timeline.Timeline;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -17,8 +18,7 @@ import org.apache.hudi.storage.StoragePath;
  */
 final class RecordedCommits {
   private static final Pattern COMMIT =
-      Pattern.compile(
-          "(?<table>.*)/\\.hoodie/(?<folder>timeline/)?(?<time>\\d+)(_\\d+)?\\.(delta|replace)?commit");
+      Pattern.compile(Timeline.FOLDER + "/(?<time>\\d+)(_\\d+)?\\.(delta|replace)?commit");
 
   private RecordedCommits() {}
 
