@@ -1,6 +1,7 @@
 package io.giveway.spark.internal.read;
 
 import io.giveway.spark.internal.shim.Catalyst;
+import io.giveway.table.internal.adapter.scan.IncrementalScans;
 import io.giveway.table.internal.shim.ScalaCollections;
 import java.util.List;
 import java.util.Set;
@@ -8,6 +9,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
 import org.apache.hudi.HoodieFileIndex;
+import org.apache.hudi.HoodieIncrementalFileIndex;
 import org.apache.hudi.util.Lazy;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
@@ -109,16 +111,24 @@ final class CheckedIndex implements FileIndex {
             : partitionFilters;
     Predicate<String> wanted =
         folders.matching(partitionsFromFiles ? onPartitions(dataFilters) : List.of());
-    Supplier<List<PartitionDirectory>> listing =
-        () ->
-            ScalaCollections.list(
-                hudi.listFiles(ScalaCollections.seq(byFolder), ScalaCollections.seq(List.of())));
+    Supplier<List<PartitionDirectory>> listing = () -> listWhole(byFolder);
     // Hudi casts each folder name to the column's type, even when the value is not used.
     return (partitionsFromFiles ? Catalyst.withLenientCasts(listing) : listing.get())
         .stream()
             .map(entry -> ListedSlice.of(entry, hudi.metaClient().getBasePath()))
             .filter(slice -> wanted.test(slice.partition()))
             .toList();
+  }
+
+  private List<PartitionDirectory> listWhole(List<Expression> byFolder) {
+    List<PartitionDirectory> files =
+        ScalaCollections.list(
+            hudi.listFiles(ScalaCollections.seq(byFolder), ScalaCollections.seq(List.of())));
+    // Other incremental queries read the files that their commits name, and fail if one is gone.
+    if (!(hudi instanceof HoodieIncrementalFileIndex range) || IncrementalScans.scansTable(range)) {
+      new SnapshotFiles(hudi, byFolder).requireAll();
+    }
+    return files;
   }
 
   private List<Expression> onPartitions(List<Expression> filters) {
