@@ -2,17 +2,24 @@ package io.giveway.spark.internal.commands;
 
 import io.giveway.clustering.GivewayException;
 import io.giveway.clustering.internal.config.ClassNames;
+import io.giveway.clustering.internal.guard.WriteAttempt;
+import io.giveway.spark.internal.shim.FreshScans;
 import io.giveway.spark.internal.tablesink.TableSink;
 import io.giveway.table.internal.config.Settings;
+import io.giveway.table.internal.shim.SparkLine;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.streaming.WriteToStream;
 import org.apache.spark.sql.execution.command.RefreshTableCommand;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.hudi.command.DeleteHoodieTableCommand;
+import org.apache.spark.sql.hudi.command.MergeIntoHoodieTableCommand;
+import org.apache.spark.sql.hudi.command.UpdateHoodieTableCommand;
 
 /** The analyzer rule that wraps each Hudi write that uses Giveway, to run it under the protocol. */
 public final class GuardWrites extends Rule<LogicalPlan> {
@@ -43,7 +50,28 @@ public final class GuardWrites extends Rule<LogicalPlan> {
       guarded = GuardedCommand.replace(spark, plan);
     }
     guarded.ifPresent(unused -> requireHudiExtensionFirst());
-    return guarded.isPresent() ? guarded.get() : plan;
+    return guarded.isPresent() ? guarded.get() : withFreshScans(plan);
+  }
+
+  /**
+   * A catalog table keeps the snapshot of its first query. A statement that changed rows of that
+   * snapshot would undo later writes. A guarded attempt has already refreshed its scans.
+   */
+  private LogicalPlan withFreshScans(LogicalPlan plan) {
+    boolean changesRows =
+        plan instanceof UpdateHoodieTableCommand
+            || plan instanceof DeleteHoodieTableCommand
+            || plan instanceof MergeIntoHoodieTableCommand;
+    if (changesRows
+        && !spark.sessionState().conf().contains(WriteAttempt.OPTION)) { // guard: fresh-target
+      String path = CommandTarget.of(spark, plan).orElseThrow().path();
+      // In the same session, a new scan can equal the old one, which would count as no change.
+      SparkSession copy = SparkLine.copy(spark);
+      return plan instanceof MergeIntoHoodieTableCommand merge
+          ? merge.copy((MergeIntoTable) FreshScans.of(copy, path, merge.mergeInto()))
+          : FreshScans.of(copy, path, plan);
+    }
+    return plan;
   }
 
   /** Hudi's rules must run first, or this rule cannot tell which commands are Hudi commands. */

@@ -2,6 +2,7 @@ package io.giveway.spark.internal.read;
 
 import io.giveway.spark.internal.shim.Catalyst;
 import io.giveway.table.internal.adapter.scan.HudiScans;
+import io.giveway.table.internal.adapter.scan.IncrementalScans;
 import io.giveway.table.internal.adapter.storage.TimelineListing;
 import io.giveway.table.internal.shim.ScalaCollections;
 import io.giveway.table.internal.shim.SparkLine;
@@ -9,6 +10,7 @@ import io.giveway.table.internal.table.Mergers;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hudi.DataSourceReadOptions;
 import org.apache.hudi.HoodieFileIndex;
 import org.apache.hudi.HoodieIncrementalFileIndex;
 import org.apache.hudi.cdc.HoodieCDCFileIndex;
@@ -101,6 +103,14 @@ public final class CheckScans extends Rule<LogicalPlan> {
     if (hudi instanceof HoodieIncrementalFileIndex range) {
       PastRange.correct(range, scan.isStreaming());
       MergedRange.correct(range, format);
+    } else if (!changes
+        && !hudi.options().contains(DataSourceReadOptions.TIME_TRAVEL_AS_OF_INSTANT().key())) {
+      // A refresh moves the index to the latest commit, but not the reader of log files.
+      hudi.metaClient()
+          .getCommitsAndCompactionTimeline()
+          .filterCompletedInstants()
+          .lastInstant()
+          .ifPresent(last -> IncrementalScans.readUpTo(format, last.requestedTime()));
     }
     FileIndex index = changes ? hudi : new CheckedIndex(hudi, filters);
     boolean flat = index instanceof CheckedIndex checked && checked.readsPartitionsFromFiles();

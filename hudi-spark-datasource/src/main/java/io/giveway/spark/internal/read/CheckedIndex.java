@@ -37,7 +37,8 @@ final class CheckedIndex implements FileIndex {
     this.hudi = hudi;
     this.folders = new PartitionFolders(hudi);
     this.scanFilters = scanFilters;
-    this.partitionsFromFiles = folders.areMisleading(onPartitions(scanFilters));
+    this.partitionsFromFiles =
+        SnapshotFiles.listing(hudi, () -> folders.areMisleading(onPartitions(scanFilters)));
   }
 
   /** If true, Spark sees an unpartitioned table whose files have all columns. */
@@ -111,7 +112,8 @@ final class CheckedIndex implements FileIndex {
             : partitionFilters;
     Predicate<String> wanted =
         folders.matching(partitionsFromFiles ? onPartitions(dataFilters) : List.of());
-    Supplier<List<PartitionDirectory>> listing = () -> listWhole(byFolder);
+    Supplier<List<PartitionDirectory>> listing =
+        () -> SnapshotFiles.listing(hudi, () -> listWhole(byFolder));
     // Hudi casts each folder name to the column's type, even when the value is not used.
     return (partitionsFromFiles ? Catalyst.withLenientCasts(listing) : listing.get())
         .stream()

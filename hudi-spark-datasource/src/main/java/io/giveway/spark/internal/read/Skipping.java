@@ -20,10 +20,13 @@ import org.apache.hudi.HoodieFileIndex;
 import org.apache.hudi.HoodieIncrementalFileIndex;
 import org.apache.hudi.RecordLevelIndexSupport;
 import org.apache.hudi.SecondaryIndexSupport;
+import org.apache.hudi.SparkBaseIndexSupport;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.metadata.HoodieBackedTableMetadata;
 import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 import org.apache.hudi.metadata.MetadataPartitionType;
@@ -87,29 +90,58 @@ final class Skipping {
         || !hasBuiltInKeyGenerator()) {
       return Optional.empty();
     }
+    return HudiScans.indexes(hudi).stream()
+        .filter(index -> KEY_INDEXES.contains(index.getIndexName()))
+        .filter(index -> index.isIndexAvailable() && index.supportsQueryType(hudi.options()))
+        .flatMap(index -> lookUp(index, partitionFilters, lookups).stream())
+        .findFirst();
+  }
+
+  /**
+   * A record or secondary index describes only the latest commit. So it is read afresh, and its
+   * answer counts only if the query's snapshot is still the latest.
+   */
+  private Optional<Set<String>> lookUp(
+      SparkBaseIndexSupport index, List<Expression> partitionFilters, List<Expression> lookups) {
+    if (index instanceof BucketIndexSupport) {
+      return candidates(index, partitionFilters, lookups);
+    }
+    synchronized (index) { // The queries of a DataFrame share its reader of the index.
+      index.metadataTable().reset();
+      Optional<Set<String>> files = candidates(index, partitionFilters, lookups);
+      if (files.isPresent() && !isLatestSnapshot()) { // guard: lookup-snapshot
+        return Optional.empty();
+      }
+      return files;
+    }
+  }
+
+  private Optional<Set<String>> candidates(
+      SparkBaseIndexSupport index, List<Expression> partitionFilters, List<Expression> lookups) {
     List<String> columns =
         lookups.stream()
             .map(lookup -> ((AttributeReference) lookup.children().head()).name())
             .distinct()
             .toList();
-    return HudiScans.indexes(hudi).stream()
-        .filter(index -> KEY_INDEXES.contains(index.getIndexName()))
-        .filter(index -> index.isIndexAvailable() && index.supportsQueryType(hudi.options()))
-        .map(
-            index ->
-                index.computeCandidateIsStrict(
-                    hudi.spark(),
-                    hudi,
-                    ScalaCollections.seq(lookups),
-                    ScalaCollections.seq(columns),
-                    hudi.filterFileSlices(
-                        ScalaCollections.seq(List.of()),
-                        ScalaCollections.seq(partitionFilters),
-                        true),
-                    true))
-        .flatMap(names -> ScalaCollections.optional(names).stream())
-        .map(names -> Set.copyOf(ScalaCollections.list(names.toList())))
-        .findFirst();
+    return ScalaCollections.optional(
+            index.computeCandidateIsStrict(
+                hudi.spark(),
+                hudi,
+                ScalaCollections.seq(lookups),
+                ScalaCollections.seq(columns),
+                hudi.filterFileSlices(
+                    ScalaCollections.seq(List.of()), ScalaCollections.seq(partitionFilters), true),
+                true))
+        .map(names -> Set.copyOf(ScalaCollections.list(names.toList())));
+  }
+
+  private boolean isLatestSnapshot() {
+    HoodieActiveTimeline loaded = table.getActiveTimeline();
+    return commits(loaded).equals(commits(loaded.reload()));
+  }
+
+  private static List<HoodieInstant> commits(HoodieActiveTimeline timeline) {
+    return timeline.getCommitsTimeline().filterCompletedInstants().getInstants();
   }
 
   /** Whether the filter is {@code =} or {@code IN}, with constants that a key stores unchanged. */

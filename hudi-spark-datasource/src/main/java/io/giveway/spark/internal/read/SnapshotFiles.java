@@ -5,12 +5,15 @@ import io.giveway.clustering.GivewayException;
 import io.giveway.table.internal.runtime.Registry;
 import io.giveway.table.internal.shim.ScalaCollections;
 import io.giveway.table.internal.timeline.Timeline;
+import io.giveway.table.internal.util.Failures;
+import java.io.FileNotFoundException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.hudi.DataSourceReadOptions;
@@ -24,6 +27,7 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.CleanerUtils;
+import org.apache.hudi.exception.HoodieException;
 import org.apache.hudi.util.Lazy;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.hudi.HoodieSqlCommonUtils;
@@ -78,11 +82,29 @@ final class SnapshotFiles {
     boolean lost =
         isUntraceable(now) || newCleans(now).stream().anyMatch(clean -> hurts(now, clean));
     if (lost) { // guard: snapshot-files
-      throw new GivewayException(
-          "Files of %s as of commit %s were cleaned or removed after this DataFrame or table was loaded. Load it again, or run REFRESH TABLE. To keep snapshots longer, raise hoodie.clean.commits.retained on the writers."
-              .formatted(table.getBasePath(), asOf));
+      throw refusal(table);
     }
     checked.addAll(partitions);
+  }
+
+  /** Runs a listing, which fails if a commit or a file of the metadata table is gone. */
+  static <T> T listing(HoodieFileIndex hudi, Supplier<T> listing) {
+    try {
+      return listing.get();
+    } catch (HoodieException e) {
+      if (Failures.find(e, FileNotFoundException.class).isEmpty()) {
+        throw e;
+      }
+      GivewayException refusal = refusal(hudi.metaClient());
+      refusal.initCause(e);
+      throw refusal;
+    }
+  }
+
+  private static GivewayException refusal(HoodieTableMetaClient table) {
+    return new GivewayException(
+        "Files of %s were cleaned or removed after this DataFrame or table was loaded. Load it again, or run REFRESH TABLE. To keep snapshots longer, raise hoodie.clean.commits.retained on the writers."
+            .formatted(table.getBasePath()));
   }
 
   /** Whether the snapshot's last commit was undone, or a later clean's plan is archived. */
